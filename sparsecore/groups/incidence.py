@@ -1,0 +1,80 @@
+"""Who belongs to which group, as flat arrays for vectorised message passing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """Non-empty lists of indices, laid end to end."""
+
+    items: Indices
+    sizes: Indices
+
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[int]]) -> Segments:
+        return cls(np.fromiter(chain.from_iterable(lists), np.intp), np.fromiter(map(len, lists), np.intp))
+
+    @cached_property
+    def starts(self) -> Indices:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def owner(self) -> Indices:
+        """The list that each item is in."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def reduce(self, operation: np.ufunc, values: Floats) -> Floats:
+        """Combine one value per item, along the last axis, into one value per list."""
+        return operation.reduceat(values, self.starts, axis=-1)
+
+    def shifted(self, offset: int) -> Segments:
+        return Segments(self.items + offset, self.sizes)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, index: int) -> Indices:
+        return self.items[self.starts[index] : self.starts[index] + self.sizes[index]]
+
+    def __iter__(self) -> Iterator[Indices]:
+        return (self[index] for index in range(len(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Incidence:
+    """Distinct, non-empty groups over numbered variables."""
+
+    members: Segments
+    n_variables: int
+
+    @property
+    def n_groups(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def degree(self) -> Indices:
+        """How many groups each variable is in."""
+        return np.bincount(self.members.items, minlength=self.n_variables)
+
+    @cached_property
+    def covered(self) -> Indices:
+        return np.flatnonzero(self.degree)
+
+    @cached_property
+    def uncovered(self) -> Indices:
+        return np.flatnonzero(self.degree == 0)
+
+    @cached_property
+    def memberships(self) -> Segments:
+        """The groups of each covered variable."""
+        order = np.argsort(self.members.items, kind="stable")
+        return Segments(self.members.owner[order], self.degree[self.covered])

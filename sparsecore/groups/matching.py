@@ -1,0 +1,91 @@
+"""Match groups, as the user gave them, to the columns of a data matrix."""
+
+from __future__ import annotations
+
+import unicodedata
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Indices
+from sparsecore.groups.groups import Groups
+from sparsecore.groups.incidence import Incidence, Segments
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """The groups that results report on, and the distinct ones that are fitted."""
+
+    groups: Groups  # by position: the given groups, then a singleton per uncovered variable
+    incidence: Incidence
+    slot: Indices  # each given group's place in the incidence; -1 if it is empty
+
+    def to_fitted(self, per_group: Floats) -> Floats:
+        """One value per given group to one per fitted group; identical groups share their mean."""
+        kept = self.slot >= 0
+        return np.bincount(self.slot[kept], per_group[kept]) / np.bincount(self.slot[kept])
+
+    def to_reported(self, fitted: Floats, inclusion: Floats) -> Floats:
+        """Probabilities aligned with ``groups``."""
+        given = np.append(fitted, 0.0)[self.slot]
+        return np.concatenate([given, inclusion[self.incidence.uncovered]])
+
+
+def match(groups: Groups | None, n_variables: int, columns: Sequence[str] | None = None) -> Matching:
+    """Resolve names to positions, merge identical groups and find the uncovered variables."""
+    named = [] if groups is None else list(zip(groups.names, _positions(groups, n_variables, columns), strict=True))
+    distinct: dict[tuple[int, ...], int] = {}
+    slot = [distinct.setdefault(tuple(sorted(set(group))), len(distinct)) if group else -1 for _, group in named]
+    incidence = Incidence(Segments.of(list(distinct)), n_variables)
+    named += [(f"x{i}" if columns is None else str(columns[i]), (i,)) for i in incidence.uncovered.tolist()]
+    return Matching(Groups._named(named, n_variables), incidence, np.array(slot, dtype=np.intp))
+
+
+def covering(groups: Groups | None, n_variables: int = 1, *, exactly: bool = False) -> Matching:
+    """A structure without data: each uncovered variable becomes an ordinary group of one.
+
+    Groups that do not state their number of variables get at least ``n_variables``.
+    """
+    if groups is not None:
+        if groups.by_name:
+            raise ValueError("There are no columns to match names to here; give the groups by position.")
+        needed = groups.n_features or 1 + max(max(group, default=0) for group in groups)
+        if (exactly and n_variables < needed) or (groups.n_features and n_variables > needed):
+            raise ValueError(f"The groups are over {needed} variables, but this call has {n_variables}.")
+        n_variables = max(n_variables, needed)
+    return match(match(groups, n_variables).groups, n_variables)
+
+
+def _positions(groups: Groups, n_variables: int, columns: Sequence[str] | None) -> Sequence[tuple[int, ...]]:
+    if groups.n_features not in (None, n_variables):
+        raise ValueError(f"The groups are for {groups.n_features} variables, but there are {n_variables}.")
+    if not groups.by_name:
+        return Groups(groups, n_variables).members
+    if columns is None:
+        raise ValueError("The groups list column names, but X has none; pass a DataFrame or use positions.")
+
+    exact, loose = defaultdict(list), defaultdict(list)
+    for position, column in enumerate(columns):
+        exact[column].append(position)
+        loose[loosely(column)].append(position)
+    candidates = {name: exact.get(name) or loose[loosely(name)] for group in groups for name in group}
+    found = {name: positions[0] for name, positions in candidates.items() if len(positions) == 1}
+    missing = [name for name in candidates if name not in found]
+    examples = ", ".join(map(repr, missing[:3]))
+    if not found:
+        raise ValueError(f"No group member matches a column: the groups list names such as {examples}.")
+    if missing:
+        warnings.warn(
+            f"{len(missing)} of {len(candidates)} group members match no single column and are left out, "
+            f"such as {examples}.",
+            stacklevel=4,
+        )
+    return [tuple(found[name] for name in group if name in found) for group in groups]
+
+
+def loosely(name: str) -> str:
+    """A name without its case and spaces."""
+    return "".join(unicodedata.normalize("NFKC", name).split()).casefold()

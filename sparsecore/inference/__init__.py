@@ -1,0 +1,1 @@
+"""Posterior inference for linear models under the binary priors."""

@@ -1,0 +1,112 @@
+"""The exact posterior of a small problem, by summing over every state that the prior allows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import softmax
+
+from sparsecore.arrays import Floats, Indices, Mask
+from sparsecore.inference.gaussian import Covariance, LinearData
+from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.support import SupportModel
+from sparsecore.priors.factors import FactorGraph
+
+MAX_STATES = 2**22
+MAX_SUPPORTS = 2**18
+MAX_VARIABLES = 500
+_MAX_CELLS = 2**28
+_MAX_OPERATIONS = 2e10
+_TOO_LARGE = (
+    "The problem is too large to enumerate: that takes up to 18 variables, or up to about 14 groups "
+    "with p_within=1; use method='ep'."
+)
+
+
+def allowed_states(graph: FactorGraph) -> tuple[Mask, Floats]:
+    """Every joint state of the nodes with non-zero weight, and its unnormalised log weight.
+
+    States are pruned factor by factor, so a node that others determine costs nothing.
+    """
+    n_nodes = len(graph.bias)
+    states, log_weight = np.zeros((1, n_nodes), dtype=bool), np.zeros(1)
+    placed = np.zeros(n_nodes, dtype=bool)
+
+    def place(nodes: Indices) -> None:
+        nonlocal states, log_weight
+        new = nodes[~placed[nodes]]
+        if len(states) * 2 ** len(new) > min(MAX_STATES, _MAX_CELLS // n_nodes):
+            raise ValueError(_TOO_LARGE)
+        for node in new:
+            states = np.vstack([states, states])
+            states[len(log_weight) :, node] = True
+            log_weight = np.concatenate([log_weight, log_weight + graph.bias[node]])
+        placed[new] = True
+
+    for family in graph.families:
+        for index, (inputs, target) in enumerate(zip(family.inputs, family.targets, strict=True)):
+            place(np.append(inputs, target))
+            log_weight = log_weight + family.log_potential(index, states[:, inputs].sum(axis=1), states[:, target])
+            possible = np.isfinite(log_weight)
+            states, log_weight = states[possible], log_weight[possible]
+    place(np.arange(n_nodes))
+    return states, log_weight
+
+
+def exact_posterior(data: LinearData, model: SupportModel, slab_var: float | Floats, noise_var: float) -> Posterior:
+    graph = model.graph
+    if graph.n_variables > MAX_VARIABLES:
+        raise ValueError(_TOO_LARGE)
+    states, log_prior = allowed_states(graph)
+    packed = np.ascontiguousarray(np.packbits(states[:, graph.variables], axis=1))
+    _, first, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    supports = states[first][:, graph.variables]
+    if len(supports) > MAX_SUPPORTS or (supports.sum(axis=1) ** 3.0).sum() > _MAX_OPERATIONS:
+        raise ValueError(_TOO_LARGE)
+
+    slab = np.broadcast_to(slab_var, graph.n_variables)
+    log_evidence = np.zeros(len(supports))
+    for rows, _, _, _, evidence in _slab_fits(data, supports, slab, noise_var):
+        log_evidence[rows] = evidence
+    weights = softmax(log_prior + log_evidence[which])
+    marginals = np.minimum([weights[on].sum() for on in states.T], 1.0)
+
+    support_weights = np.bincount(which, weights)
+    matter = support_weights > 1e-16
+    mean, second = np.zeros(len(slab)), np.zeros((len(slab), len(slab)))
+    for rows, columns, means, covariances, _ in _slab_fits(data, supports[matter], slab, noise_var):
+        weight = support_weights[matter][rows, None]
+        np.add.at(mean, columns, weight * means)
+        moments = covariances + means[:, :, None] * means[:, None, :]
+        np.add.at(second, (columns[:, :, None], columns[:, None, :]), weight[:, :, None] * moments)
+    spread, axes = np.linalg.eigh(second - np.outer(mean, mean))
+    covariance = Covariance(np.zeros(len(slab)), (axes * np.sqrt(np.maximum(spread, 0))).T)
+    return Posterior(
+        mean=mean,
+        variance=covariance.variances,
+        covariance=covariance,
+        inclusion=marginals[graph.variables],
+        group_inclusion=marginals[graph.groups],
+        model=model,
+        slab_var=slab_var,
+        noise_var=noise_var,
+    )
+
+
+def _slab_fits(
+    data: LinearData, supports: Mask, slab: Floats, noise_var: float
+) -> Iterator[tuple[Indices, Indices, Floats, Floats, Floats]]:
+    """For batches of equal-sized supports: rows, columns, means, covariances, log evidence over the empty one."""
+    shift = data.y @ data.X / noise_var
+    sizes = supports.sum(axis=1)
+    for size in np.unique(sizes[sizes > 0]):
+        same_size = np.flatnonzero(sizes == size)
+        for rows in np.array_split(same_size, 1 + len(same_size) * size**2 // 2**21):
+            columns = np.nonzero(supports[rows])[1].reshape(-1, size)
+            precision = data.gram[columns[:, :, None], columns[:, None, :]] / noise_var
+            precision += np.eye(size) / slab[columns][:, None, :]
+            covariances = np.linalg.inv(precision)
+            means = np.einsum("sij,sj->si", covariances, shift[columns])
+            volume = np.linalg.slogdet(precision)[1] + np.log(slab[columns]).sum(axis=1)
+            yield rows, columns, means, covariances, 0.5 * ((means * shift[columns]).sum(axis=1) - volume)

@@ -1,0 +1,33 @@
+"""What every inference method returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsecore.arrays import Floats
+from sparsecore.inference.gaussian import Covariance
+from sparsecore.inference.support import SupportModel
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """A posterior over coefficients, and the hyperparameters it was computed at."""
+
+    mean: Floats
+    variance: Floats
+    covariance: Covariance
+    inclusion: Floats
+    group_inclusion: Floats  # of the distinct groups
+    model: SupportModel
+    slab_var: float | Floats
+    noise_var: float
+    n_iter: int = 1
+    residual: float = 0.0  # how far this is from a fixed point
+    converged: bool = True
+
+
+def slab_evidence(precision: Floats | float, shift: Floats, slab_var: float | Floats) -> Floats:
+    """log P(data | on) - log P(data | off) for a Gaussian likelihood in natural parameters."""
+    return 0.5 * (shift**2 * slab_var / (1 + slab_var * precision) - np.log1p(slab_var * precision))

@@ -1,0 +1,44 @@
+"""Belief propagation on a binary prior's factor graph."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from sparsecore.arrays import Floats
+from sparsecore.priors.factors import FactorGraph
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    """The messages from each family of factors, and the log-odds they add up to at each node."""
+
+    messages: tuple[Floats, ...]
+    log_odds: Floats
+
+    @property
+    def marginals(self) -> Floats:
+        return expit(self.log_odds)
+
+    def incoming(self, graph: FactorGraph) -> list[Floats]:
+        """The messages into each family."""
+        return [self.log_odds[family.nodes] - sent for family, sent in zip(graph.families, self.messages, strict=True)]
+
+
+def propagate(
+    graph: FactorGraph, evidence: Floats, start: Beliefs | None = None, *, sweeps: int = 1, step: float = 1.0
+) -> Beliefs:
+    """Pass messages given each variable's log likelihood ratio for "on". Exact on a tree, with enough sweeps."""
+    messages = list(start.messages) if start else [np.zeros(len(family.nodes)) for family in graph.families]
+    log_odds = graph.bias.copy()
+    log_odds[graph.variables] += evidence
+    for family, sent in zip(graph.families, messages, strict=True):
+        log_odds += np.bincount(family.nodes, sent, len(log_odds))
+    for _ in range(sweeps):
+        for index, family in enumerate(graph.families):
+            change = step * (family.send(log_odds[family.nodes] - messages[index]) - messages[index])
+            messages[index] = messages[index] + change
+            log_odds += np.bincount(family.nodes, change, len(log_odds))
+    return Beliefs(tuple(messages), log_odds)

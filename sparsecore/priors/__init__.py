@@ -1,0 +1,1 @@
+"""Sparsity priors: one file each, listed in the registry."""

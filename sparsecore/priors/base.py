@@ -1,0 +1,109 @@
+"""What every prior has: named parameters with ranges, and a card that describes it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from sparsecore.arrays import Floats
+from sparsecore.groups import Groups
+
+Setting = float | tuple[float, ...] | Floats | None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A hyperparameter. ``low``, ``high`` and ``start`` are for controls; ``domain`` is what is allowed."""
+
+    name: str
+    symbol: str
+    label: str
+    low: float
+    high: float
+    start: float
+    domain: Literal["(0, 1)", "(0, 1]", "(0, ∞)", "[0, ∞)"] = "(0, ∞)"
+    meaning: str = ""
+    per_group: bool = False
+
+    @property
+    def is_rate(self) -> bool:
+        return self.domain.startswith("(0, 1")
+
+    def checked(self, value: Any, n_values: int | None = None) -> float | tuple[float, ...]:
+        """The value as a float, or as a tuple if ``n_values`` of them are allowed and given."""
+        try:
+            array = np.asarray(value, dtype=float)
+        except (TypeError, ValueError):
+            raise ValueError(f"{self.name} must be a number in {self.domain}, not {value!r}.") from None
+        if array.ndim and array.shape != (n_values,):
+            wanted = "one number" if n_values is None else f"one number or {n_values} of them"
+            raise ValueError(f"{self.name} must be {wanted}, but has shape {array.shape}.")
+        allowed = {
+            "(0, 1)": (array > 0) & (array < 1),
+            "(0, 1]": (array > 0) & (array <= 1),
+            "(0, ∞)": (array > 0) & (array < np.inf),
+            "[0, ∞)": (array >= 0) & (array < np.inf),
+        }[self.domain]
+        if not allowed.all():
+            shown = value if value is None else array[~allowed].flat[0]
+            raise ValueError(f"{self.name} must be in {self.domain}, not {shown}.")
+        return tuple(array.tolist()) if array.ndim else float(array)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Priors are immutable and compare by value."""
+
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    learnable: ClassVar[bool] = False  # whether None means "learn it from the data"
+
+    def __post_init__(self) -> None:
+        if hasattr(self, "groups") and not isinstance(self.groups, Groups):
+            object.__setattr__(self, "groups", Groups(self.groups))
+        for parameter in self.parameters:
+            value = getattr(self, parameter.name)
+            if value is not None or not self.learnable:
+                n_values = len(self.structure) if parameter.per_group and self.structure else None
+                object.__setattr__(self, parameter.name, parameter.checked(value, n_values))
+
+    @property
+    def structure(self) -> Groups | None:
+        """The groups, or None for an independent prior."""
+        return getattr(self, "groups", None)
+
+    def _require(self, name: str, choices: tuple[str, ...]) -> None:
+        if getattr(self, name) not in choices:
+            raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
+
+
+@dataclass(frozen=True)
+class Card:
+    """A prior as the app presents it. ``fixed`` holds the arguments that make it a named preset."""
+
+    key: str
+    title: str
+    short: str
+    prior: type[Prior]
+    colour: str
+    story: str
+    formula: str
+    relatives: tuple[str, ...]
+    fixed: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(parameter for parameter in self.prior.parameters if parameter.name not in self.fixed)
+
+    @property
+    def takes_groups(self) -> bool:
+        return any(each.name == "groups" for each in fields(self.prior))
+
+    def build(self, groups: Groups, values: Mapping[str, Any] | None = None) -> Any:
+        """The prior on these groups. Values it has no use for are ignored; missing ones start as controls do."""
+        arguments = {each.name: (values or {}).get(each.name, each.start) for each in self.parameters}
+        if self.takes_groups:
+            arguments["groups"] = groups
+        return self.prior(**arguments, **self.fixed)

@@ -1,0 +1,85 @@
+"""The base of priors on which variables are on: β_i ~ N(0, slab) if z_i = 1, else β_i = 0."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Indices
+from sparsecore.groups import Incidence
+from sparsecore.priors.base import Parameter, Prior
+from sparsecore.priors.factors import FactorGraph, Factors
+
+Values = Mapping[str, float | Floats]
+
+P_ON = Parameter(
+    "p_on", "p₀", "Variable rate", 0.001, 0.999, 0.2, "(0, 1)",
+    "The chance that a variable is on, before any pull from its groups.",
+)  # fmt: skip
+P_GROUP = Parameter(
+    "p_group", "π", "Group rate", 0.0001, 0.999, 0.2, "(0, 1)",
+    "The prior weight on a group being on.", per_group=True,
+)  # fmt: skip
+P_WITHIN = Parameter(
+    "p_within", "ρ", "Rate within a group", 0.01, 1.0, 1.0, "(0, 1]",
+    "The chance that a variable is on once a group of its own is.",
+)  # fmt: skip
+COUPLING = Parameter(
+    "coupling", "J", "Coupling", 0.001, 20.0, 1.0, "[0, ∞)",
+    "How strongly the variables of a group are pushed to agree.", per_group=True,
+)  # fmt: skip
+SLAB_VAR = Parameter(
+    "slab_var", "s²", "Slab variance", 0.01, 100.0, 4.0,
+    meaning="The variance of a coefficient that is on.",
+)  # fmt: skip
+NOISE_VAR = Parameter(
+    "noise_var", "σ²", "Noise variance", 0.0001, 100.0, 1.0,
+    meaning="The variance of the measurement noise that the model assumes.",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class BinaryPrior(Prior):
+    """A subclass states its factor graph; message passing and enumeration follow from that.
+
+    Methods take ``values`` rather than reading fields, since those left at None change during a fit.
+    """
+
+    learnable: ClassVar[bool] = True
+
+    def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
+        raise NotImplementedError
+
+    def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
+        """Where learning begins, for a first guess at the fraction of variables that are on."""
+        raise NotImplementedError
+
+    def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
+        """The parameters that have a closed-form update. Others are fitted by pseudo-likelihood."""
+        return {}
+
+
+def group_nodes(incidence: Incidence) -> Indices:
+    return incidence.n_variables + np.arange(incidence.n_groups)
+
+
+def factor_graph(
+    incidence: Incidence, *families: Factors, variables: float = 0.0, groups: float | Floats = 0.0
+) -> FactorGraph:
+    """A graph with the given log-odds on its variable and group nodes, and none on any further nodes."""
+    n_nodes = max([incidence.n_variables + incidence.n_groups, *(each.nodes.max() + 1 for each in families)])
+    bias = np.zeros(n_nodes)
+    bias[: incidence.n_variables] = variables
+    bias[group_nodes(incidence)] = groups
+    return FactorGraph(bias, families, incidence.n_variables, incidence.n_groups)
+
+
+def sparse_rate(probabilities: Floats) -> float:
+    """A rate's posterior mean under Beta(1, n), which expects about one of n to be on.
+
+    Without that prior, pure noise drives the rate past ½ in many runs.
+    """
+    return float((probabilities.sum() + 1) / (2 * len(probabilities) + 1))

@@ -1,0 +1,44 @@
+"""The base of priors on a variance per variable: β_i ~ N(0, z_i) with z_i > 0."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaln, gammaln
+
+from sparsecore.arrays import Floats
+from sparsecore.priors.base import Parameter, Prior
+
+A = Parameter("a", "a", "Shape near zero", 0.1, 5.0, 0.5, meaning="Smaller puts more weight on tiny coefficients.")
+B = Parameter("b", "b", "Shape of the tail", 0.1, 5.0, 0.5, meaning="Smaller makes the tail heavier.")
+D = Parameter("d", "d", "Scale", 0.1, 5.0, 0.5, meaning="Larger makes every coefficient larger.")
+ALPHA = Parameter(
+    "alpha", "α", "MRF coupling", 0.001, 1.0, 0.01, "[0, ∞)",
+    "How strongly the MRF pulls the variances in a group together.",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class ContinuousPrior(Prior):
+    """No coefficient is exactly zero under these, so they have no inclusion probabilities."""
+
+
+@dataclass(frozen=True)
+class ScaleMixture(ContinuousPrior):
+    """Each variance is drawn on its own."""
+
+    def log_density(self, log_z: Floats) -> Floats:
+        """The log density of log z."""
+        raise NotImplementedError
+
+
+def gb2_log_density(log_z: Floats, a: float, b: float, d: float) -> Floats:
+    """The log density of log z for z ~ GB2(1, d, a, b), eq. 4."""
+    scaled = log_z - np.log(d)
+    return a * scaled - (a + b) * np.logaddexp(0, scaled) - betaln(a, b)
+
+
+def gamma_log_density(log_x: Floats, shape: float) -> Floats:
+    """The log density of log x for x ~ Ga(shape, 1)."""
+    return shape * log_x - np.exp(np.minimum(log_x, 300)) - gammaln(shape)

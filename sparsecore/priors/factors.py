@@ -1,0 +1,181 @@
+"""Factors over on/off nodes. Each binary prior is a few families of these.
+
+A family holds many factors of one kind. Its ``nodes`` list the inputs of all its factors, then their
+targets, and messages are log-odds in that order.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import logsumexp
+
+from sparsecore.arrays import Floats, Indices, Mask
+from sparsecore.groups import Segments
+
+# Below this, log(1 + e^x) and 1 - exp(-e^x) both equal e^x to double precision.
+_LINEAR_BELOW = -36.0
+MAX_COUNTED_GROUP = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    inputs: Segments
+    targets: Indices
+
+    @cached_property
+    def nodes(self) -> Indices:
+        return np.concatenate([self.inputs.items, self.targets])
+
+    def send(self, incoming: Floats) -> Floats:
+        """The sum-product message to each of ``nodes``, given the message from each."""
+        raise NotImplementedError
+
+    def log_potential(self, index: int, n_on: Indices, target: Mask) -> Floats:
+        """The value of one factor when ``n_on`` of its inputs are on."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Gates(Factors):
+    """A target is off while its gate is shut, and on with probability ``p_on`` once it opens.
+
+    A gate opens when any input is on or, with ``needs_all``, when all are.
+    """
+
+    p_on: float | Floats = 1.0
+    needs_all: bool = False
+
+    @cached_property
+    def _log_on_off(self) -> tuple[Floats, Floats]:
+        p_on = np.broadcast_to(self.p_on, self.targets.shape)
+        with np.errstate(divide="ignore"):
+            return np.log(p_on), np.log1p(-p_on)
+
+    def _states(self, incoming: Floats) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
+        """log P(open) and log P(shut): for each gate, and for each gate without one of its inputs."""
+        odds = incoming[: len(self.inputs.items)] * (-1 if self.needs_all else 1)
+        # Hazards add across inputs, and their logs survive odds that probabilities would round away.
+        hazards = np.where(odds < _LINEAR_BELOW, odds, np.log(np.logaddexp(0, np.maximum(odds, _LINEAR_BELOW))))
+        whole, others = (_some_and_none(total) for total in _log_sums(self.inputs, hazards))
+        return (whole[::-1], others[::-1]) if self.needs_all else (whole, others)
+
+    def send(self, incoming: Floats) -> Floats:
+        log_on, log_off = self._log_on_off
+        (is_open, is_shut), (others_open, others_shut) = self._states(incoming)
+        gain = np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])[self.inputs.owner]
+        left_to_others = np.logaddexp(others_shut, others_open + gain)
+        to_inputs = left_to_others if self.needs_all else gain - left_to_others
+        return np.concatenate([to_inputs, log_on + is_open - np.logaddexp(is_shut, log_off + is_open)])
+
+    def open_probability(self, incoming: Floats) -> Floats:
+        """The posterior probability that each gate is open."""
+        log_on, log_off = self._log_on_off
+        (is_open, is_shut), _ = self._states(incoming)
+        weight = is_open + np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])
+        return np.exp(weight - np.logaddexp(weight, is_shut))
+
+    def log_potential(self, index: int, n_on: Indices, target: Mask) -> Floats:
+        log_on, log_off = self._log_on_off
+        is_open = n_on >= (self.inputs.sizes[index] if self.needs_all else 1)
+        return np.where(is_open, np.where(target, log_on[index], log_off[index]), np.where(target, -np.inf, 0.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Tallies(Factors):
+    """A weight on how many inputs are on. The target records whether any is.
+
+    With k of n inputs on, the log weight is -coupling · k(n - k)/(n - 1): one term per pair that
+    disagrees. More than ``cap`` on is forbidden. A whole group is one factor, so messages are exact
+    within it.
+    """
+
+    coupling: float | Floats = 0.0
+    cap: float = np.inf
+
+    def __post_init__(self) -> None:
+        if self.inputs.sizes.max() > MAX_COUNTED_GROUP:
+            raise ValueError(
+                f"This prior takes groups of up to {MAX_COUNTED_GROUP:,} variables, and one has "
+                f"{self.inputs.sizes.max():,}; split it or use SetCover."
+            )
+
+    def _log_weight(self, index: int | Indices, n_on: Indices) -> Floats:
+        size = self.inputs.sizes[index]
+        coupling = np.broadcast_to(self.coupling, self.targets.shape)[index]
+        allowed = n_on <= np.minimum(size, self.cap)
+        return np.where(allowed, -coupling * n_on * (size - n_on) / np.maximum(size - 1, 1), -np.inf)
+
+    def send(self, incoming: Floats) -> Floats:
+        outgoing = np.empty_like(incoming)
+        # Factors of similar size are padded with inputs that are off, and run together.
+        size_class = np.ceil(np.log2(self.inputs.sizes))
+        for each in np.unique(size_class):
+            factors = np.flatnonzero(size_class == each)
+            sizes = self.inputs.sizes[factors]
+            places = np.arange(sizes.max())[:, None]
+            real = places < sizes
+            edges = np.where(real, self.inputs.starts[factors] + places, 0)
+            target_edges = len(self.inputs.items) + factors
+            weights = self._log_weight(factors, np.arange(sizes.max() + 1)[:, None])
+            to_inputs, outgoing[target_edges] = _count_messages(
+                np.where(real, incoming[edges], -np.inf), weights, incoming[target_edges]
+            )
+            outgoing[edges[real]] = to_inputs[real]
+        return outgoing
+
+    def log_potential(self, index: int, n_on: Indices, target: Mask) -> Floats:
+        return np.where(target == (n_on > 0), self._log_weight(index, n_on), -np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class FactorGraph:
+    """A distribution over on/off nodes: ``bias`` log-odds times the factors. Variables come first."""
+
+    bias: Floats
+    families: tuple[Factors, ...]
+    n_variables: int
+    n_groups: int
+
+    @property
+    def variables(self) -> slice:
+        return slice(self.n_variables)
+
+    @property
+    def groups(self) -> slice:
+        return slice(self.n_variables, self.n_variables + self.n_groups)
+
+
+def _some_and_none(log_hazard: Floats) -> tuple[Floats, Floats]:
+    hazard = np.exp(np.maximum(log_hazard, _LINEAR_BELOW))
+    return np.where(log_hazard < _LINEAR_BELOW, log_hazard, np.log(-np.expm1(-hazard))), -np.exp(log_hazard)
+
+
+def _log_sums(segments: Segments, logs: Floats) -> tuple[Floats, Floats]:
+    """log Σ exp over each list, and over each item's list without that item."""
+    whole = segments.reduce(np.logaddexp, logs)
+    share = np.exp(logs - whole[segments.owner])
+    # Subtracting an item that dominates its list would cancel, so the rest is summed afresh.
+    dominant = share > 0.75
+    rest = segments.reduce(np.logaddexp, np.where(dominant, -np.inf, logs))
+    subtracted = whole[segments.owner] + np.log1p(-np.minimum(share, 0.75))
+    return whole, np.where(dominant, rest[segments.owner], subtracted)
+
+
+def _count_messages(odds: Floats, weights: Floats, from_target: Floats) -> tuple[Floats, Floats]:
+    """Forward-backward over the running count. ``odds`` is (inputs, factors)."""
+    nothing = np.full_like(odds[:1], -np.inf)
+    counts = [np.zeros_like(nothing)]
+    for each in odds:
+        counts.append(np.logaddexp(np.vstack([counts[-1], nothing]), np.vstack([nothing, counts[-1] + each])))
+    to_target = logsumexp(counts[-1][1:] + weights[1:], axis=0) - weights[0]
+
+    ahead = np.vstack([weights[:1], weights[1:] + from_target])
+    to_inputs = np.empty_like(odds)
+    for place in reversed(range(len(odds))):
+        on, off = (np.logaddexp.reduce(counts[place] + rest, axis=0) for rest in (ahead[1:], ahead[:-1]))
+        to_inputs[place] = on - off
+        ahead = np.logaddexp(ahead[:-1], ahead[1:] + odds[place])
+    return to_inputs, to_target

@@ -1,0 +1,45 @@
+"""The group counting prior on binary indicators."""
+
+from dataclasses import dataclass
+
+from scipy.special import logit
+
+from sparsecore.groups import Groups, Incidence
+from sparsecore.priors.base import Card, Setting
+from sparsecore.priors.binary import P_GROUP, P_ON, BinaryPrior, Values, factor_graph, group_nodes
+from sparsecore.priors.factors import FactorGraph, Gates
+
+
+@dataclass(frozen=True)
+class GroupCounting(BinaryPrior):
+    """P(z) ∝ ∏_i Bernoulli(z_i; p_on) · ∏_g Bernoulli(u_g; p_group), with u_g = max of z over g (eq. 8).
+
+    Both rates are weights, not marginal probabilities; p_group = ½ makes the groups irrelevant.
+    """
+
+    groups: Groups
+    p_group: Setting = None
+    p_on: float | None = None
+
+    parameters = (P_GROUP, P_ON)
+
+    def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
+        touched = Gates(incidence.members, group_nodes(incidence))
+        return factor_graph(incidence, touched, variables=logit(values["p_on"]), groups=logit(values["p_group"]))
+
+    def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
+        return {"p_group": 0.5, "p_on": fraction_on}
+
+
+CARD = Card(
+    key="group-counting",
+    title="Group counting",
+    short="GCP",
+    prior=GroupCounting,
+    colour="#D55E00",
+    story="A group counts as on as soon as any of its variables is, and each such group has a price. "
+    "Whole groups are switched off to save it, so the support is what a union of groups leaves over.",
+    formula=r"P(z) \propto \prod_i p_0^{z_i}(1-p_0)^{1-z_i} \prod_g \pi^{u_g}(1-\pi)^{1-u_g},"
+    r"\qquad u_g = \max_{i \in g} z_i",
+    relatives=("set-cover", "markov-field"),
+)

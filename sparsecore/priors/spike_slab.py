@@ -1,0 +1,42 @@
+"""The spike and slab prior."""
+
+from dataclasses import dataclass
+
+from scipy.special import logit
+
+from sparsecore.arrays import Floats
+from sparsecore.groups import Incidence
+from sparsecore.priors.base import Card
+from sparsecore.priors.binary import P_ON, BinaryPrior, Values, factor_graph, sparse_rate
+from sparsecore.priors.factors import FactorGraph
+
+
+@dataclass(frozen=True)
+class SpikeSlab(BinaryPrior):
+    """z_i ~ Bernoulli(p_on), independently (eq. 2). None learns the rate from the data."""
+
+    p_on: float | None = None
+
+    parameters = (P_ON,)
+
+    def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
+        return factor_graph(incidence, variables=logit(values["p_on"]))
+
+    def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
+        return {"p_on": fraction_on}
+
+    def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
+        return {"p_on": sparse_rate(marginals)}
+
+
+CARD = Card(
+    key="spike-slab",
+    title="Spike and slab",
+    short="SS",
+    prior=SpikeSlab,
+    colour="#CC79A7",
+    story="A coin decides whether each coefficient is exactly zero or drawn from a wide Gaussian. "
+    "No variable knows about any other.",
+    formula=r"z_i \sim \mathrm{Bernoulli}(p_0), \qquad \beta_i \sim \mathcal N(0,\ s^2 z_i)",
+    relatives=("set-cover",),
+)
