@@ -1,0 +1,115 @@
+"""The factors of the continuous priors, as operations on a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.interpolate import CubicSpline
+
+from sparsecore.arrays import Floats
+from sparsecore.shrinkage.grid import Grid
+from sparsecore.shrinkage.tree import log_total
+
+_UNDERFLOW = 1e-280
+_HERMITE_NODES, _HERMITE_WEIGHTS = hermegauss(20)
+
+
+def log_dot(log_rows: Floats, matrix: Floats) -> Floats:
+    """log(exp(log_rows) @ matrix) for entries up to about 1. Results too small to hold are floored."""
+    peak = log_rows.max(axis=-1, keepdims=True)
+    return peak + np.log(np.maximum(np.exp(log_rows - peak) @ matrix, _UNDERFLOW))
+
+
+@dataclass(frozen=True, eq=False)
+class Extreme:
+    """``output`` is the largest of the inputs, or the smallest. Cumulative sums make this linear in the grid."""
+
+    inputs: tuple[int, ...]
+    output: int
+    smallest: bool = False
+
+    @property
+    def nodes(self) -> tuple[int, ...]:
+        return (*self.inputs, self.output)
+
+    def send(self, incoming: Mapping[int, Floats], receivers: Sequence[int]) -> list[Floats]:
+        order = np.s_[..., :: -1 if self.smallest else 1]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            below, hazard = {}, {}
+            for node in incoming.keys() - {self.output}:
+                below[node] = np.logaddexp.accumulate(incoming[node][order], axis=-1)
+                hazard[node] = -np.log1p(-np.fmin(np.exp(incoming[node][order] - below[node]), 1))
+            messages = []
+            for receiver in receivers:
+                others = [node for node in self.inputs if node != receiver]
+                if not others:
+                    messages.append(incoming[self.output])
+                    continue
+                all_below = sum(below[node] for node in others)
+                # Differencing all_below would lose the far tail, which a large observation can revive.
+                message = all_below + np.log(-np.expm1(-sum(hazard[node] for node in others)))
+                if receiver != self.output:
+                    potential = incoming[self.output][order]
+                    above = np.logaddexp.accumulate((message + potential)[..., :0:-1], axis=-1)[..., ::-1]
+                    message = all_below + potential
+                    message[..., :-1] = np.logaddexp(message[..., :-1], above)
+                messages.append(message[order])
+        return messages
+
+
+@dataclass(frozen=True, eq=False)
+class SpringKernel:
+    """exp(-strength (z - z')²) on a grid that resolves it up to z = ``resolved``."""
+
+    grid: Grid
+    strength: float
+    resolved: float
+
+    def _log_rows(self, sources: Floats, receivers: Floats) -> Floats:
+        return -self.strength * (sources[..., None] - receivers) ** 2
+
+    @cached_property
+    def _near(self) -> Floats:
+        return self.grid.z[self.grid.z <= self.resolved]
+
+    @cached_property
+    def _matrix(self) -> Floats:
+        return np.exp(self._log_rows(self.grid.z, self._near))
+
+    def apply(self, log_mass: Floats) -> Floats:
+        if not np.isfinite(log_mass[..., np.isfinite(self.grid.log_weights)]).all():
+            pin = self.grid.z[log_mass.argmax(axis=-1)]
+            return log_mass.max(axis=-1, keepdims=True) + self._log_rows(pin, self.grid.z)
+        return np.concatenate([self._by_sum(log_mass), self._by_hermite(log_mass)], axis=-1)
+
+    def _by_sum(self, log_mass: Floats) -> Floats:
+        rows = log_mass.reshape(-1, log_mass.shape[-1])
+        result = log_dot(rows, self._matrix)
+        floored = result < rows.max(axis=-1, keepdims=True) + np.log(_UNDERFLOW) + 30
+        for row in np.flatnonzero(floored.any(axis=-1)):
+            result[row, floored[row]] = log_total(rows[row] + self._log_rows(self._near[floored[row]], self.grid.z))
+        return result.reshape(*log_mass.shape[:-1], -1)
+
+    def _by_hermite(self, log_mass: Floats) -> Floats:
+        """Past ``resolved`` the kernel is narrower than the grid, but the density is smooth across it."""
+        grid, width = self.grid, (2 * self.strength) ** -0.5
+        known = np.isfinite(grid.log_weights) & (grid.z > self.resolved / 3)
+        per_z = log_mass[..., known] - grid.log_weights[known] - grid.nodes[known]
+        far = grid.z > self.resolved
+        points = grid.nodes[far, None] + np.log1p(width * _HERMITE_NODES / grid.z[far, None])
+        return log_total(CubicSpline(grid.nodes[known], per_z, axis=-1)(points) + np.log(width * _HERMITE_WEIGHTS))
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """A symmetric kernel between two nodes."""
+
+    nodes: tuple[int, int]
+    kernel: SpringKernel
+
+    def send(self, incoming: Mapping[int, Floats], receivers: Sequence[int]) -> list[Floats]:
+        return [self.kernel.apply(incoming[sum(self.nodes) - receiver]) for receiver in receivers]

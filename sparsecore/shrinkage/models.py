@@ -1,0 +1,143 @@
+"""Each continuous prior laid out on a grid, for structures without loops."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from sparsecore.arrays import Floats
+from sparsecore.groups import Incidence
+from sparsecore.priors.continuous import ContinuousPrior, ScaleMixture, gamma_log_density, gb2_log_density
+from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
+from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
+from sparsecore.priors.continuous_set_cover import ContinuousSetCover
+from sparsecore.shrinkage.grid import Grid, stretched_grid
+from sparsecore.shrinkage.links import Extreme, Pair, SpringKernel, log_dot
+from sparsecore.shrinkage.tree import Tree
+
+# The rule converges geometrically for smooth factors, but only as step² across the kink of a max.
+SMOOTH_STEP = 0.1
+KINKED_STEP = 0.02
+# In widths of the MRF's kernel: the least and the most that is summed directly.
+_LEAST_RESOLVED, _MOST_RESOLVED = 35.0, 400.0
+
+Terms = Mapping[int, Floats]
+
+
+class GridModel:
+    """A prior whose variances all take values on ``grid``."""
+
+    grid: Grid
+
+    def cavities(self, terms: Terms, wanted: Sequence[int]) -> list[Floats]:
+        """The unnormalised log density of log z for each wanted variable, leaving out its own term.
+
+        A term is the log mass with which a variable is summed out: the grid's weights times a
+        likelihood, say, or an atom. Leading axes broadcast. Variables without one are integrated out.
+        """
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class _Field(GridModel):
+    """The first nodes of the tree are the variances themselves."""
+
+    grid: Grid
+    tree: Tree
+    own: Sequence[Floats]
+    further: Sequence[Floats] = ()
+
+    def cavities(self, terms: Terms, wanted: Sequence[int]) -> list[Floats]:
+        masses = [own + terms.get(i, self.grid.log_weights) for i, own in enumerate(self.own)]
+        heard = self.tree.cavities([*masses, *self.further], wanted)
+        return [self.own[i] + message for i, message in zip(wanted, heard, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Rates(GridModel):
+    """The nodes of the tree are rates, and each variance hangs from one of them."""
+
+    grid: Grid
+    tree: Tree
+    masses: Sequence[Floats]
+    node_of: Sequence[int]
+    kernel: Floats  # density of log z (rows) given each rate (columns)
+
+    def cavities(self, terms: Terms, wanted: Sequence[int]) -> list[Floats]:
+        pulls = {i: log_dot(term, self.kernel) for i, term in terms.items()}
+
+        def mass(node: int, without: int = -1) -> Floats:
+            hanging = (pull for i, pull in pulls.items() if self.node_of[i] == node and i != without)
+            return sum(hanging, self.masses[node])
+
+        nodes = [self.node_of[i] for i in wanted]
+        heard = self.tree.cavities([mass(node) for node in range(len(self.masses))], nodes)
+        return [
+            log_dot(mass(node, without=i) + message, self.kernel.T)
+            for i, node, message in zip(wanted, nodes, heard, strict=True)
+        ]
+
+
+def has_loops(prior: ContinuousPrior, incidence: Incidence) -> bool:
+    if isinstance(prior, ContinuousSetCover):
+        scopes = list({tuple(groups) for groups in incidence.memberships})
+    elif isinstance(prior, ContinuousMarkovField):
+        scopes = list(prior.couplings(incidence))
+    else:
+        scopes = [tuple(group) for group in incidence.members]
+    return bool(scopes) and not nx.is_forest(nx.Graph((scope, node) for scope in scopes for node in scope))
+
+
+def grid_model(
+    prior: ContinuousPrior, incidence: Incidence, pins: Sequence[Floats] = (), coarseness: float = 1.0
+) -> GridModel:
+    """Lay a prior out on a grid that includes the given values of log z."""
+    shapes = [getattr(prior, name, 1.0) for name in "ab"]
+    span = max(200.0, 20 / min(shapes))
+    # Large shapes sharpen every density.
+    scale = coarseness / max(1.0, sum(shapes) / 2.5) ** 0.5
+    if isinstance(prior, ContinuousMarkovField):
+        return _markov_field(prior, incidence, pins, SMOOTH_STEP * scale, span)
+    if isinstance(prior, ContinuousGroupCounting):
+        return group_counting_model(prior, incidence, stretched_grid(KINKED_STEP * scale, -span, span).pinned(pins))
+    grid = stretched_grid(SMOOTH_STEP * scale, -span, span).pinned(pins)
+    if isinstance(prior, ContinuousSetCover):
+        return _set_cover(prior, incidence, grid, KINKED_STEP * scale, span)
+    assert isinstance(prior, ScaleMixture)
+    return _Field(grid, Tree(incidence.n_variables, []), [prior.log_density(grid.nodes)] * incidence.n_variables)
+
+
+def group_counting_model(prior: ContinuousGroupCounting, incidence: Incidence, grid: Grid) -> GridModel:
+    n_variables, potential = incidence.n_variables, prior.log_potential(grid.nodes)
+    links = [Extreme(tuple(group.tolist()), n_variables + g) for g, group in enumerate(incidence.members)]
+    # The potentials are per unit z, so each variable carries the Jacobian to log z.
+    return _Field(grid, Tree(n_variables + len(links), links), [grid.nodes] * n_variables, [potential] * len(links))
+
+
+def _set_cover(prior: ContinuousSetCover, incidence: Incidence, grid: Grid, step: float, span: float) -> GridModel:
+    highest = np.log((2 * prior.b + 3 * prior.a + 60) / prior.d)
+    rates = stretched_grid(step, -span, highest, centre=np.log(prior.b / prior.d) - 1, width=4.0)
+    # Variables with the same groups share one rate, which keeps wide overlaps free of loops.
+    node = {(g,): g for g in range(incidence.n_groups)}
+    node_of = [node.setdefault(tuple(groups.tolist()), len(node)) for groups in incidence.memberships]
+    links = [Extreme(groups, at, prior.combine == "min") for groups, at in node.items() if len(groups) > 1]
+    own = gamma_log_density(rates.nodes + np.log(prior.d), prior.b) + rates.log_weights
+    masses = [own] * incidence.n_groups + [np.zeros_like(own)] * len(links)
+    kernel = np.exp(gamma_log_density(grid.nodes[:, None] + rates.nodes, prior.a))
+    return _Rates(grid, Tree(len(node), links), masses, node_of, kernel)
+
+
+def _markov_field(
+    prior: ContinuousMarkovField, incidence: Incidence, pins: Sequence[Floats], step: float, span: float
+) -> GridModel:
+    width = (2 * prior.alpha) ** -0.5 if prior.alpha else 1.0
+    furthest = max((np.exp(points.max()) for points in pins), default=0.0)
+    resolved = float(np.clip(furthest / width + 15, _LEAST_RESOLVED, _MOST_RESOLVED))
+    span = max(span, np.log(width) + 60)
+    grid = stretched_grid(step, -span, span, kernel=width, reach=1.7 * resolved).pinned(pins)
+    kernel = SpringKernel(grid, prior.alpha, resolved * width)
+    tree = Tree(incidence.n_variables, [Pair(pair, kernel) for pair in prior.couplings(incidence)])
+    return _Field(grid, tree, [gb2_log_density(grid.nodes, prior.a, prior.b, prior.d)] * incidence.n_variables)
