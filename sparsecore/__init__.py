@@ -1,0 +1,32 @@
+"""Bayesian priors for structured sparsity: see what they do, and fit them to data."""
+
+from sparsecore.estimators import SparseRegressor
+from sparsecore.groups import Groups
+from sparsecore.imaging.denoising import Denoised, denoise
+from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
+from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
+from sparsecore.priors.continuous_set_cover import ContinuousSetCover
+from sparsecore.priors.generalised_beta import GeneralisedBeta
+from sparsecore.priors.group_counting import GroupCounting
+from sparsecore.priors.markov_field import MarkovField
+from sparsecore.priors.set_cover import SetCover
+from sparsecore.priors.spike_slab import SpikeSlab
+
+__all__ = [
+    "ContinuousGroupCounting",
+    "ContinuousMarkovField",
+    "ContinuousSetCover",
+    "Denoised",
+    "GeneralisedBeta",
+    "GroupCounting",
+    "Groups",
+    "MarkovField",
+    "SetCover",
+    "SparseRegressor",
+    "SpikeSlab",
+    "denoise",
+]
+
+# Pickles record this module, so they outlive any move of the files behind it.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,3 @@
+"""Methods to compare the Bayesian priors against."""
+
+__all__: list[str] = []

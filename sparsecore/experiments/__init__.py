@@ -1,0 +1,3 @@
+"""The papers' problems and protocols."""
+
+__all__: list[str] = []

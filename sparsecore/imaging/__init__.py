@@ -1,0 +1,1 @@
+"""Wavelet trees and image denoising."""

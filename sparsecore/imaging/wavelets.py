@@ -1,0 +1,60 @@
+"""An orthonormal wavelet transform of one image plane of any size, as a quad-tree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pywt
+
+from sparsecore.arrays import Floats
+
+LEVELS = 6
+_MODE = "periodization"
+
+
+@dataclass(frozen=True, eq=False)
+class QuadTree:
+    """``details`` runs from coarse to fine. Each is (3 orientations, rows, columns), and twice the last in size."""
+
+    approximation: Floats
+    details: list[Floats]
+    wavelet: str
+    window: tuple[slice, slice]
+
+    @classmethod
+    def of(cls, plane: Floats, wavelet: str, shift: tuple[int, int] = (0, 0)) -> QuadTree:
+        levels = int(np.clip(np.log2(min(plane.shape)) - 1, 1, LEVELS))
+        # Mirroring up to a multiple of 2^levels gives every coefficient exactly four children.
+        padding = [(before, -(side + before) % 2**levels) for side, before in zip(plane.shape, shift, strict=True)]
+        approximation, details = np.pad(plane, padding, mode="symmetric"), []
+        for _ in range(levels):
+            approximation, bands = pywt.dwt2(approximation, wavelet, _MODE)
+            details.append(np.stack(bands))
+        window = np.s_[shift[0] : shift[0] + plane.shape[0], shift[1] : shift[1] + plane.shape[1]]
+        return cls(approximation, details[::-1], wavelet, window)
+
+    def plane(self, details: Sequence[Floats]) -> Floats:
+        """The image with these details in place of its own."""
+        image = self.approximation
+        for bands in details:
+            image = pywt.idwt2((image, tuple(bands)), self.wavelet, _MODE)
+        return image[self.window]
+
+
+def sum_of_children(level: Floats) -> Floats:
+    rows = level[..., ::2, :] + level[..., 1::2, :]
+    return rows[..., ::2] + rows[..., 1::2]
+
+
+def copy_to_children(level: Floats) -> Floats:
+    return level.repeat(2, axis=-2).repeat(2, axis=-1)
+
+
+def noise_level(plane: Floats) -> float:
+    """Donoho and Johnstone's estimate of σ: the finest diagonal band is nearly all noise."""
+    diagonal = np.abs(pywt.dwt2(plane, "sym4", "symmetric")[1][2])
+    # Borders and saturated regions are exactly flat, and would pull the median to zero.
+    noisy = diagonal[diagonal > 1e-6 * np.abs(plane).max()]
+    return float(np.median(noisy) / 0.6745) if noisy.size > 0.2 * diagonal.size else 0.0

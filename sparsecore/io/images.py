@@ -1,0 +1,113 @@
+"""Read and write PNG, JPEG and TIFF, keeping depth, colour and transparency."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from pathlib import PurePath
+
+import imagecodecs
+import numpy as np
+import tifffile
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from sparsecore.arrays import Floats
+from sparsecore.io.source import Source, brief, read_bytes
+
+MAX_MEGAPIXELS = 60
+_TOO_LARGE = f"The image is larger than the limit of {MAX_MEGAPIXELS} megapixels."
+FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".tif": "TIFF", ".tiff": "TIFF"}
+# EXIF orientation: mirror left to right or not, then this many quarter turns anticlockwise.
+_UPRIGHT = {
+    2: (True, 0),
+    3: (False, 2),
+    4: (True, 2),
+    5: (True, 1),
+    6: (False, 3),
+    7: (True, 3),
+    8: (False, 1),
+}
+
+
+def read_image(source: Source) -> Floats:
+    """Pixels as (rows, columns) or (rows, columns, channels), in the file's own depth and the right way up."""
+    content = read_bytes(source)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            pixels, orientation = _decode_tiff(content) if imagecodecs.tiff_check(content) else _decode(content)
+    except UnidentifiedImageError:
+        raise ValueError("The file is not a PNG, JPEG or TIFF image.") from None
+    except Image.DecompressionBombError:
+        raise ValueError(_TOO_LARGE) from None
+    except Exception as error:  # decoders raise whatever a damaged file makes them trip over
+        raise ValueError(f"The image cannot be read: {brief(error)}.") from None
+    mirrored, turns = _UPRIGHT.get(orientation, (False, 0))
+    upright = np.rot90(pixels[:, ::-1] if mirrored else pixels, turns)
+    return np.array(upright, dtype=upright.dtype.newbyteorder("="), order="C")
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_MEGAPIXELS * 1e6:
+        raise Image.DecompressionBombError
+
+
+def _decode(content: bytes) -> tuple[Floats, int]:
+    with Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "TIFF"]) as image:
+        _check_size(*image.size)
+        image.load()
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        # Byte 24 of a PNG is its depth. Pillow would cut 16-bit colour to 8 bits.
+        if image.format == "PNG" and content[24] == 16:
+            return imagecodecs.png_decode(content), orientation
+        mode = ("L" if image.mode in ("1", "L", "LA") else "RGB") + ("A" if image.has_transparency_data else "")
+        return np.asarray(image.convert(mode)), orientation
+
+
+def _decode_tiff(content: bytes) -> tuple[Floats, int]:
+    with tifffile.TiffFile(io.BytesIO(content)) as tiff:
+        page = tiff.pages.first
+        _check_size(page.imagelength, page.imagewidth)
+        if tiff.series[0].shape != page.shape or page.samplesperpixel > 4 or page.imagedepth > 1:
+            raise ValueError("it is a stack of several images, so save the one you want on its own")
+        if (
+            page.photometric not in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
+            or page.bitspersample < 8
+        ):
+            return _decode(content)
+        pixels = page.asarray()
+        return np.moveaxis(pixels, 0, 2) if page.axes == "SYX" else pixels, page.tags.valueof("Orientation", 1)
+
+
+def lossless_suffix(image: Floats) -> str:
+    return ".png" if image.dtype in (np.uint8, np.uint16) else ".tif"
+
+
+def output_format(name: str, image: Floats) -> str:
+    """The format that a file name asks for, if it can hold this image without loss of depth or alpha."""
+    kind = FORMATS.get(PurePath(name).suffix.lower())
+    if kind is None:
+        raise ValueError(f"The output name must end in one of {', '.join(FORMATS)}.")
+    if kind == "PNG" and lossless_suffix(image) != ".png":
+        raise ValueError(f"PNG cannot hold {image.dtype} pixels; write a .tif.")
+    if kind == "JPEG" and (image.dtype != np.uint8 or image.shape[2:] in ((2,), (4,))):
+        raise ValueError("JPEG holds only 8 bits and no transparency, which would lose data; write a .png or .tif.")
+    return kind
+
+
+def encode_image(image: Floats, name: str) -> bytes:
+    kind, buffer = output_format(name, image), io.BytesIO()
+    if kind == "PNG":
+        return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), level=3))
+    if kind == "JPEG":
+        Image.fromarray(image).save(buffer, "JPEG", quality=95, subsampling=0)
+    else:
+        channels = image.shape[2] if image.ndim == 3 else 1
+        tifffile.imwrite(
+            buffer,
+            image,
+            photometric="rgb" if channels >= 3 else "minisblack",
+            extrasamples=["unassalpha"] if channels in (2, 4) else None,
+            compression="zlib",
+        )
+    return buffer.getvalue()

@@ -1,0 +1,45 @@
+"""From a path or a binary file to bytes and text."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from typing import BinaryIO
+
+from bs4 import UnicodeDammit
+
+Source = str | os.PathLike[str] | BinaryIO
+
+MAX_MEGABYTES = 200
+
+
+def read_bytes(source: Source, megabytes: int = MAX_MEGABYTES) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        try:
+            with open(source, "rb") as file:
+                return read_bytes(file, megabytes)
+        except OSError as error:
+            raise ValueError(f"Cannot open {os.fspath(source)}: {error.strerror}.") from None
+    content = source.read(megabytes * 2**20 + 1) if hasattr(source, "read") else None
+    if not isinstance(content, bytes):
+        raise ValueError("Give a path, or a file opened in binary mode.")
+    if len(content) > megabytes * 2**20:
+        raise ValueError(f"The file is larger than the limit of {megabytes} MB.")
+    if not content or content.isspace():
+        raise ValueError("The file is empty.")
+    return content
+
+
+def to_text(content: bytes) -> str:
+    """The encoding that a byte-order mark names, else UTF-8, else Windows-1252."""
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
+        raise ValueError("The file is not plain text; unpack it if it is compressed, or save it as UTF-8 text.")
+    # macOS and Windows store accented letters differently.
+    return unicodedata.normalize("NFC", text)
+
+
+def brief(text: object, length: int = 80) -> str:
+    """A piece of a file, or a library's complaint about one, short enough to quote in a sentence."""
+    line = " ".join(str(text).split()).rstrip(".")
+    return line if len(line) <= length else line[: length - 1] + "…"

@@ -1,0 +1,107 @@
+import gzip
+import io
+
+import networkx as nx
+import pytest
+
+from sparsecore.io import read_graph
+
+COUNTS = {
+    "networks/jazz.net": (198, 2742),
+    "networks/netscience.gml": (1589, 2742),
+    "networks/out.arenas-email": (1133, 5451),
+    "networks/out.dimacs10-celegans_metabolic": (453, 2025),
+    "graph_formats/dolphins.net": (62, 159),
+    "graph_formats/polbooks.gml": (105, 441),
+    "graph_formats/chesapeake.mtx": (39, 170),
+    "graph_formats/CA-GrQc.txt": (5242, 14484),
+}
+
+
+def read(content, **options):
+    return read_graph(io.BytesIO(content.encode() if isinstance(content, str) else content), **options)
+
+
+def edges(graph):
+    return sorted(tuple(sorted(edge)) for edge in graph.edges)
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_real_files(data, name):
+    graph = read_graph(data / name)
+    assert (len(graph), graph.number_of_edges()) == COUNTS[name]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2\n2 3\n3 2\n3 3\n",
+        "# note\n% note\n 1\t 2  0.5\n\n2   3 1e-3\r\n",
+        "1\t2\r2 3\r",
+        "u,v\n1,2\n2,3",
+        "u,v\n1.0,2.0\n2.0,3.0",
+        "My network, 2024\n;;\nvon;nach;Gewicht\n1;2;0,5\n;;\n2;3;1,5\n",
+        "1,2E+00\n2,3",
+        "sep=;\n1;2\n2;3",
+        "Id,Weight,Source,Target\n0,9,1,2\n1,9,2,3",
+        ",source,target\n0,1,2\n,source,target\n1,2,3",
+        "*Vertices 3\r\n*Arcs\r\n*Edges\r\n1 2 1\r\n2 1 1\r\n2 3 1\r\n",
+        "*Network x\n*vertices 3\n*edgeslist\n2 1 3\n",
+        "*Vertices 3\n*Matrix\n0 1 0\n1 0 1\n0 1 0\n",
+        "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 1\n3 2 4\n1 3 0\n",
+        "graph [ node [ id 1 ] node [ id 2 ] node [ id 3 ] edge [ source 1 target 2 ] "
+        "edge [ source 2 target 1 ] edge [ source 2 target 3 ] ]",
+        "\n".join(nx.generate_graphml(nx.path_graph([1, 2, 3]))),
+    ],
+)
+def test_every_way_of_writing_a_path(text):
+    graph = read(text)
+    assert (list(graph), edges(graph)) == (["1", "2", "3"], [("1", "2"), ("2", "3")])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("header", ["", "Source,Target\n", "person 1,person 2\n"])
+def test_names_survive_encodings_and_headers(encoding, header):
+    graph = read(f'{header}Zoë,"Smith, J"\nZoë,NA\n'.encode(encoding))
+    assert edges(graph) == [("NA", "Zoë"), ("Smith, J", "Zoë")]
+
+
+def test_an_unrecognisable_header_can_be_declared():
+    assert edges(read("mentor,pupil\nann,bo\n", header=True)) == [("ann", "bo")]
+    assert len(read("from,to\nto,fro\n", header=False).edges) == 2
+
+
+def test_lookalike_names_are_joined_if_identical_and_otherwise_noted():
+    graph = read("Zoe\u0308,Bob\nZo\u00eb,BOB")
+    assert list(graph) == ["Zoë", "Bob", "BOB"]
+    assert "'Bob' and 'BOB'" in graph.graph["notes"][0]
+
+
+def test_nodes_that_share_a_label_stay_apart():
+    assert list(read('*Vertices 2\n1 "A b"\n2 "A b"\n*Edges\n1 2')) == ["A b (1)", "A b (2)"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (" \n", "empty"),
+        ("# only a comment", "no edges"),
+        ("source,target\n", "no edges"),
+        ("1 1\n2 2", "no edges"),
+        ("*Vertices 3\n*Edges\n", "no edges"),
+        ("1,2\n3,\n4,5", "Line 2"),
+        ("1,2\n3,NaN", "Line 2 has the missing value"),
+        ("*Vertices 2\n*Edges\n1 5", "Line 3"),
+        ("*Vertices 99999999999\n", "limit"),
+        ("graph [ node [ id", "GML"),
+        ("<?xml version='1.0'?><graphml", "GraphML"),
+        ("%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 2", "square"),
+        ("%%MatrixMarket matrix coordinate pattern general\n2 2 99999999999\n1 2", "more entries"),
+        ("0,1,1\n1,0,0\n1,0,0", "adjacency matrix"),
+        ('{"nodes": [], "links": []}', "JSON"),
+        (gzip.compress(b"1 2"), "not plain text"),
+    ],
+)
+def test_bad_files_name_the_cause(content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content)

@@ -1,0 +1,66 @@
+import io
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageOps
+
+from sparsecore.io import read_image
+from sparsecore.io.images import encode_image
+
+PIXELS = np.random.default_rng(0).integers(0, 256, (6, 9, 3), dtype=np.uint8)
+
+
+def saved(image, kind, **options):
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return io.BytesIO(buffer.getvalue())
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.TIF"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("channels", [(), (2,), (3,), (4,)])
+def test_round_trips_keep_every_bit(name, dtype, channels):
+    image = np.random.default_rng(0).integers(0, np.iinfo(dtype).max, (6, 9, *channels), dtype=dtype)
+    np.testing.assert_array_equal(read_image(io.BytesIO(encode_image(image, name))), image, strict=True)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+def test_exif_rotation_agrees_with_pillow(orientation, kind):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    content = saved(Image.fromarray(PIXELS), kind, exif=exif)
+    found = read_image(content)
+    np.testing.assert_array_equal(found, ImageOps.exif_transpose(Image.open(content)))
+
+
+@pytest.mark.parametrize(("mode", "kind"), [("P", "PNG"), ("P", "TIFF"), ("CMYK", "JPEG"), ("CMYK", "TIFF")])
+def test_palettes_and_inks_become_rgb(mode, kind):
+    content = saved(Image.fromarray(PIXELS).convert(mode), kind)
+    found = read_image(content)
+    np.testing.assert_array_equal(found, Image.open(content).convert("RGB"))
+
+
+def test_planar_big_endian_tiff():
+    buffer = io.BytesIO()
+    tifffile.imwrite(buffer, np.moveaxis(PIXELS, 2, 0).astype(">u2"), photometric="rgb", planarconfig="separate")
+    np.testing.assert_array_equal(read_image(io.BytesIO(buffer.getvalue())), PIXELS.astype(np.uint16), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: b"", "empty"),
+        (lambda: b"hello", "not a PNG, JPEG or TIFF"),
+        (lambda: encode_image(PIXELS, "a.png")[:80], "truncated"),
+        (lambda: saved(Image.new("1", (9000, 9000)), "PNG").read(), "60 megapixels"),
+        (
+            lambda: saved(Image.new("L", (5, 5)), "TIFF", append_images=[Image.new("L", (5, 5))], save_all=True).read(),
+            "stack",
+        ),
+    ],
+)
+def test_bad_files_name_the_cause(content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_image(io.BytesIO(content()))

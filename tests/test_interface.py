@@ -1,0 +1,71 @@
+"""Programs are written against these names, so a change here is a broken promise. Only add."""
+
+import importlib
+import inspect
+import pickle
+import subprocess
+import sys
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+import sparsecore as sc
+
+SAMPLED = "random_state=None, return_error=False"
+SIGNATURES = {
+    "sparsecore": {
+        "ContinuousGroupCounting": "(groups, a=0.5, b=0.5, d=0.5, combine='max')",
+        "ContinuousMarkovField": "(groups, a=0.5, b=0.5, d=0.5, alpha=0.01)",
+        "ContinuousSetCover": "(groups, a=0.5, b=0.5, d=0.5, combine='max')",
+        "Denoised": "(image, sigma)",
+        "GeneralisedBeta": "(a=0.5, b=0.5, d=0.5)",
+        "GroupCounting": "(groups, p_group=None, p_on=None)",
+        "Groups": "(groups, n_features=None)",
+        "MarkovField": "(groups, p_on=None, coupling=None)",
+        "SetCover": "(groups, p_group=None, p_within=None, *, combine='max')",
+        "SparseRegressor": "(prior=None, slab_var=None, noise_var=None, method='auto', fit_intercept=True, "
+        "standardize=True, random_state=None, *, max_iter=1000, tol=0.0001)",
+        "SpikeSlab": "(p_on=None)",
+        "denoise": "(image, sigma=None, quality='fast', *, progress=None)",
+    },
+    "sparsecore.shrinkage": {
+        "explain_away": f"(prior, kappa1, kappa2, variables=(0, 1, 2), *, {SAMPLED})",
+        "joint_log_density": f"(prior, kappa1, kappa2, variables=(0, 1), *, window=(0.01, 0.99), {SAMPLED})",
+        "posterior_mean": f"(prior, y, *, {SAMPLED})",
+    },
+    "sparsecore.io": {"read_graph": "(source, *, header=None)", "read_image": "(source)"},
+    "sparsecore.baselines": {},
+    "sparsecore.experiments": {},
+}
+
+
+def bare_signature(function):
+    parameters = [each.replace(annotation=each.empty) for each in inspect.signature(function).parameters.values()]
+    return str(inspect.Signature(parameters))
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_public_names_and_signatures(name):
+    module = importlib.import_module(name)
+    assert {each: bare_signature(getattr(module, each)) for each in module.__all__} == SIGNATURES[name]
+
+
+def test_builders_and_result_fields():
+    assert bare_signature(sc.Groups.from_graph) == "(graph, by_name=False)"
+    assert bare_signature(sc.Groups.patches) == "(shape, size=3, singletons=True)"
+    assert [each.name for each in fields(sc.Denoised)] == ["image", "sigma"]
+
+
+def test_a_fitted_model_pickles_under_public_names_alone():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(20, 3)), rng.normal(size=20)
+    model = sc.SparseRegressor(sc.SetCover([[0, 1], [1, 2]])).fit(X, y)
+    stored = pickle.dumps(model)
+    assert b"sparsecore." not in stored
+    np.testing.assert_array_equal(pickle.loads(stored).predict(X, True), model.predict(X, True))
+
+
+def test_importing_the_package_loads_no_user_interface():
+    code = "import sys, sparsecore; print(sorted({'plotly', 'streamlit'} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
