@@ -1,0 +1,23 @@
+"""The frame and the navigation."""
+
+from pathlib import Path
+
+import streamlit as st
+
+ASSETS = Path(__file__).parent / "assets"
+
+
+def main() -> None:
+    st.set_page_config(page_title="sparsecore", page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.html(ASSETS / "style.css")
+    pages = [
+        st.Page("pages/home.py", title="Home", default=True),
+        st.Page("pages/section4.py", title="What priors do", url_path="section4"),
+        st.Page("pages/network.py", title="Network recovery", url_path="network"),
+        st.Page("pages/denoising.py", title="Denoising", url_path="denoising"),
+    ]
+    st.navigation(pages, position="top").run()
+
+
+# With a plain script, a first visit by deep link would run pages/ directly and skip this file.
+app = st.App(main)

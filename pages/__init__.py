@@ -1,0 +1,1 @@
+"""One short script per page: read the controls, call sparsecore, show the figures."""

@@ -1,0 +1,76 @@
+"""Controls built from parameter ranges. Their keys, labels and defaults appear in links, so they are public."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from sparsecore.priors.base import Parameter
+
+LINKED: dict[str, Any] = {"bind": "query-params"}
+_FOLLOWING = "following"
+
+
+def _title(parameter: Parameter) -> str:
+    return f"{parameter.label}, {parameter.symbol}"
+
+
+def stops(parameter: Parameter) -> list[float]:
+    """Round values across the range: evenly spread in the log, and denser among the larger rates."""
+    values = np.outer(10.0 ** np.arange(-6, 7), [1, 1.5, 2, 3, 4, 5, 7]).ravel()
+    if parameter.is_rate:
+        values = np.concatenate([values, np.arange(0.1, 1, 0.05), [0.99]])
+    ends = [parameter.low, parameter.start, parameter.high]
+    return sorted({float(f"{value:.4g}") for value in [*values, *ends] if parameter.low <= value <= parameter.high})
+
+
+def ladder(label: str, key: str, options: Sequence[float], start: float, meaning: str | None = None) -> float:
+    return st.select_slider(label, options, start, format_func="{:g}".format, key=key, help=meaning, **LINKED)
+
+
+def slider(parameter: Parameter, key: str | None = None) -> float:
+    key = key or parameter.name
+    if parameter.high > 50 * parameter.low:
+        return ladder(_title(parameter), key, stops(parameter), parameter.start, parameter.meaning)
+    limits = (parameter.low, parameter.high, parameter.start, 0.05)
+    return st.slider(_title(parameter), *limits, key=key, help=parameter.meaning, **LINKED)
+
+
+def following_slider(parameter: Parameter, key: str, start: float) -> float:
+    """A slider that tracks ``start`` as the problem changes, until the user moves it."""
+    moved = st.session_state.setdefault(_FOLLOWING, {})
+    if key not in moved and (linked := st.query_params.get(key)) is not None:
+        try:
+            moved[key] = float(np.clip(parameter.checked(linked), parameter.low, parameter.high))
+        except ValueError:
+            del st.query_params[key]
+    if key in moved:
+        st.query_params[key] = f"{moved[key]:.6g}"
+    value = moved.get(key, start)
+
+    # The option nearest each exact value gives way to it, so no two print alike.
+    options = {f"{each:.3g}": each for each in [*stops(parameter), start, value]}
+    widget = f"{key}:widget"
+    st.session_state[widget] = value
+    st.select_slider(
+        _title(parameter),
+        sorted(options.values()),
+        format_func="{:.3g}".format,
+        key=widget,
+        help=parameter.meaning,
+        on_change=lambda: moved.update({key: st.session_state[widget]}),
+    )
+    return value
+
+
+def follow_again(prefix: str) -> None:
+    """Forget the moves made on the following sliders whose keys start with ``prefix``."""
+    moved = st.session_state.get(_FOLLOWING, {})
+    for key in [key for key in moved if key.startswith(prefix)]:
+        del moved[key]
+        st.query_params.pop(key, None)
+
+
+def seed() -> int:
+    return st.number_input("Seed", 0, 999_999, 0, key="seed", help="Another seed is another random draw.", **LINKED)

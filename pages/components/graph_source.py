@@ -1,0 +1,87 @@
+"""The controls that choose a graph."""
+
+import io
+
+import networkx as nx
+import streamlit as st
+
+from pages.components.controls import LINKED, ladder
+from pages.components.text import plain
+from sparsecore.figures.network import Drawing
+from sparsecore.io import read_graph
+from sparsecore.io.examples import GENERATORS, GRAPHS
+from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
+from sparsecore.io.networks import NETWORKS
+
+UPLOAD = "Upload your own"
+MAX_NODES, MAX_EDGES = 6_000, 100_000
+HEADERS = {"Work it out": None, "Column names": True, "An edge": False}
+_cached = st.cache_resource(max_entries=8, show_spinner="Drawing the graph…")
+
+
+def choose_graph(seed: int) -> Drawing | str:
+    """The chosen graph, or a sentence on what is still needed."""
+    name = st.selectbox("Graph", [*GENERATORS, *GRAPHS, *NETWORKS, UPLOAD], key="graph", **LINKED)
+    if name in GRAPHS:
+        return _built_in(name)
+    if name in GENERATORS:
+        n_nodes = ladder("Nodes", "nodes", [30, 50, 100, 150, 200, 300, 500, 1000, 2000], 200)
+        degree = st.slider("Neighbours per node", 2, 20, 6, 2, key="degree", **LINKED)
+        return _generated(name, int(n_nodes), degree, seed)
+    if name in NETWORKS:
+        return _from_paper(name)
+
+    upload = st.file_uploader(
+        "Edge list, CSV, Pajek, GML, GraphML or Matrix Market", max_upload_size=MAX_GRAPH_MEGABYTES
+    )
+    if upload is None:
+        return "Upload a graph in the sidebar. Each edge becomes a group of its two nodes."
+    header = HEADERS[st.selectbox("An edge list's first row is", list(HEADERS))]
+    return _from_file(upload.getvalue(), header)
+
+
+def _from_paper(name: str) -> Drawing | str:
+    network = NETWORKS[name]
+    st.caption(f"From the paper's Table 1. Data: {network.credit}.")
+    path = network.find()
+    if path is None and st.button("Download it", type="primary"):
+        try:
+            with st.spinner("Downloading…"):
+                path = network.download()
+        except ValueError as error:
+            st.error(plain(error))
+    if path is None:
+        return f"{name} is not on this machine yet. Download it from the sidebar; or, {plain(network.by_hand)}."
+    return _from_file(path.read_bytes(), None)
+
+
+def _from_file(content: bytes, header: bool | None) -> Drawing | str:
+    try:
+        drawing, notes = _read(content, header)
+    except ValueError as error:
+        st.error(plain(error))
+        return "That file could not be used; the message under it says why. Try another, or pick a built-in graph."
+    for note in notes:
+        st.caption(plain(note))
+    return drawing
+
+
+@_cached
+def _built_in(name: str) -> Drawing:
+    return Drawing.of(GRAPHS[name]())
+
+
+@_cached
+def _generated(name: str, n_nodes: int, degree: int, seed: int) -> Drawing:
+    return Drawing.of(GENERATORS[name](n_nodes, degree, seed))
+
+
+@_cached
+def _read(content: bytes, header: bool | None) -> tuple[Drawing, list[str]]:
+    graph: nx.Graph = read_graph(io.BytesIO(content), header=header)
+    if len(graph) > MAX_NODES or graph.number_of_edges() > MAX_EDGES:
+        raise ValueError(
+            f"This page takes up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges, and the graph has "
+            f"{len(graph):,} and {graph.number_of_edges():,}."
+        )
+    return Drawing.of(graph), graph.graph["notes"]

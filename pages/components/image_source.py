@@ -1,0 +1,71 @@
+"""The controls that choose an image to denoise."""
+
+import io
+from dataclasses import dataclass
+
+import streamlit as st
+
+from pages.components import controls
+from pages.components.text import plain
+from sparsecore.arrays import Floats
+from sparsecore.experiments.denoising import add_noise
+from sparsecore.imaging.denoising import noise_levels, overall
+from sparsecore.imaging.planes import Planes, white_level
+from sparsecore.io import read_image
+from sparsecore.io.examples import PHOTOS
+
+UPLOAD = "Upload your own"
+PREVIEW_SIDE = 640
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """``noisy`` is the part of ``whole`` that the page compares methods on."""
+
+    identity: tuple[object, ...]
+    whole: Floats
+    noisy: Floats
+    sigmas: tuple[float, ...]
+    white: float
+    clean: Floats | None = None
+
+
+def choose_image() -> Subject | str:
+    """The chosen image, or a sentence on what is still needed."""
+    name = st.selectbox("Image", [*PHOTOS, UPLOAD], key="image", **controls.LINKED)
+    if name in PHOTOS:
+        sigma = st.slider(
+            "Added noise, σ", 1, 100, 25, key="sigma", help="In grey levels, out of 255.", **controls.LINKED
+        )
+        seed = controls.seed()
+        clean = PHOTOS[name]()
+        noisy = add_noise(clean, sigma, seed)
+        return Subject((name, sigma, seed), noisy, noisy, noise_levels(Planes.of(noisy), sigma), 255.0, clean)
+
+    upload = st.file_uploader("A noisy PNG, JPEG or TIFF")
+    if upload is None:
+        return "Upload a noisy image in the sidebar. Its noise level is estimated for you."
+    try:
+        whole, sigmas, white = _read(upload.getvalue())
+    except ValueError as error:
+        st.error(plain(error))
+        return "That file could not be used; the message under it says why. Try another, or pick a built-in photo."
+
+    st.caption(f"Estimated noise: σ = {overall(sigmas):.3g}, where white is {white:g}.")
+    given = st.number_input("Noise level, σ", 0.0, value=None, format="%g", placeholder="as estimated")
+    if given is not None:
+        sigmas = (given,) * len(sigmas)
+    top, left = (_offset(label, side) for label, side in zip(("Top", "Left"), whole.shape, strict=False))
+    part = whole[top : top + PREVIEW_SIDE, left : left + PREVIEW_SIDE]
+    return Subject((upload.file_id, sigmas, top, left), whole, part, sigmas, white)
+
+
+def _offset(label: str, side: int) -> int:
+    spare = side - PREVIEW_SIDE
+    return st.slider(f"{label} edge of the preview, pixels", 0, spare, spare // 2) if spare > 0 else 0
+
+
+@st.cache_resource(max_entries=2, ttl=3600, show_spinner="Reading the image…")
+def _read(content: bytes) -> tuple[Floats, tuple[float, ...], float]:
+    image = read_image(io.BytesIO(content))
+    return image, noise_levels(Planes.of(image)), white_level(image)

@@ -1,0 +1,41 @@
+"""Long work: keep its results, and report often enough that a new control value can stop it."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+import streamlit as st
+
+Item = TypeVar("Item")
+
+
+def now_and_then(items: Iterable[Item], seconds: float = 0.25) -> Iterator[Item]:
+    """Some of the items, at most one per interval, and always the last."""
+    shown_at, waiting = time.monotonic(), []
+    for item in items:
+        waiting = [item]
+        if time.monotonic() - shown_at > seconds:
+            yield waiting.pop()
+            shown_at = time.monotonic()
+    yield from waiting
+
+
+class Kept:
+    """This visitor's most recent results. ``st.cache_data`` cannot hold work that draws as it goes."""
+
+    def __init__(self, name: str, size: int) -> None:
+        self._results: OrderedDict[object, Any] = st.session_state.setdefault(f"kept:{name}", OrderedDict())
+        self._size = size
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._results
+
+    def __getitem__(self, key: object) -> Any:
+        self._results.move_to_end(key)
+        return self._results[key]
+
+    def __setitem__(self, key: object, result: Any) -> None:
+        self._results[key] = result
+        while len(self._results) > self._size:
+            self._results.popitem(last=False)

@@ -1,0 +1,31 @@
+"""Show text that may come from a user. Streamlit would otherwise read it as Markdown and fetch its images."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+
+def plain(text: object) -> str:
+    """Markdown that renders as exactly this text."""
+    # Addresses and :codes: are recognised after escapes are removed, so an unseen joiner breaks them up.
+    unlinked = re.sub(r"(:(?=\S)|@|www(?=\.))", "\\1\u2060", " ".join(str(text).split()))
+    return re.sub(r"([\\`*_\[\]<>#|~$&])", r"\\\1", unlinked)
+
+
+@contextmanager
+def stop_on_bad_input(place: Any = st) -> Iterator[None]:
+    """Turn a ValueError into its sentence, and end the page there. Controls already drawn stay usable."""
+    try:
+        yield
+    except ValueError as error:
+        place.error(plain(error))
+        if place is not st:
+            st.info("There is nothing to show yet; the message beside the control says why.")
+        st.stop()
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

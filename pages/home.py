@@ -1,0 +1,39 @@
+"""What sparsecore is, and the way to each page."""
+
+import streamlit as st
+
+from pages.components import controls
+from pages.components.display import chart
+from sparsecore.experiments.problems import chain_problem
+from sparsecore.experiments.recovery import implied_fit
+from sparsecore.figures.signal import estimates
+from sparsecore.priors.registry import CARDS
+
+st.title("What does knowing the groups buy you?")
+st.markdown(
+    "Many signals are mostly zero, and their non-zero entries come in overlapping groups: genes in pathways, "
+    "neighbours in a network, wavelets along an edge. A structured sparsity prior tells a Bayesian model so, "
+    "and the model then needs less data. sparsecore shows what such priors do, and runs them live on your "
+    "own networks and images."
+)
+
+picture = st.container()
+caption, control = st.columns([5, 1], vertical_alignment="center")
+with control:
+    problem = chain_problem(controls.seed())
+fits = {card: implied_fit(card, problem) for card in (CARDS["spike-slab"], CARDS["set-cover"])}
+chart(estimates(problem, fits), "A sparse signal and its estimates without and with the groups", "home", picture)
+without, with_groups = fits.values()
+caption.caption(
+    f"From the same {len(problem.y)} noisy measurements of {len(problem.coef)} unknowns, the error is "
+    f"{without.error:.0%} of the signal without the groups and {with_groups.error:.0%} with them."
+)
+
+LINKS = {
+    "pages/section4.py": ("What priors do", "Explaining away, joint shrinkage and shrinkage profiles."),
+    "pages/network.py": ("Network recovery", "Find the active nodes of a graph from few measurements."),
+    "pages/denoising.py": ("Denoising", "Clean a photo with a prior on its wavelet tree."),
+}
+for column, (page, (label, about)) in zip(st.columns(len(LINKS), border=True), LINKS.items(), strict=True):
+    column.page_link(page, label=f"**{label} →**")
+    column.caption(about)

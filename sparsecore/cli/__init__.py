@@ -1,0 +1,33 @@
+"""The ``sparsecore`` command."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from sparsecore.cli import denoise, launch
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message}; see '{self.prog} --help'.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="sparsecore", description="Structured sparsity priors. With no command, starts the app.")
+    parser.add_argument("--version", action="version", version=f"sparsecore {version('sparsecore')}")
+    launch.configure(parser)
+    commands = parser.add_subparsers(title="commands")
+    denoise.configure(commands.add_parser("denoise", help="remove noise from an image"))
+    try:
+        arguments = parser.parse_args(argv)
+        arguments.run(arguments)
+    except ValueError as error:
+        print(f"sparsecore: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,51 @@
+"""Start the app."""
+
+from __future__ import annotations
+
+import argparse
+import socket
+from pathlib import Path
+
+DEFAULT_PORT = 8501
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, metavar="N", help=f"the port (default: the first free from {DEFAULT_PORT})")
+    parser.add_argument("--share", action="store_true", help="let other machines connect; there is no login")
+    parser.set_defaults(run=run)
+
+
+def app_script() -> Path:
+    """The checkout's app.py, or the copy that a wheel carries inside the package."""
+    package = Path(__file__).resolve().parents[1]
+    packaged = package / "_app" / "app.py"
+    return packaged if packaged.is_file() else package.parent / "app.py"
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from streamlit.web import cli
+
+    address = "0.0.0.0" if arguments.share else "127.0.0.1"
+    port = _free_port(address, arguments.port)
+    # Streamlit's own greeting looks up this machine's public address.
+    options = [f"--server.address={address}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
+    print(f"sparsecore is at http://localhost:{port} (Ctrl+C stops it).", flush=True)
+    if arguments.share:
+        options.append("--server.allowedHosts=*")
+        print(
+            f"Anyone who can reach http://{socket.gethostname()}:{port} can use it; there is no login.",
+            flush=True,
+        )
+    cli.main(["run", str(app_script()), *options], prog_name="streamlit", standalone_mode=False)
+
+
+def _free_port(address: str, wanted: int | None) -> int:
+    if wanted is not None and not 0 < wanted < 2**16:
+        raise ValueError(f"--port must be from 1 to 65535, not {wanted}.")
+    for port in [wanted] if wanted else range(DEFAULT_PORT, DEFAULT_PORT + 100):
+        try:
+            socket.create_server((address, port)).close()
+        except OSError:
+            continue
+        return port
+    raise ValueError(f"Port {wanted or DEFAULT_PORT} is in use or not allowed; choose another with --port.")

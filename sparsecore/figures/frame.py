@@ -1,0 +1,112 @@
+"""What all figures share: colours that belong to no prior, and panels in a grid."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from sparsecore.arrays import Floats
+
+# Mid-tones, which read on a light and on a dark page.
+GREY = "#8A8F98"
+FAINT = "rgba(138, 143, 152, 0.35)"
+AMBER = "#E69F00"
+LASSO = AMBER
+
+Spec = dict[str, Any]
+
+
+def literal(text: object) -> str:
+    """Plotly reads text as HTML; this keeps a user's text as it was written."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def compact(values: ArrayLike) -> Floats:
+    """Single precision travels to the browser as binary, at half the size."""
+    return np.asarray(values, dtype=np.float32)
+
+
+def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str = "solid", **more: Any) -> Spec:
+    style = {"color": colour, "dash": dash, "width": 2.5}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": compact(x),
+        "y": compact(y),
+        "name": name,
+        "line": style,
+        **more,
+    }
+
+
+def _axis(spec: Spec) -> Spec:
+    axis = {"zeroline": False, "automargin": True, "tickfont": {"size": 13}, **spec}
+    return axis | {"title": {"text": spec.get("title"), "standoff": 4}}
+
+
+class Panels:
+    """A grid of titled panels. Much quicker than ``make_subplots``, which matters on every slider move."""
+
+    def __init__(
+        self,
+        titles: Sequence[str],
+        x: Spec,
+        y: Spec,
+        *,
+        height: int,
+        columns: int | None = None,
+        shared: bool = True,
+        gap: float = 0.025,
+        row_gap: float = 0.08,
+    ) -> None:
+        self.traces: list[Spec] = []
+        self.layout: Spec = {
+            "height": height,
+            "margin": {"l": 10, "r": 10, "t": 32 if any(titles) else 10, "b": 10, "pad": 2},
+            "font": {"size": 14},
+            "hovermode": "closest",
+            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
+            "annotations": [],
+            "shapes": [],
+        }
+        columns = columns or len(titles)
+        rows = -(-len(titles) // columns)
+        width, tall = (1 - gap * (columns - 1)) / columns, (1 - row_gap * (rows - 1)) / rows
+        for index, title in enumerate(titles):
+            row, column = divmod(index, columns)
+            left, top, number = column * (width + gap), 1 - row * (tall + row_gap), self.number(index)
+            across = {**_axis(x), "domain": [left, min(left + width, 1)], "anchor": f"y{number}"}
+            up = {**_axis(y), "domain": [max(top - tall, 0), top], "anchor": f"x{number}"}
+            if shared and index:
+                across["matches"], up["matches"] = "x", "y"
+                up.pop("scaleanchor", None)
+            if shared and column:
+                up |= {"title": None, "showticklabels": False}
+            self.layout |= {f"xaxis{number}": across, f"yaxis{number}": up}
+            if title:
+                place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "y": 1}
+                self.layout["annotations"].append({**place, "text": title, "showarrow": False, "yanchor": "bottom"})
+
+    @staticmethod
+    def number(index: int) -> str:
+        return str(index + 1) if index else ""
+
+    def add(self, index: int, *traces: Spec) -> None:
+        number = self.number(index)
+        self.traces += [{**trace, "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in traces]
+
+    def axes(self, index: int, x: Spec | None = None, y: Spec | None = None) -> None:
+        self.layout[f"xaxis{self.number(index)}"] |= _axis(x) if x else {}
+        self.layout[f"yaxis{self.number(index)}"] |= _axis(y) if y else {}
+
+    def colour_bar(self, title: str, scale: Any, low: float, high: float, **bar: Any) -> None:
+        bar = {"title": {"text": title, "side": "right"}, "thickness": 14, "outlinewidth": 0, **bar}
+        self.layout["coloraxis"] = {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
+
+    def figure(self, **layout: Any) -> go.Figure:
+        return go.Figure(self.traces, self.layout | layout)

@@ -1,0 +1,70 @@
+"""Images side by side with linked zoom, and maps of wavelet inclusion probabilities."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from sparsecore.arrays import Floats
+from sparsecore.figures.frame import Panels, Spec, compact
+from sparsecore.imaging.planes import colour_channels
+from sparsecore.io.images import encode_image
+
+RESIDUAL_SIGMAS = 3
+
+
+def picture(image: Floats, black: float, white: float) -> Spec:
+    """A trace that travels as a PNG, which is far smaller than its numbers."""
+    levels = np.clip(np.rint((colour_channels(image).astype(float) - black) * (255 / (white - black))), 0, 255)
+    encoded = base64.b64encode(encode_image(levels.astype(np.uint8), "shown.png")).decode()
+    return {"type": "image", "source": f"data:image/png;base64,{encoded}", "hoverinfo": "none"}
+
+
+def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int, height: int) -> Panels:
+    x = {"visible": False, "range": [-0.5, shape[1] - 0.5], "constrain": "domain"}
+    y = {"visible": False, "range": [shape[0] - 0.5, -0.5], "constrain": "domain", "scaleanchor": "x"}
+    return Panels(titles, x, y, height=height, columns=columns, gap=0.012, row_gap=0.07)
+
+
+def comparison(
+    top: Mapping[str, Floats],
+    corner: Mapping[str, Floats],
+    residuals: Mapping[str, Floats],
+    white: float,
+    sigma: float,
+) -> go.Figure:
+    """``top`` fills the first row. Under it go one further picture, if any, and the residuals."""
+    shape = next(iter(top.values())).shape
+    height = int(70 + 2 * 225 * np.clip(shape[0] / shape[1], 0.5, 1.3))
+    panels = _picture_panels([*top, *(corner or [""]), *residuals], shape, len(top), height)
+    for index, image in enumerate([*top.values(), *corner.values()]):
+        panels.add(index, picture(image, 0, white))
+    for index, residual in enumerate(residuals.values(), len(top) + 1):
+        panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma))
+    return panels.figure(dragmode="zoom")
+
+
+def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> go.Figure:
+    """One panel per level, finest first, each laid over the image's own coordinates."""
+    titles = [f"Level {level} · {each.mean():.1%} on" for level, each in enumerate(maps, 1)]
+    height = int(70 + -(-len(maps) // 3) * 230 * np.clip(shape[0] / shape[1], 0.5, 1.3))
+    panels = _picture_panels(titles, shape, 3, height)
+    panels.colour_bar("P(on), mean of 3 orientations", "Viridis", 0, 1)
+    for index, values in enumerate(maps):
+        cell = 2 ** (index + 1)
+        place = {"x0": (cell - 1) / 2, "dx": cell, "y0": (cell - 1) / 2, "dy": cell}
+        hover = "P(on) %{z:.2f}<extra></extra>"
+        panels.add(
+            index,
+            {
+                "type": "heatmap",
+                "z": compact(values),
+                "coloraxis": "coloraxis",
+                "hovertemplate": hover,
+                **place,
+            },
+        )
+    return panels.figure()

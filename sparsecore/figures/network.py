@@ -1,0 +1,117 @@
+"""Recovery on a graph: the truth beside an estimate, and EP's progress."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+import plotly.graph_objects as go
+
+from sparsecore.arrays import Floats, Indices, Mask
+from sparsecore.experiments.recovery import Recovery
+from sparsecore.figures.frame import AMBER, FAINT, GREY, LASSO, Panels, Spec, compact, line, literal
+from sparsecore.figures.graph_layout import node_positions
+from sparsecore.groups import Groups
+from sparsecore.priors.base import Card
+
+_EDGE_BANDS = ((0.1, 0.5, 1.0, 0.45), (0.5, 0.9, 2.5, 0.7), (0.9, 1.0, 4.5, 1.0))  # from, to, width, opacity
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A graph with its nodes placed."""
+
+    groups: Groups
+    edges: Indices
+    points: Floats
+    names: Floats
+
+    @classmethod
+    def of(cls, graph: nx.Graph) -> Drawing:
+        groups = Groups.from_graph(graph)
+        edges = np.array(groups.members)
+        return cls(groups, edges, node_positions(len(graph), edges), np.array([literal(node) for node in graph]))
+
+    def lines(self, which: Mask | Indices, name: str, colour: str, width: float, **more: object) -> Spec:
+        ends = self.points[self.edges[which]]
+        path = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+        trace = line(path[:, 0], path[:, 1], name, colour, hoverinfo="skip")
+        return trace | {"line": {"color": colour, "width": width}, **more}
+
+    def nodes(self, which: Mask, name: str, details: Floats, marker: Spec, **more: object) -> Spec:
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "x": compact(self.points[which, 0]),
+            "y": compact(self.points[which, 1]),
+            "name": name,
+            "text": self.names[which],
+            "customdata": compact(details[which]),
+            "marker": marker,
+            "hovertemplate": "%{text}<br>true β %{customdata[0]:.2f}, estimate %{customdata[1]:.2f}"
+            "<br>P(on) %{customdata[2]:.2f}<extra></extra>",
+            **more,
+        }
+
+
+def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, title: str, colour: str) -> go.Figure:
+    """Marker area grows with |β|: the true one on the left and for a miss, the estimate otherwise."""
+    hidden = {"visible": False}
+    panels = Panels(["<b>Truth</b>", f"<b>Recovered by {title}</b>"], hidden, hidden, height=430)
+    scale = float(np.clip(11 / np.sqrt(len(drawing.points)), 0.3, 1.2))
+    details = np.column_stack([result.truth, result.coef, result.inclusion])
+    on = result.truth != 0
+
+    def nodes(which: Mask, name: str, values: Floats, fill: str, symbol: str = "circle") -> Spec:
+        size = compact(3 + scale * (3 + 8 * np.sqrt(np.minimum(np.abs(values[which]), 4))))
+        marker = {
+            "size": size,
+            "color": fill,
+            "symbol": symbol,
+            "opacity": 1,
+            "line": {"width": 0.7, "color": "white"},
+        }
+        return drawing.nodes(which, name, details, marker)
+
+    everything = np.ones(len(drawing.edges), dtype=bool)
+    faintness = float(np.clip(600 / len(everything), 0.35, 1))
+    for index, quiet in enumerate([~on, ~on & ~result.found]):
+        panels.add(index, drawing.lines(everything, "", FAINT, 0.7, showlegend=False, opacity=faintness))
+        panels.add(
+            index,
+            drawing.nodes(quiet, "", details, {"size": 2 + 3 * scale, "color": FAINT}, showlegend=False),
+        )
+    panels.add(
+        0,
+        drawing.lines(picked, "picked edge", GREY, 1 + 2.5 * scale),
+        nodes(on, "truly on", result.truth, GREY),
+    )
+    if (probability := result.group_inclusion) is not None:
+        for low, high, width, opacity in _EDGE_BANDS:
+            band = (probability > low) & (probability <= high)
+            panels.add(
+                1,
+                drawing.lines(band, f"edge P {low:g}–{high:g}", colour, width * max(scale, 0.5), opacity=opacity),
+            )
+    panels.add(
+        1,
+        nodes(on & result.found, "found", result.coef, colour),
+        nodes(result.false_alarms, "false alarm", result.coef, "#9467BD", "triangle-up"),
+        nodes(result.missed, "missed", result.truth, "#D62728" if colour == AMBER else AMBER, "x"),
+    )
+    return panels.figure()
+
+
+def iterations(results: Mapping[Card, Recovery], lasso: Recovery | None, floor: float) -> go.Figure:
+    longest = max([5, *(len(result.errors) for result in results.values())])
+    x_axis = {"title": "EP iteration", "type": "log", "range": [0, np.log10(longest) + 0.02]}
+    x_axis["tickvals"] = [1, 2, 5, 10, 20, 50, 100, 200]
+    panels = Panels([""], x_axis, {"title": "relative error", "rangemode": "tozero"}, height=300)
+    for card, result in results.items():
+        panels.add(0, line(np.arange(len(result.errors)) + 1, result.errors, card.short, card.colour))
+    if lasso:
+        panels.add(0, line([1, longest], [lasso.error] * 2, "Lasso", LASSO, "dash"))
+    panels.add(0, line([1, longest], [floor] * 2, "support known", GREY, "dot"))
+    return panels.figure()

@@ -1,0 +1,103 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)
+FIGURE = """key => JSON.stringify(document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data ?? null)"""
+
+
+@contextmanager
+def serving(command, folder, **environment):
+    """Run a command that serves the app on the port appended to it, and yield its address."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", **environment}
+    with subprocess.Popen([*map(str, command), str(port)], cwd=folder, env=environment) as process:
+        try:
+            deadline = time.monotonic() + 90
+            while True:
+                try:
+                    socket.create_connection(("127.0.0.1", port)).close()
+                    break
+                except OSError:
+                    assert process.poll() is None
+                    assert time.monotonic() < deadline
+                    time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page, self.hosts = page, set()
+        page.set_default_timeout(60_000)
+        page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
+
+    def settle(self):
+        self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning] h1")
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+
+    def figure(self, key):
+        self.page.wait_for_selector(f".st-key-{key} .js-plotly-plot .main-svg")
+        self.settle()
+        return self.page.evaluate(FIGURE, key)
+
+    @contextmanager
+    def changing(self, key):
+        """Fail unless the figure's data are different after the block."""
+        before = self.figure(key)
+        yield
+        self.page.wait_for_function(
+            f"([key, before]) => ![before, 'null'].includes(({FIGURE})(key))", arg=[key, before]
+        )
+        self.settle()
+
+    def nudge(self, label):
+        self.page.get_by_role("slider", name=label).press("ArrowRight")
+
+    def upload(self, name, content):
+        self.page.locator("input[type=file]").set_input_files(
+            {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        )
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+
+@pytest.fixture(scope="session")
+def browser(missing):
+    names = [os.environ.get("SPARSECORE_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    program = next((found for name in names if name and (found := shutil.which(name))), None)
+    if program is None:
+        missing("needs Chromium on PATH, or its location in SPARSECORE_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def serve():
+    return serving
+
+
+@pytest.fixture(scope="session")
+def address(browser, tmp_path_factory):
+    with serving([sys.executable, "-m", "sparsecore", "--port"], tmp_path_factory.mktemp("elsewhere")) as url:
+        yield url
+
+
+@pytest.fixture
+def visitor(browser):
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    guest = Visitor(context.new_page())
+    yield guest
+    context.close()
+    assert guest.hosts <= {"127.0.0.1", None}

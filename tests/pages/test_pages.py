@@ -1,0 +1,106 @@
+import pytest
+
+from sparsecore.io.examples import GENERATORS, GRAPHS, PHOTOS
+
+ALL_PRIORS = ["SCP", "GCP", "MRF", "SS"]
+
+
+def assert_finished(app, n_charts):
+    assert len(app.get("plotly_chart")) == n_charts
+    assert not app.error
+    assert not any("nan" in caption.value.split() for caption in app.caption)
+    assert not any(table.value.isin(["nan", "inf"]).any(axis=None) for table in app.table)
+
+
+def test_section4_table_holds_the_reference_values(visit):
+    table = visit("section4", y_max="20").table[0].value
+    assert table.loc["SCP"].tolist() == ["0.073", "0.692", "0.101"]
+    assert table.loc["GCP"].tolist() == ["0.000", "0.442", "0.097"]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"a": "0.1", "b": "0.1", "d": "0.1", "alpha": "0.001", "y_max": "2", "y1": "0", "y2": "0", "y3": "0"},
+        {"a": "5", "b": "5", "d": "5", "alpha": "1", "y_max": "100", "y2": "100", "difference": "true"},
+    ],
+)
+def test_section4_at_the_ends_of_its_controls(visit, link):
+    app = visit("section4", **link)
+    assert app.slider(key="a").value == float(link["a"])
+    assert_finished(app, 4)
+
+
+@pytest.mark.parametrize("graph", [*GRAPHS, *GENERATORS])
+def test_every_graph_with_every_prior(visit, graph):
+    app = visit("network", graph=graph, nodes="50", priors=ALL_PRIORS)
+    assert app.table[0].value.index.tolist() == [*ALL_PRIORS, "Lasso"]
+    assert_finished(app, 2)
+
+
+@pytest.mark.parametrize(("support", "rows", "noise"), [("5", "10", "10"), ("80", "150", "0.01"), ("80", "10", "0.01")])
+def test_network_at_the_ends_of_its_controls(visit, support, rows, noise):
+    link = {"support": support, "measurements": rows, "noise": noise, "priors": ALL_PRIORS}
+    assert_finished(visit("network", graph="Florentine families", **link), 2)
+
+
+def test_hyperparameters_follow_the_problem_until_moved(visit):
+    app = visit("network", graph="Karate club")
+    rate = app.select_slider(key="fit.spike-slab.p_on:widget")
+    assert round(rate.value * 34, 6) in (8, 9)
+    app.slider(key="support").set_value(50).run()
+    assert round(app.select_slider(key=rate.key).value * 34, 6) in (17, 18)
+    app.select_slider(key=rate.key).set_value(0.1).run()
+    app.slider(key="support").set_value(25).run()
+    assert app.select_slider(key=rate.key).value == 0.1
+    assert visit("network", **app.query_params).select_slider(key=rate.key).value == 0.1
+    app.button[0].click().run()
+    assert round(app.select_slider(key=rate.key).value * 34, 6) in (8, 9)
+
+
+def test_a_large_graph_waits_for_run_and_keeps_its_result(visit):
+    app = visit("network", nodes="1000", measurements="10", support="5")
+    assert not app.get("plotly_chart")
+    next(button for button in app.button if button.label == "Run").click().run()
+    assert_finished(app.run(), 2)
+
+
+def test_an_absent_network_offers_a_download(visit, monkeypatch, tmp_path):
+    monkeypatch.delenv("SPARSECORE_DATA", raising=False)
+    monkeypatch.setenv("SPARSECORE_CACHE", str(tmp_path))
+    app = visit("network", graph="Jazz")
+    assert app.button[0].label == "Download it"
+    assert "by hand" in app.info[0].value
+
+
+@pytest.mark.parametrize("photo", PHOTOS)
+def test_the_tree_helps_on_every_photo(visit, photo):
+    app = visit("denoising", image=photo)
+    scores = app.table[0].value["PSNR, dB"].astype(float)
+    assert scores["Set cover"] > scores["Spike and slab"] > scores["Noisy"]
+    assert_finished(app, 2)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {
+            "sigma": "1",
+            "child_rate": "0.01",
+            "rate": "0.01",
+            "slab_sd": "0.5",
+            "growth": "1",
+            "threshold": "0",
+        },
+        {
+            "sigma": "100",
+            "child_rate": "0.99",
+            "rate": "0.99",
+            "slab_sd": "20",
+            "growth": "3",
+            "threshold": "5",
+        },
+    ],
+)
+def test_denoising_at_the_ends_of_its_sliders(visit, link):
+    assert_finished(visit("denoising", image="Coins", tuning="By slider", **link), 2)
