@@ -3,27 +3,47 @@
 from sparsecore.estimators import SparseRegressor
 from sparsecore.groups import Groups
 from sparsecore.imaging.denoising import Denoised, denoise
+from sparsecore.priors.ard import ARD, GroupARD
 from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
 from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
 from sparsecore.priors.continuous_set_cover import ContinuousSetCover
 from sparsecore.priors.generalised_beta import GeneralisedBeta
 from sparsecore.priors.group_counting import GroupCounting
+from sparsecore.priors.group_horseshoe import GroupHorseshoe
+from sparsecore.priors.group_lasso import BayesianGroupLasso, BayesianGroupLassoMax
+from sparsecore.priors.group_spike_slab import GroupSpikeSlab, NestedSpikeSlab
 from sparsecore.priors.markov_field import MarkovField
+from sparsecore.priors.normal_gamma import NormalGamma
+from sparsecore.priors.restrained_set_cover import CappedSetCover, SmoothSetCover
 from sparsecore.priors.set_cover import SetCover
 from sparsecore.priors.spike_slab import SpikeSlab
+from sparsecore.priors.student_t import StudentT
+from sparsecore.priors.tree_set_cover import TreeSetCover
 
 __all__ = [
+    "ARD",
+    "BayesianGroupLasso",
+    "BayesianGroupLassoMax",
+    "CappedSetCover",
     "ContinuousGroupCounting",
     "ContinuousMarkovField",
     "ContinuousSetCover",
     "Denoised",
     "GeneralisedBeta",
+    "GroupARD",
     "GroupCounting",
+    "GroupHorseshoe",
+    "GroupSpikeSlab",
     "Groups",
     "MarkovField",
+    "NestedSpikeSlab",
+    "NormalGamma",
     "SetCover",
+    "SmoothSetCover",
     "SparseRegressor",
     "SpikeSlab",
+    "StudentT",
+    "TreeSetCover",
     "denoise",
 ]
 

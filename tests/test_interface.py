@@ -15,7 +15,19 @@ import sparsecore as sc
 SAMPLED = "random_state=None, return_error=False"
 SIGNATURES = {
     "sparsecore": {
-        "ContinuousGroupCounting": "(groups, a=0.5, b=0.5, d=0.5, combine='max')",
+        "ContinuousGroupCounting": "(groups, a=0.5, b=0.5, d=0.5, combine='max', *, bound=None)",
+        "ARD": "(bound=None)",
+        "BayesianGroupLasso": "(groups, rate=1.0)",
+        "BayesianGroupLassoMax": "(groups, rate=1.0)",
+        "CappedSetCover": "(groups, p_group=None, p_within=None, cap=2)",
+        "GroupARD": "(groups, bound=None)",
+        "GroupHorseshoe": "(groups, d=1.0)",
+        "GroupSpikeSlab": "(groups, p_group=None)",
+        "NestedSpikeSlab": "(groups, p_group=None, p_within=None)",
+        "NormalGamma": "(a=0.5, rate=1.0)",
+        "SmoothSetCover": "(groups, p_group=None, p_within=None, coupling=None)",
+        "StudentT": "(df=3.0, scale=1.0)",
+        "TreeSetCover": "(groups, p_group=None, p_within=None)",
         "ContinuousMarkovField": "(groups, a=0.5, b=0.5, d=0.5, alpha=0.01)",
         "ContinuousSetCover": "(groups, a=0.5, b=0.5, d=0.5, combine='max')",
         "Denoised": "(image, sigma)",
@@ -32,9 +44,13 @@ SIGNATURES = {
     "sparsecore.shrinkage": {
         "explain_away": f"(prior, kappa1, kappa2, variables=(0, 1, 2), *, {SAMPLED})",
         "joint_log_density": f"(prior, kappa1, kappa2, variables=(0, 1), *, window=(0.01, 0.99), {SAMPLED})",
-        "posterior_mean": f"(prior, y, *, {SAMPLED})",
+        "posterior_mean": f"(prior, y, *, slab_var=1.0, {SAMPLED})",
     },
-    "sparsecore.io": {"read_graph": "(source, *, header=None)", "read_image": "(source)"},
+    "sparsecore.io": {
+        "read_graph": "(source, *, header=None)",
+        "read_groups": "(source, *, kind=None)",
+        "read_image": "(source)",
+    },
     "sparsecore.baselines": {},
     "sparsecore.experiments": {},
 }

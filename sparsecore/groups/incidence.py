@@ -10,6 +10,7 @@ from itertools import chain
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices
+from sparsecore.groups.hierarchy import nest
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,10 @@ class Segments:
     @classmethod
     def of(cls, lists: Sequence[Sequence[int]]) -> Segments:
         return cls(np.fromiter(chain.from_iterable(lists), np.intp), np.fromiter(map(len, lists), np.intp))
+
+    @classmethod
+    def singles(cls, items: Indices) -> Segments:
+        return cls(items, np.ones_like(items))
 
     @cached_property
     def starts(self) -> Indices:
@@ -72,6 +77,12 @@ class Incidence:
     @cached_property
     def uncovered(self) -> Indices:
         return np.flatnonzero(self.degree == 0)
+
+    @cached_property
+    def hierarchy(self) -> tuple[Indices, Indices]:
+        """For nested groups: the parent of each, or -1, and the smallest group of each covered variable."""
+        parents, smallest = nest([group.tolist() for group in self.members])
+        return np.array(parents), np.array([smallest[i] for i in self.covered.tolist()])
 
     @cached_property
     def memberships(self) -> Segments:

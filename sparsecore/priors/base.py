@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -24,9 +24,10 @@ class Parameter:
     low: float
     high: float
     start: float
-    domain: Literal["(0, 1)", "(0, 1]", "(0, ∞)", "[0, ∞)"] = "(0, ∞)"
+    domain: Literal["(0, 1)", "(0, 1]", "(0, ∞)", "[0, ∞)", "[100, ∞)", "{1, 2, …}"] = "(0, ∞)"
     meaning: str = ""
     per_group: bool = False
+    optional: bool = False  # None is allowed: learn it from the data, or do without it
 
     @property
     def is_rate(self) -> bool:
@@ -46,6 +47,8 @@ class Parameter:
             "(0, 1]": (array > 0) & (array <= 1),
             "(0, ∞)": (array > 0) & (array < np.inf),
             "[0, ∞)": (array >= 0) & (array < np.inf),
+            "[100, ∞)": (array >= 100) & (array < np.inf),
+            "{1, 2, …}": (array >= 1) & (array < np.inf) & (array == np.round(array)),
         }[self.domain]
         if not allowed.all():
             shown = value if value is None else array[~allowed].flat[0]
@@ -58,14 +61,15 @@ class Prior:
     """Priors are immutable and compare by value."""
 
     parameters: ClassVar[tuple[Parameter, ...]] = ()
-    learnable: ClassVar[bool] = False  # whether None means "learn it from the data"
+    # The parts of its factor graph: "cover", "count", "field", "tree", "cap" or "tied".
+    wiring: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         if hasattr(self, "groups") and not isinstance(self.groups, Groups):
             object.__setattr__(self, "groups", Groups(self.groups))
         for parameter in self.parameters:
             value = getattr(self, parameter.name)
-            if value is not None or not self.learnable:
+            if value is not None or not parameter.optional:
                 n_values = len(self.structure) if parameter.per_group and self.structure else None
                 object.__setattr__(self, parameter.name, parameter.checked(value, n_values))
 
@@ -74,6 +78,18 @@ class Prior:
         """The groups, or None for an independent prior."""
         return getattr(self, "groups", None)
 
+    def _require_disjoint(self) -> None:
+        assert self.structure
+        first_holder: dict[Any, tuple[str, frozenset[Any]]] = {}
+        for name, members in zip(self.structure.names, map(frozenset, self.structure), strict=True):
+            for member in members:
+                other, held = first_holder.setdefault(member, (name, members))
+                if held is not members and held != members:
+                    raise ValueError(
+                        f"This prior needs disjoint groups, but '{other}' and '{name}' overlap; "
+                        "remove the overlap, or use a set cover prior."
+                    )
+
     def _require(self, name: str, choices: tuple[str, ...]) -> None:
         if getattr(self, name) not in choices:
             raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
@@ -81,7 +97,10 @@ class Prior:
 
 @dataclass(frozen=True)
 class Card:
-    """A prior as the app presents it. ``fixed`` holds the arguments that make it a named preset."""
+    """A prior as the app presents it.
+
+    ``fixed`` holds the arguments that make it a named preset, and ``starts`` moves where a control begins.
+    """
 
     key: str
     title: str
@@ -92,10 +111,12 @@ class Card:
     formula: str
     relatives: tuple[str, ...]
     fixed: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    starts: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return tuple(parameter for parameter in self.prior.parameters if parameter.name not in self.fixed)
+        free = (each for each in self.prior.parameters if each.name not in self.fixed)
+        return tuple(replace(each, start=self.starts.get(each.name, each.start)) for each in free)
 
     @property
     def takes_groups(self) -> bool:

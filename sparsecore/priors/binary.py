@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -17,19 +16,19 @@ Values = Mapping[str, float | Floats]
 
 P_ON = Parameter(
     "p_on", "p₀", "Variable rate", 0.001, 0.999, 0.2, "(0, 1)",
-    "The chance that a variable is on, before any pull from its groups.",
+    "The chance that a variable is on, before any pull from its groups.", optional=True,
 )  # fmt: skip
 P_GROUP = Parameter(
     "p_group", "π", "Group rate", 0.0001, 0.999, 0.2, "(0, 1)",
-    "The prior weight on a group being on.", per_group=True,
+    "The prior weight on a group being on.", per_group=True, optional=True,
 )  # fmt: skip
 P_WITHIN = Parameter(
     "p_within", "ρ", "Rate within a group", 0.01, 1.0, 1.0, "(0, 1]",
-    "The chance that a variable is on once a group of its own is.",
+    "The chance that a variable is on once a group of its own is.", optional=True,
 )  # fmt: skip
 COUPLING = Parameter(
     "coupling", "J", "Coupling", 0.001, 20.0, 1.0, "[0, ∞)",
-    "How strongly the variables of a group are pushed to agree.", per_group=True,
+    "How strongly the variables of a group are pushed to agree.", per_group=True, optional=True,
 )  # fmt: skip
 SLAB_VAR = Parameter(
     "slab_var", "s²", "Slab variance", 0.01, 100.0, 4.0,
@@ -48,8 +47,6 @@ class BinaryPrior(Prior):
     Methods take ``values`` rather than reading fields, since those left at None change during a fit.
     """
 
-    learnable: ClassVar[bool] = True
-
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
         raise NotImplementedError
 
@@ -60,6 +57,11 @@ class BinaryPrior(Prior):
     def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
         """The parameters that have a closed-form update. Others are fitted by pseudo-likelihood."""
         return {}
+
+
+def rate_parameter(prior: type[Prior]) -> Parameter:
+    """The hyperparameter that sets how sparse a binary prior is."""
+    return P_GROUP if P_GROUP in prior.parameters else P_ON
 
 
 def group_nodes(incidence: Incidence) -> Indices:

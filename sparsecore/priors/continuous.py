@@ -17,26 +17,46 @@ ALPHA = Parameter(
     "alpha", "α", "MRF coupling", 0.001, 1.0, 0.01, "[0, ∞)",
     "How strongly the MRF pulls the variances in a group together.",
 )  # fmt: skip
+RATE = Parameter("rate", "λ", "Rate", 0.1, 5.0, 1.0, meaning="Larger shrinks every coefficient more.")
+BOUND = Parameter(
+    "bound", "B", "Bound on the variances", 100.0, 1e8, 1e4, "[100, ∞)",
+    "An improper prior is cut off to 1/B ≤ z ≤ B, and the result depends on where.", optional=True,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class ContinuousPrior(Prior):
     """No coefficient is exactly zero under these, so they have no inclusion probabilities."""
 
+    @property
+    def log_bound(self) -> float:
+        """The limit on |log z|; infinite for a prior with no bound."""
+        return float(np.log(getattr(self, "bound", None) or np.inf))
+
 
 @dataclass(frozen=True)
 class ScaleMixture(ContinuousPrior):
-    """Each variance is drawn on its own."""
+    """Each variance is drawn on its own; with groups, each group draws one for all its variables."""
 
-    def log_density(self, log_z: Floats) -> Floats:
-        """The log density of log z."""
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.structure:
+            self._require_disjoint()
+
+    def log_density(self, log_z: Floats, size: int = 1) -> Floats:
+        """The log density of log z, for a variance that ``size`` variables share."""
         raise NotImplementedError
+
+
+def softplus(x: Floats) -> Floats:
+    """log(1 + e^x) from operations that NumPy vectorises, in the precision it is given."""
+    return np.maximum(x, 0) + np.log(1 + np.exp(-np.abs(x)))
 
 
 def gb2_log_density(log_z: Floats, a: float, b: float, d: float) -> Floats:
     """The log density of log z for z ~ GB2(1, d, a, b), eq. 4."""
-    scaled = log_z - np.log(d)
-    return a * scaled - (a + b) * np.logaddexp(0, scaled) - betaln(a, b)
+    scaled = log_z - float(np.log(d))
+    return a * scaled - (a + b) * softplus(scaled) - float(betaln(a, b))
 
 
 def gamma_log_density(log_x: Floats, shape: float) -> Floats:

@@ -20,6 +20,7 @@ class ContinuousMarkovField(ContinuousPrior):
     alpha: float = 0.01
 
     parameters = (A, B, D, ALPHA)
+    wiring = ("field",)
 
     def couplings(self, incidence: Incidence) -> dict[tuple[int, int], float]:
         """The total weight on (z_i - z_j)² for each coupled pair."""

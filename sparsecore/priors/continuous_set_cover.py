@@ -21,6 +21,7 @@ class ContinuousSetCover(ContinuousPrior):
     combine: str = "max"
 
     parameters = (A, B, D)
+    wiring = ("cover",)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -36,5 +37,17 @@ CARD = Card(
     story="Each group draws a rate, where a large rate shrinks its variables, and a variable obeys the "
     "largest rate among its groups. A shrunken shared variable needs only one group to blame.",
     formula=r"u_g \sim \mathrm{Ga}(b, d), \qquad z_i \sim \mathrm{Ga}\big(a,\ \max_{g \ni i} u_g\big)",
-    relatives=("set-cover", "generalised-beta"),
+    relatives=("set-cover", "continuous-set-cover-min", "generalised-beta"),
+)
+MIN_CARD = Card(
+    key="continuous-set-cover-min",
+    title="Continuous set cover with min",
+    short="SCP min",
+    prior=ContinuousSetCover,
+    colour="#56B4E9",
+    story="A variable obeys the smallest rate among its groups, which is the least sparse. One permissive "
+    "group is enough to let it grow, as one group that is on suffices in the binary set cover prior.",
+    formula=r"u_g \sim \mathrm{Ga}(b, d), \qquad z_i \sim \mathrm{Ga}\big(a,\ \min_{g \ni i} u_g\big)",
+    relatives=("continuous-set-cover", "set-cover"),
+    fixed={"combine": "min"},
 )

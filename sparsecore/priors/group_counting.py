@@ -22,6 +22,7 @@ class GroupCounting(BinaryPrior):
     p_on: float | None = None
 
     parameters = (P_GROUP, P_ON)
+    wiring = ("count",)
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
         touched = Gates(incidence.members, group_nodes(incidence))
@@ -41,5 +42,5 @@ CARD = Card(
     "Whole groups are switched off to save it, so the support is what a union of groups leaves over.",
     formula=r"P(z) \propto \prod_i p_0^{z_i}(1-p_0)^{1-z_i} \prod_g \pi^{u_g}(1-\pi)^{1-u_g},"
     r"\qquad u_g = \max_{i \in g} z_i",
-    relatives=("set-cover", "markov-field"),
+    relatives=("set-cover", "set-cover-min", "markov-field", "continuous-group-counting"),
 )

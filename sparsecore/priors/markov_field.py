@@ -22,6 +22,7 @@ class MarkovField(BinaryPrior):
     coupling: Setting = None
 
     parameters = (P_ON, COUPLING)
+    wiring = ("field",)
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
         agreement = Tallies(incidence.members, group_nodes(incidence), coupling=values["coupling"])
@@ -41,5 +42,5 @@ CARD = Card(
     "Supports come out smooth, but no group is ever selected as such.",
     formula=r"P(z) \propto \prod_i p_0^{z_i}(1-p_0)^{1-z_i} \prod_g \prod_{i<j \in g}"
     r"\exp\Big(-\frac{J\,[z_i \ne z_j]}{|g|-1}\Big)",
-    relatives=("spike-slab", "group-counting"),
+    relatives=("spike-slab", "smooth-set-cover", "continuous-markov-field"),
 )

@@ -1,8 +1,8 @@
 """The set cover prior on binary indicators."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
-import numpy as np
 from scipy.special import logit
 
 from sparsecore.arrays import Floats
@@ -12,8 +12,36 @@ from sparsecore.priors.binary import P_GROUP, P_WITHIN, BinaryPrior, Values, fac
 from sparsecore.priors.factors import FactorGraph, Gates
 
 
+class CoverPrior(BinaryPrior):
+    """Groups switch on independently, and let their variables on. The set cover family is built on this."""
+
+    wiring: ClassVar[tuple[str, ...]] = ("cover",)
+
+    def cover(self, incidence: Incidence, values: Values) -> Gates:
+        needs_all = getattr(self, "combine", "max") == "min"
+        groups = incidence.memberships.shifted(incidence.n_variables)
+        return Gates(groups, incidence.covered, values.get("p_within", 1.0), needs_all)
+
+    def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
+        return factor_graph(incidence, self.cover(incidence, values), groups=logit(values["p_group"]))
+
+    def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
+        degree = incidence.memberships.sizes.mean()
+        needs_all = getattr(self, "combine", "max") == "min"
+        start = {"p_group": fraction_on ** (1 / degree) if needs_all else fraction_on / degree}
+        return start | ({"p_within": 0.8} if hasattr(self, "p_within") else {})
+
+    def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
+        gates = graph.families[0]
+        assert isinstance(gates, Gates)
+        n_covered = gates.open_probability(incoming[0]).sum()
+        # One imagined variable that is covered and on keeps the rate defined when no group is.
+        p_within = min((marginals[gates.targets].sum() + 1) / (n_covered + 1), 1.0)
+        return {"p_group": sparse_rate(marginals[graph.groups]), "p_within": float(p_within)}
+
+
 @dataclass(frozen=True)
-class SetCover(BinaryPrior):
+class SetCover(CoverPrior):
     """u_g ~ Bernoulli(p_group); z_i ~ Bernoulli(p_within) if a group of i is on, else z_i = 0.
 
     This is the generative form of eq. 9. With ``combine="min"`` all the groups of i must be on.
@@ -30,35 +58,6 @@ class SetCover(BinaryPrior):
         super().__post_init__()
         self._require("combine", ("max", "min"))
 
-    def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
-        cover = cover_gates(incidence, values["p_within"], needs_all=self.combine == "min")
-        return factor_graph(incidence, cover, groups=logit(values["p_group"]))
-
-    def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
-        degree = incidence.memberships.sizes.mean()
-        p_group = fraction_on ** (1 / degree) if self.combine == "min" else fraction_on / degree
-        return {"p_group": p_group, "p_within": 0.8}
-
-    def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
-        return {
-            "p_group": sparse_rate(marginals[graph.groups]),
-            "p_within": gate_rate(graph, marginals, incoming),
-        }
-
-
-def cover_gates(incidence: Incidence, p_within: float | Floats, *, needs_all: bool = False) -> Gates:
-    """The factors that let a variable be on only when its groups are."""
-    return Gates(incidence.memberships.shifted(incidence.n_variables), incidence.covered, p_within, needs_all)
-
-
-def gate_rate(graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> float:
-    """The expected share of covered variables that are on. The graph's first family is the cover."""
-    gates = graph.families[0]
-    assert isinstance(gates, Gates)
-    n_open = gates.open_probability(incoming[0]).sum()
-    # One imagined variable that is covered and on keeps the rate defined when no group is.
-    return float(np.minimum((marginals[gates.targets].sum() + 1) / (n_open + 1), 1.0))
-
 
 CARD = Card(
     key="set-cover",
@@ -69,5 +68,17 @@ CARD = Card(
     story="Groups switch on first, and a variable can be on only if some group that holds it is. "
     "The support is therefore a union of groups, and one group can explain another away.",
     formula=r"u_g \sim \mathrm{Bernoulli}(\pi), \qquad z_i \sim \mathrm{Bernoulli}\big(\rho \max_{g \ni i} u_g\big)",
-    relatives=("group-counting", "spike-slab"),
+    relatives=("nested-spike-slab", "set-cover-min", "group-counting", "continuous-set-cover"),
+)
+MIN_CARD = Card(
+    key="set-cover-min",
+    title="Set cover with min",
+    short="SCP min",
+    prior=SetCover,
+    colour="#56B4E9",
+    story="A variable can be on only if every group that holds it is. Any group that is off vetoes all its "
+    "members, so the support is what a union of groups leaves over.",
+    formula=r"u_g \sim \mathrm{Bernoulli}(\pi), \qquad z_i \sim \mathrm{Bernoulli}\big(\rho \min_{g \ni i} u_g\big)",
+    relatives=("set-cover", "group-counting", "tree-set-cover"),
+    fixed={"combine": "min"},
 )

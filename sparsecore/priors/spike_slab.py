@@ -38,5 +38,5 @@ CARD = Card(
     story="A coin decides whether each coefficient is exactly zero or drawn from a wide Gaussian. "
     "No variable knows about any other.",
     formula=r"z_i \sim \mathrm{Bernoulli}(p_0), \qquad \beta_i \sim \mathcal N(0,\ s^2 z_i)",
-    relatives=("set-cover",),
+    relatives=("group-spike-slab", "set-cover", "horseshoe"),
 )

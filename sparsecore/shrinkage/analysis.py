@@ -2,38 +2,54 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import logit
 
 from sparsecore.arrays import Floats, Seed
+from sparsecore.groups import Incidence, Matching
 from sparsecore.groups.matching import covering
-from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.shrinkage.models import has_loops
+from sparsecore.priors.base import Prior
+from sparsecore.priors.binary import SLAB_VAR
+from sparsecore.priors.continuous import BOUND
+from sparsecore.shrinkage.grid import WINDOW
 from sparsecore.shrinkage.propriety import is_proper
 from sparsecore.shrinkage.quadrature import Quadrature
+from sparsecore.shrinkage.sampling import Sampler
+from sparsecore.shrinkage.solvers import kappa_solver, solver_for
 
-WINDOW = (0.01, 0.99)
 LARGEST_Y = 1e6
+_MOST_ROUNDS = 8
 
 Result = Floats | tuple[Floats, Floats]
 
 
 def posterior_mean(
-    prior: ContinuousPrior, y: ArrayLike, *, random_state: Seed = None, return_error: bool = False
+    prior: Prior, y: ArrayLike, *, slab_var: float = 1.0, random_state: Seed = None, return_error: bool = False
 ) -> Result:
-    """E[β | y] at unit noise. ``y`` is (..., P); with ``return_error``, also the size of the numerical error."""
+    """E[β | y] at unit noise, for any prior on any structure. ``y`` is (..., P).
+
+    ``slab_var`` is for the binary priors. ``return_error`` adds the numerical error: a standard error where
+    the structure's loops call for sampling.
+    """
     observed = _observations(y)
     rows = observed.reshape(-1, observed.shape[-1])
-    solver = solver_for(prior, rows.shape[1], exactly=True)
-    return _answer(solver, lambda each: (rows - each.shrinkage(rows)).reshape(observed.shape), return_error)
+    matching = _structure(prior, rows.shape[1], exactly=True)
+    SLAB_VAR.checked(slab_var)
+    solver = solver_for(_bounded(prior, matching.incidence, observed=True), matching, random_state, slab_var=slab_var)
+    lost, error = _answer(solver, lambda each: each.shrinkage(rows), return_error)
+    mean = observed - lost.reshape(observed.shape)
+    return (mean, error.reshape(observed.shape)) if return_error else mean
 
 
 def explain_away(
-    prior: ContinuousPrior,
+    prior: Prior,
     kappa1: ArrayLike,
     kappa2: ArrayLike,
     variables: Sequence[int] = (0, 1, 2),
@@ -44,12 +60,13 @@ def explain_away(
     """E[κ3 | κ1, κ2] under the prior, with shape (len(kappa1), len(kappa2))."""
     chosen = _variables(variables, 3)
     first, second = _kappas(kappa1), _kappas(kappa2)
-    solver = solver_for(prior, max(chosen) + 1)
-    return _answer(solver, lambda each: each.explain_away(first, second, chosen), return_error)
+    solver = _pinned_solver(prior, chosen, np.concatenate([first, second]), random_state)
+    value, error = _answer(solver, lambda each: each.explain_away(first, second, chosen), return_error)
+    return (value, error) if return_error else value
 
 
 def joint_log_density(
-    prior: ContinuousPrior,
+    prior: Prior,
     kappa1: ArrayLike,
     kappa2: ArrayLike,
     variables: Sequence[int] = (0, 1),
@@ -66,25 +83,47 @@ def joint_log_density(
     first, second = _kappas(kappa1), _kappas(kappa2)
     if np.shape(window) != (2,) or not 0 < window[0] < window[1] < 1:
         raise ValueError(f"window must be (low, high) with 0 < low < high < 1, not {window!r}.")
-    solver = solver_for(prior, max(chosen) + 1)
+    solver = _pinned_solver(prior, chosen, np.concatenate([first, second, window]), random_state)
     needed = None if is_proper(prior, solver.incidence) else window
-    return _answer(solver, lambda each: each.joint_log_density(first, second, chosen, needed), return_error)
+    value, error = _answer(solver, lambda each: each.joint_log_density(first, second, chosen, needed), return_error)
+    return (value, error) if return_error else value
 
 
-def solver_for(prior: ContinuousPrior, n_variables: int, *, exactly: bool = False) -> Quadrature:
-    if not isinstance(prior, ContinuousPrior):
-        raise ValueError(f"This needs a continuous prior such as ContinuousSetCover, not {type(prior).__name__}.")
-    incidence = covering(prior.structure, n_variables, exactly=exactly).incidence
-    if has_loops(prior, incidence):
-        raise ValueError("Quadrature needs groups that overlap without forming a loop.")
-    return Quadrature(prior, incidence)
+def _structure(prior: Prior, n_variables: int, *, exactly: bool = False) -> Matching:
+    if not isinstance(prior, Prior):
+        raise ValueError(f"Give a prior such as ContinuousSetCover(groups), not {type(prior).__name__}.")
+    return covering(prior.structure, n_variables, exactly=exactly)
 
 
-def _answer(solver: Quadrature, compute: Callable[[Quadrature], Floats], return_error: bool) -> Result:
-    value = compute(solver)
-    if not return_error:
-        return value
-    return value, np.abs(value - compute(replace(solver, coarseness=2.0)))
+def _bounded(prior: Prior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = ()) -> Prior:
+    if getattr(prior, "bound", None) or is_proper(prior, incidence, observed=observed, held=held):
+        return prior
+    warnings.warn(
+        f"{type(prior).__name__} is improper here, so each variance is kept between 1/{BOUND.start:g} and "
+        f"{BOUND.start:g}, and the result depends on that; pass bound= to choose it.",
+        stacklevel=3 if observed else 4,
+    )
+    return replace(prior, bound=BOUND.start)  # type: ignore[call-arg]
+
+
+def _pinned_solver(prior: Prior, variables: tuple[int, ...], kappa: Floats, random_state: Seed) -> Quadrature | Sampler:
+    incidence = _structure(prior, max(variables) + 1).incidence
+    solver = kappa_solver(_bounded(prior, incidence, held=variables[:2]), incidence, random_state)
+    if "tied" in prior.wiring and len({*incidence.memberships.items[[*variables]]}) < len(variables):
+        raise ValueError("Under this prior the variables of a group share one κ; pick variables from different groups.")
+    if np.abs(logit(kappa)).max() > solver.prior.log_bound:
+        raise ValueError("Some κ lie outside the prior's bound on the variances; widen the bound.")
+    few = np.unique(kappa)
+    return replace(solver, also_at=tuple(few)) if isinstance(solver, Sampler) and len(few) <= 5 else solver
+
+
+def _answer(solver: Any, compute: Callable[[Any], Floats], with_error: bool) -> tuple[Floats, Floats]:
+    if isinstance(solver, Sampler):
+        solver = replace(solver, rounds=_MOST_ROUNDS)
+    if isinstance(solver, Quadrature) and not with_error:
+        value = compute(solver)
+        return value, np.zeros_like(value)
+    return solver.estimate(compute)
 
 
 def _observations(y: ArrayLike) -> Floats:

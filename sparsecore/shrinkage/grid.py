@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from sparsecore.arrays import Floats, Indices
 
+WINDOW = (0.01, 0.99)  # the range of κ that pictures show, and that improper densities are normalised on
 _LINEAR_STEP = 0.4  # in widths of the MRF's Gaussian kernel
 
 
@@ -48,15 +49,20 @@ class Grid:
         """One row per pinned point, with all its mass there."""
         return np.where(self.nodes == np.asarray(points)[..., None], 0.0, -np.inf)
 
-    def log_weights_within(self, low: float, high: float) -> Floats:
-        """Weights for integrating from ``low`` to ``high``, with the end cells counted in part."""
-        inside = np.maximum(np.minimum(self.upper, high) - np.maximum(self.lower, low), 0)
+    def log_share_within(self, low: float, high: float) -> Floats:
+        """How much of each cell lies from ``low`` to ``high``. A pinned node is either in or out."""
+        inside, width = np.minimum(self.upper, high) - np.maximum(self.lower, low), self.upper - self.lower
         with np.errstate(divide="ignore"):
-            return self.log_weights + np.log(inside / np.maximum(self.upper - self.lower, 1e-300))
+            return np.log(np.where(width > 0, np.maximum(inside, 0) / np.maximum(width, 1e-300), inside == 0))
 
     def log_likelihood(self, y: Floats | float) -> Floats:
         """log N(y; 0, 1 + z) up to a constant, with the nodes on a new last axis."""
         return 0.5 * (self.log_kappa - np.square(y)[..., None] * self.kappa)
+
+
+def log_jacobian(kappa: Floats) -> Floats:
+    """log |dκ / d log z|."""
+    return np.log(kappa) + np.log1p(-kappa)
 
 
 def stretched_grid(

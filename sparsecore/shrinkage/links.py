@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,16 +12,9 @@ from scipy.interpolate import CubicSpline
 
 from sparsecore.arrays import Floats
 from sparsecore.shrinkage.grid import Grid
-from sparsecore.shrinkage.tree import log_total
+from sparsecore.shrinkage.logspace import log_matmul, log_total
 
-_UNDERFLOW = 1e-280
 _HERMITE_NODES, _HERMITE_WEIGHTS = hermegauss(20)
-
-
-def log_dot(log_rows: Floats, matrix: Floats) -> Floats:
-    """log(exp(log_rows) @ matrix) for entries up to about 1. Results too small to hold are floored."""
-    peak = log_rows.max(axis=-1, keepdims=True)
-    return peak + np.log(np.maximum(np.exp(log_rows - peak) @ matrix, _UNDERFLOW))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,26 +66,14 @@ class SpringKernel:
         return -self.strength * (sources[..., None] - receivers) ** 2
 
     @cached_property
-    def _near(self) -> Floats:
-        return self.grid.z[self.grid.z <= self.resolved]
-
-    @cached_property
-    def _matrix(self) -> Floats:
-        return np.exp(self._log_rows(self.grid.z, self._near))
+    def _log_matrix(self) -> Floats:
+        return self._log_rows(self.grid.z, self.grid.z[self.grid.z <= self.resolved])
 
     def apply(self, log_mass: Floats) -> Floats:
         if not np.isfinite(log_mass[..., np.isfinite(self.grid.log_weights)]).all():
             pin = self.grid.z[log_mass.argmax(axis=-1)]
             return log_mass.max(axis=-1, keepdims=True) + self._log_rows(pin, self.grid.z)
-        return np.concatenate([self._by_sum(log_mass), self._by_hermite(log_mass)], axis=-1)
-
-    def _by_sum(self, log_mass: Floats) -> Floats:
-        rows = log_mass.reshape(-1, log_mass.shape[-1])
-        result = log_dot(rows, self._matrix)
-        floored = result < rows.max(axis=-1, keepdims=True) + np.log(_UNDERFLOW) + 30
-        for row in np.flatnonzero(floored.any(axis=-1)):
-            result[row, floored[row]] = log_total(rows[row] + self._log_rows(self._near[floored[row]], self.grid.z))
-        return result.reshape(*log_mass.shape[:-1], -1)
+        return np.concatenate([log_matmul(log_mass, self._log_matrix), self._by_hermite(log_mass)], axis=-1)
 
     def _by_hermite(self, log_mass: Floats) -> Floats:
         """Past ``resolved`` the kernel is narrower than the grid, but the density is smooth across it."""
@@ -108,8 +89,8 @@ class SpringKernel:
 class Pair:
     """A symmetric kernel between two nodes."""
 
-    nodes: tuple[int, int]
-    kernel: SpringKernel
+    nodes: tuple[int, ...]
+    apply: Callable[[Floats], Floats]
 
     def send(self, incoming: Mapping[int, Floats], receivers: Sequence[int]) -> list[Floats]:
-        return [self.kernel.apply(incoming[sum(self.nodes) - receiver]) for receiver in receivers]
+        return [self.apply(incoming[sum(self.nodes) - receiver]) for receiver in receivers]

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit, softmax
 
 from sparsecore.arrays import Floats
-from sparsecore.groups import Incidence
+from sparsecore.groups import Incidence, Segments
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
-from sparsecore.shrinkage.grid import stretched_grid
+from sparsecore.priors.continuous_set_cover import ContinuousSetCover
+from sparsecore.shrinkage.grid import log_jacobian, stretched_grid
+from sparsecore.shrinkage.logspace import log_total
+from sparsecore.shrinkage.marginal import Estimate, GaussianMarginal
 from sparsecore.shrinkage.models import KINKED_STEP, GridModel, grid_model, group_counting_model
-from sparsecore.shrinkage.tree import log_total
 
 _ROWS_AT_ONCE = 600
 
@@ -23,9 +27,15 @@ class Quadrature:
     prior: ContinuousPrior
     incidence: Incidence
     coarseness: float = 1.0
+    copies: tuple[int, ...] = ()  # for the set cover prior: how many like groups each group stands for
+
+    def estimate(self, compute: Callable[[Quadrature], Floats]) -> Estimate:
+        """The error is the change on a grid half as fine, which overstates it."""
+        value = compute(self)
+        return Estimate(value, np.abs(value - compute(replace(self, coarseness=2 * self.coarseness))))
 
     def _model(self, *pins: Floats) -> GridModel:
-        return grid_model(self.prior, self.incidence, pins, self.coarseness)
+        return grid_model(self.prior, self.incidence, pins, self.coarseness, self.copies)
 
     def shrinkage(self, y: Floats) -> Floats:
         """y_i E[κ_i | y] for each row of y."""
@@ -38,13 +48,13 @@ class Quadrature:
             mean_kappa.append([softmax(cavities[i] + terms[i], axis=-1) @ grid.kappa for i in everyone])
         return y * np.concatenate(mean_kappa, axis=1).T
 
-    def profile(self, variable: int, y: Floats, held: Floats) -> Floats:
-        """The shrinkage of one variable over ``y``, with the others observed at ``held``."""
+    def marginal(self, variable: int, held: Floats, reach: float, *, alone: bool = False) -> GaussianMarginal:
+        """The prior of one variable once the others are observed at ``held``; NaN leaves one unobserved."""
         model = self._model()
-        grid = model.grid
-        terms = {i: grid.log_weights + grid.log_likelihood(each) for i, each in enumerate(held) if i != variable}
+        grid, observed = model.grid, np.flatnonzero(~np.isnan(held)).tolist()
+        terms = {i: grid.log_weights + grid.log_likelihood(held[i]) for i in observed if i != variable}
         [cavity] = model.cavities(terms, [variable])
-        return y * (softmax(cavity + grid.log_weights + grid.log_likelihood(y), axis=-1) @ grid.kappa)
+        return GaussianMarginal(grid.z, (cavity + grid.log_weights)[None], grid)
 
     def explain_away(self, kappa1: Floats, kappa2: Floats, variables: tuple[int, ...]) -> Floats:
         first, second, third = variables
@@ -65,12 +75,12 @@ class Quadrature:
         [cavity] = model.cavities({first: model.grid.atoms(pins1)}, [second])
         joint = cavity[..., model.grid.index(pins2)] - log_jacobian(kappa1)[:, None] - log_jacobian(kappa2)
 
-        if window is None and isinstance(self.prior, ContinuousGroupCounting):
+        if window is None and isinstance(self.prior, ContinuousGroupCounting) and self.prior.combine == "max":
             # A barely proper prior keeps its mass far out in the tails, where the usual grid is sparse.
             far = stretched_grid(KINKED_STEP * self.coarseness, -400, 2000, width=60.0)
             model = group_counting_model(self.prior, self.incidence, far)
         grid = model.grid
-        weights = grid.log_weights if window is None else grid.log_weights_within(*-logit(window[::-1]))
+        weights = grid.log_weights + (0 if window is None else grid.log_share_within(*-logit(window[::-1])))
         [cavity] = model.cavities({first: weights}, [second])
         return joint - log_total(cavity + weights)
 
@@ -85,6 +95,8 @@ class Quadrature:
         return np.exp(cavity[grid.index(pins)] - margin[grid.index(given[1])] - log_jacobian(kappa3))
 
 
-def log_jacobian(kappa: Floats) -> Floats:
-    """log |dκ / d log z|."""
-    return np.log(kappa) + np.log1p(-kappa)
+def set_cover_pair(prior: ContinuousSetCover, incidence: Incidence, pair: tuple[int, ...]) -> Quadrature:
+    """The prior of two variables alone. A group holds one, the other or both, and that leaves no loop."""
+    kinds = Counter(tuple(k for k, variable in enumerate(pair) if variable in group) for group in incidence.members)
+    del kinds[()]
+    return Quadrature(prior, Incidence(Segments.of(list(kinds)), 2), copies=tuple(kinds.values()))

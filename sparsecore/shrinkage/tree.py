@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 
 from sparsecore.arrays import Floats
+from sparsecore.shrinkage.logspace import log_total
 
 
 class Link(Protocol):
@@ -19,13 +20,6 @@ class Link(Protocol):
 
     def send(self, incoming: Mapping[int, Floats], receivers: Sequence[int]) -> list[Floats]:
         """The message to each receiver, from the masses of the other nodes."""
-
-
-def log_total(log_mass: Floats) -> Floats:
-    """log Σ exp along the grid."""
-    peak = np.maximum(log_mass.max(axis=-1), -1e300)
-    with np.errstate(divide="ignore"):
-        return peak + np.log(np.exp(log_mass - peak[..., None]).sum(axis=-1))
 
 
 class _Bridge:

@@ -6,10 +6,12 @@ from scipy import integrate, stats
 
 import sparsecore as sc
 from sparsecore import shrinkage
-from sparsecore.experiments.section4 import EXAMPLE, KAPPA, conditional_density, profiles, surfaces
-from sparsecore.shrinkage.analysis import solver_for
+from sparsecore.experiments.section4 import KAPPA, Study
+from sparsecore.groups.matching import covering
 from sparsecore.shrinkage.quadrature import Quadrature
 
+EXAMPLE = sc.Groups([[0, 1], [1, 2]], 3)
+INCIDENCE = covering(EXAMPLE).incidence
 INDEPENDENT, SCP, GCP, MRF = PRIORS = [
     sc.GeneralisedBeta(),
     sc.ContinuousSetCover(EXAMPLE),
@@ -17,6 +19,10 @@ INDEPENDENT, SCP, GCP, MRF = PRIORS = [
     sc.ContinuousMarkovField(EXAMPLE),
 ]
 CORNERS = list(product([0.1, 5], repeat=3))
+
+
+def study(prior):
+    return Study(prior, INCIDENCE, (0, 1, 2), 0, 1)
 
 
 def shrunk(prior, y):
@@ -43,8 +49,8 @@ def test_reference_surfaces():
         np.testing.assert_allclose(shrinkage.explain_away(prior, [0.1, 0.5, 0.9], [0.8])[:, 0], expected, atol=1e-3)
     density = shrinkage.joint_log_density(SCP, [0.1, 0.5, 0.9], [0.1, 0.5, 0.9])
     np.testing.assert_allclose([*density.diagonal(), density[2, 0]], [-0.454, -0.891, 1.040, -1.629], atol=1e-3)
-    assert surfaces(SCP).fall() == pytest.approx(0.073, abs=1e-3)
-    assert profiles(MRF, (1, 1, 1), 50).at(50)[0] == pytest.approx(0.2014, abs=2e-4)
+    assert study(SCP).explain_away().fall().value == pytest.approx(0.073, abs=1e-3)
+    assert study(MRF).profiles((1, 1, 1), 50).at(50).value == pytest.approx(0.2014, abs=2e-4)
 
 
 def weighted_draws(prior, rng, size=1_500_000):
@@ -141,7 +147,9 @@ def test_refining_the_grid_moves_nothing_over_the_range_of_the_controls(a, b, d)
 
     def everything(solver):
         window = (0.01, 0.99) if b <= 0.5 and isinstance(solver.prior, sc.ContinuousGroupCounting) else None
-        curves = [solver.profile(i, y, np.full(3, held)) for i in (0, 1) for held in (0.0, 5.0, 100.0)]
+        curves = [
+            solver.marginal(i, np.full(3, held), 100).shrinkage(y).value for i in (0, 1) for held in (0.0, 5.0, 100.0)
+        ]
         maps = [
             solver.explain_away(kappa, kappa, (0, 1, 2)),
             solver.joint_log_density(kappa, kappa, (0, 1), window),
@@ -154,7 +162,7 @@ def test_refining_the_grid_moves_nothing_over_the_range_of_the_controls(a, b, d)
         sc.ContinuousGroupCounting(EXAMPLE, a, b, d),
         *couplings,
     ]:
-        solver = solver_for(prior, 3)
+        solver = Quadrature(prior, INCIDENCE)
         finer = Quadrature(prior, solver.incidence, 0.5)
         # The error falls at least as the step squared, so this bounds it by 0.002.
         np.testing.assert_allclose(everything(solver), everything(finer), atol=0.0015, rtol=0)
@@ -171,15 +179,20 @@ def test_an_improper_density_totals_one_on_its_window():
     cells = 0.2 + (np.arange(300) + 0.5) * 0.002
     density = np.exp(shrinkage.joint_log_density(GCP, cells, cells, window=(0.2, 0.8)))
     assert density.mean() * 0.36 == pytest.approx(1, abs=1e-3)
-    assert [surfaces(sc.ContinuousGroupCounting(EXAMPLE, b=b)).windowed for b in (0.5, 0.55)] == [True, False]
+    assert [study(sc.ContinuousGroupCounting(EXAMPLE, b=b)).joint_density().windowed for b in (0.5, 0.55)] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("kind", [sc.ContinuousSetCover, sc.ContinuousGroupCounting, sc.ContinuousMarkovField])
 def test_the_conditional_density_has_the_contours_mean(kind):
     prior = kind(EXAMPLE, 3, 3, 1)
-    density = conditional_density(prior, 0.2, 0.6)
+    density = study(prior).conditional_density(0.2, 0.6)
     assert np.trapezoid(density, KAPPA) == pytest.approx(1, abs=0.02)
-    assert np.trapezoid(density * KAPPA, KAPPA) == pytest.approx(surfaces(prior).at(0.2, 0.6), abs=0.02)
+    assert np.trapezoid(density * KAPPA, KAPPA) == pytest.approx(
+        study(prior).explain_away().at(0.2, 0.6).value, abs=0.02
+    )
 
 
 @pytest.mark.parametrize("prior", PRIORS)

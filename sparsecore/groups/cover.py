@@ -1,0 +1,48 @@
+"""The fewest groups whose union holds a support: eq. 10."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from sparsecore.groups.groups import Groups
+
+
+@dataclass(frozen=True)
+class Cover:
+    groups: tuple[int, ...]
+    proven: bool  # whether no smaller cover exists
+
+
+def greedy_cover(groups: Groups, support: Collection[int]) -> Cover:
+    """Keep taking the group that covers most of what is left."""
+    left, chosen = set(support), []
+    while left:
+        gains = [len(left.intersection(group)) for group in groups]
+        if not max(gains):
+            raise ValueError("Part of the support is in no group, so it has no cover.")
+        chosen.append(int(np.argmax(gains)))
+        left -= set(groups[chosen[-1]])
+    return Cover(tuple(sorted(chosen)), len(chosen) <= 1)
+
+
+def smallest_cover(groups: Groups, support: Collection[int], seconds: float = 2.0) -> Cover:
+    """An integer programme. The problem is NP-hard, so past the time limit this is the best found."""
+    greedy = greedy_cover(groups, support)
+    if greedy.proven:
+        return greedy
+    holds = np.array([[i in group for group in groups] for i in support], dtype=float)
+    ones = np.ones(len(groups))
+    result = milp(
+        ones,
+        constraints=LinearConstraint(holds, lb=1),
+        integrality=ones,
+        bounds=Bounds(0, 1),
+        options={"time_limit": seconds},
+    )
+    if result.x is None or round(result.fun) > len(greedy.groups):
+        return greedy
+    return Cover(tuple(np.flatnonzero(result.x > 0.5).tolist()), result.status == 0)

@@ -1,0 +1,139 @@
+"""Exact inference on a binary prior's factor graph, loops included, by variable elimination."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Mask
+from sparsecore.priors.factors import FactorGraph, Tallies
+
+MAX_CELLS = 2**21
+# Factors with more inputs than this are split into a chain. Which limit is cheapest depends on the graph.
+_WHOLE_UP_TO = (12, 3)
+
+Scope = tuple[int, ...]
+Table = tuple[Scope, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Eliminated:
+    """The distribution as a product of conditionals: each scope's first node given the rest of the scope."""
+
+    conditionals: list[Table]
+    log_total: float
+    n_nodes: int
+    exact = True
+
+    @property
+    def marginals(self) -> Floats:
+        joints: dict[int, Table] = {}
+        for scope, conditional in reversed(self.conditionals):
+            given = np.ones(())
+            if len(scope) > 1:
+                above, joint = joints[scope[1]]
+                given = joint.sum(axis=tuple(axis for axis, node in enumerate(above) if node not in scope))
+            joints[scope[0]] = scope, conditional * given
+        return np.minimum([joints[node][1][1].sum() for node in range(self.n_nodes)], 1.0)
+
+    def draw(self, size: int, rng: np.random.Generator) -> Mask:
+        states: dict[int, Floats] = {}
+        for scope, conditional in reversed(self.conditionals):
+            given: list[Any] = [states[node] for node in scope[1:]]
+            below = conditional.cumsum(axis=0)[:, *given]
+            below = below.reshape(len(below), -1)
+            states[scope[0]] = (below[:-1] <= rng.random(size) * below[-1]).sum(axis=0)
+        return np.column_stack([states[node] for node in range(self.n_nodes)]).astype(bool)
+
+
+def eliminate(graph: FactorGraph, evidence: Floats) -> Eliminated | None:
+    """None if the graph is so densely looped that the tables would pass MAX_CELLS."""
+    best: tuple[int, Scope, list[Table]] | None = None
+    for limit in _WHOLE_UP_TO:
+        tables = list(_tables(graph, evidence, limit))
+        cost, order = _plan(tuple((scope, table.shape) for scope, table in tables))
+        if best is None or cost < best[0]:
+            best = cost, order, tables
+        if cost < MAX_CELLS // 100:
+            break
+    assert best
+    cost, order, tables = best
+    if cost > MAX_CELLS:
+        return None
+
+    rank = {node: place for place, node in enumerate(order)}
+    buckets: dict[int, list[Table]] = {node: [] for node in order}
+    for scope, table in tables:
+        axes = np.argsort([rank[node] for node in scope])
+        buckets[scope[axes[0]]].append((tuple(scope[axis] for axis in axes), table.transpose(axes)))
+    conditionals, log_total = [], 0.0
+    for node in order:
+        scope = tuple(sorted({each for own, _ in buckets[node] for each in own}, key=rank.__getitem__))
+        joint = np.zeros(())
+        for own, table in sorted(buckets[node], key=lambda each: each[1].size):
+            joint = joint + table[tuple(slice(None) if each in own else None for each in scope)]
+        message = np.logaddexp.reduce(joint, axis=0)
+        conditionals.append((scope, np.exp(joint - np.where(np.isfinite(message), message, 0))))
+        if len(scope) > 1:
+            buckets[scope[1]].append((scope[1:], message))
+        else:
+            log_total += float(message)
+    return Eliminated(conditionals, log_total, len(graph.bias))
+
+
+def _tables(graph: FactorGraph, evidence: Floats, whole_up_to: int) -> Iterator[Table]:
+    log_odds = graph.bias.copy()
+    log_odds[graph.variables] += evidence
+    yield from (((node,), np.array([0.0, each])) for node, each in enumerate(log_odds))
+    fresh = count(len(log_odds))
+    either = np.array([False, True])
+    for family in graph.families:
+        for index, (inputs, target) in enumerate(zip(family.inputs, family.targets.tolist(), strict=True)):
+            nodes = inputs.tolist()
+            if len(nodes) <= whole_up_to:
+                n_on = np.indices((2,) * len(nodes)).sum(axis=0)
+                yield (*nodes, target), family.log_potential(index, n_on[..., None], either)
+                continue
+            # A running summary of the inputs so far. A gate needs only to tell two cases apart.
+            summary, counts = nodes[0], np.arange(2)
+            for seen, node in enumerate(nodes[1:], 2):
+                raised = counts[:, None] + either
+                if isinstance(family, Tallies):
+                    raised = np.minimum(raised, family.cap + 1)
+                else:
+                    raised = seen * (raised == seen) if getattr(family, "needs_all", False) else np.minimum(raised, 1)
+                counts, after = np.unique(raised), next(fresh)
+                yield (summary, node, after), np.where(raised[..., None] == counts, 0.0, -np.inf)
+                summary = after
+            yield (summary, target), family.log_potential(index, counts[:, None], either)
+
+
+@lru_cache(maxsize=64)
+def _plan(shapes: tuple[tuple[Scope, tuple[int, ...]], ...]) -> tuple[int, Scope]:
+    """A greedy order that adds the fewest new links at each step, and the cells it takes."""
+    size = {node: n for scope, shape in shapes for node, n in zip(scope, shape, strict=True)}
+    near: dict[int, set[int]] = {node: set() for node in size}
+    for scope, _ in shapes:
+        for node in scope:
+            near[node] |= set(scope) - {node}
+
+    def burden(node: int) -> tuple[int, int]:
+        fill = sum(len(near[node] - near[other]) - 1 for other in near[node])
+        return fill, size[node] * prod(size[other] for other in near[node])
+
+    burdens = {node: burden(node) for node in near}
+    order, cost = [], 0
+    while burdens and cost <= MAX_CELLS:
+        node = min(burdens, key=burdens.__getitem__)
+        cost += burdens.pop(node)[1]
+        order.append(node)
+        for other in near[node]:
+            near[other] = (near[other] | near[node]) - {node, other}
+        burdens |= {other: burden(other) for other in near[node]}
+    return cost, tuple(order)

@@ -1,0 +1,67 @@
+"""The set cover prior with the hierarchy of eq. 11."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from sparsecore.arrays import Floats
+from sparsecore.groups import Groups, Incidence, Segments
+from sparsecore.groups.hierarchy import nest
+from sparsecore.priors.base import Card, Setting
+from sparsecore.priors.binary import P_GROUP, P_WITHIN, Values, factor_graph, group_nodes
+from sparsecore.priors.factors import FactorGraph, Gates
+from sparsecore.priors.set_cover import CoverPrior
+
+
+@dataclass(frozen=True)
+class TreeSetCover(CoverPrior):
+    """u_g ~ Bernoulli(p_group) if the smallest group around g is on, else u_g = 0. Groups must nest.
+
+    A variable follows its smallest group. Under eq. 9's max it would follow the root, which is on
+    whenever anything is, and the hierarchy would have no effect.
+    """
+
+    groups: Groups
+    p_group: Setting = None
+    p_within: float | None = None
+
+    parameters = (P_GROUP, P_WITHIN)
+    wiring = ("cover", "tree")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        nest(self.groups.members, self.groups.names)
+
+    def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
+        parents, smallest = incidence.hierarchy
+        nodes, children = group_nodes(incidence), np.flatnonzero(parents >= 0)
+        p_group = np.broadcast_to(values["p_group"], len(nodes))
+        families = [Gates(Segments.singles(nodes[smallest]), incidence.covered, values["p_within"])]
+        if len(children):
+            families.append(Gates(Segments.singles(nodes[parents[children]]), nodes[children], p_group[children]))
+        return factor_graph(incidence, *families, groups=np.where(parents < 0, logit(p_group), 0))
+
+    def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
+        return {"p_group": fraction_on ** (1 / incidence.memberships.sizes.mean()), "p_within": 0.8}
+
+    def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
+        parents = graph.families[1].inputs.items if len(graph.families) > 1 else np.empty(0, np.intp)
+        n_chances = graph.n_groups - len(parents) + marginals[parents].sum()
+        p_group = float((marginals[graph.groups].sum() + 1) / (n_chances + 2))
+        return super().em_step(graph, marginals, incoming) | {"p_group": p_group}
+
+
+CARD = Card(
+    key="tree-set-cover",
+    title="Set cover on a tree",
+    short="SCP tree",
+    prior=TreeSetCover,
+    colour="#3F51B5",
+    story="Groups nest, and one can be on only if the group around it is. Each variable follows its smallest "
+    "group, so the support is a subtree that keeps its root.",
+    formula=r"u_g \sim \mathrm{Bernoulli}\big(\pi\, u_{\mathrm{parent}(g)}\big), \qquad "
+    r"z_i \sim \mathrm{Bernoulli}\big(\rho \min_{g \ni i} u_g\big)",
+    relatives=("set-cover", "set-cover-min"),
+    starts={"p_group": 0.6},
+)
