@@ -30,10 +30,15 @@ caption.caption(
 )
 
 LINKS = {
-    "pages/section4.py": ("What priors do", "Explaining away, joint shrinkage and shrinkage profiles."),
+    "pages/gallery.py": ("Prior gallery", "Each prior's density, shrinkage and risk."),
+    "pages/structure.py": ("Structure", "Draw your own groups, and see what each prior expects."),
+    "pages/section4.py": ("What priors do", "Section 4 of the paper, live on any structure."),
+    "pages/explaining_away.py": ("Explaining away", "Move an observation and watch groups compete."),
     "pages/network.py": ("Network recovery", "Find the active nodes of a graph from few measurements."),
     "pages/denoising.py": ("Denoising", "Clean a photo with a prior on its wavelet tree."),
 }
-for column, (page, (label, about)) in zip(st.columns(len(LINKS), border=True), LINKS.items(), strict=True):
-    column.page_link(page, label=f"**{label} →**")
-    column.caption(about)
+with st.container(horizontal=True):
+    for page, (label, about) in LINKS.items():
+        with st.container(border=True, width=186, gap=None):
+            st.page_link(page, label=f"**{label} →**")
+            st.caption(about)

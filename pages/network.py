@@ -73,9 +73,11 @@ st.markdown(
 
 jobs = {card: (setting, card, *values[card].values(), *variances) for card in cards}
 unfinished = any(job not in kept for job in [*jobs.values(), (setting, "lasso")])
-if unfinished and n_nodes > LIVE_UP_TO_NODES and not st.button("Run", type="primary"):
+run = st.empty()
+if unfinished and n_nodes > LIVE_UP_TO_NODES and not run.button("Run", type="primary"):
     st.info("A graph of this size takes more than a few seconds. Press Run; changing any control stops it.")
     st.stop()
+run.empty()
 
 shown = st.segmented_control(
     "Show the recovery by", [*(card.short for card in cards), "Lasso"], key="show", label_visibility="collapsed",

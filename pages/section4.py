@@ -1,26 +1,78 @@
-"""Figures 7 to 9 of the set cover paper, live."""
+"""Figures 7 to 9 of the set cover paper, live on any structure."""
+
+from functools import cache
+from typing import Any
 
 import streamlit as st
 
 from pages.components import controls
-from pages.components.display import chart, formulas, numbers
-from sparsecore.experiments import section4
+from pages.components.display import chart, formulas, numbers, with_error
+from pages.components.progress import Kept, ticker
+from pages.components.section4_controls import read_settings
+from pages.components.text import count, kappa, plain
+from sparsecore.experiments.section4 import TAIL, Study
+from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.figures import section4 as figures
-from sparsecore.priors.continuous import ALPHA, A, B, D
-from sparsecore.priors.registry import CARDS
-from sparsecore.shrinkage.analysis import WINDOW
+from sparsecore.figures.structure import picture
+from sparsecore.figures.sweep import animated
+from sparsecore.priors.base import Card
+from sparsecore.priors.continuous import ContinuousPrior
+from sparsecore.shrinkage.grid import WINDOW
+from sparsecore.shrinkage.sampling import FULL, QUICK
 
-SCP, GCP, MRF, INDEPENDENT = SHOWN = [
-    CARDS[key]
-    for key in (
-        "continuous-set-cover",
-        "continuous-group-counting",
-        "continuous-markov-field",
-        "generalised-beta",
-    )
-]
-HELD = [0, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100]
-cached = st.cache_data(max_entries=128, show_spinner=False)
+st.title("What does each prior do when groups overlap?")
+with st.sidebar:
+    settings = read_settings()
+if isinstance(settings, str):
+    st.info(settings)
+    st.stop()
+chosen, structure = settings, settings.structure
+SCP, GCP, MRF, _ = chosen.cards
+names = [structure.labels[i] for i in chosen.variables]
+one, two, three = map(plain, names)
+k1, k2, k3 = map(kappa, names)
+kept = Kept("section4", 200)
+rough: list[tuple[ContinuousPrior, str, tuple[Any, ...]]] = []
+
+about = (
+    "Three variables, in the groups {1, 2} and {2, 3},"
+    if structure == EXAMPLE
+    else f"{count(structure.size, 'variable')} in {count(len(structure.groups), 'group')}"
+)
+st.markdown(
+    f"{about} under the set cover (**SCP**), group counting (**GCP**) and Markov random field (**MRF**) priors. "
+    "κ is how much a variable is shrunk: 0 keeps it, 1 removes it."
+)
+status = st.empty()
+tick = ticker(status, "The groups form loops, so this is sampled; drawing more samples")
+
+
+@cache
+def study(prior: ContinuousPrior, effort: int) -> Study:
+    """One per prior in this run, so that its panels share their samples."""
+    return Study(prior, structure.matching_for(prior).incidence, chosen.variables, chosen.seed, effort, tick)
+
+
+def result(prior: ContinuousPrior, method: str, arguments: tuple[Any, ...], effort: int) -> Any:
+    """The best result so far. One that more samples would improve is noted in ``rough``."""
+    key = (prior, structure.size, chosen.variables, chosen.seed, method, arguments)
+    if (key, FULL) in kept or not study(prior, effort).sampled:
+        effort = FULL
+    if effort == QUICK:
+        rough.append((prior, method, arguments))
+    return kept.get((key, effort), getattr(study(prior, effort), method), *arguments)
+
+
+def for_each_prior(method: str, *arguments: Any, swept: dict[str, float] | None = None) -> dict[Card, Any]:
+    values = chosen.values | (swept or {})
+    return {card: result(card.build(structure.groups, values), method, arguments, QUICK) for card in chosen.cards}
+
+
+def swept_chart(draw: Any, alt: str, key: str) -> None:
+    """Frames for the swept hyperparameter; ``draw`` takes its value as a change to the settings."""
+    assert chosen.sweep
+    frames = {value: draw({chosen.sweep.name: value}) for value in controls.sweep_values(chosen.sweep)}
+    chart(animated(frames, chosen.sweep.symbol, chosen.values[chosen.sweep.name]), alt, f"{key}_sweep")
 
 
 def pick_clicked_point() -> None:
@@ -28,93 +80,132 @@ def pick_clicked_point() -> None:
         st.session_state["kappa1"], st.session_state["kappa2"] = (round(points[0][axis], 2) for axis in "xy")
 
 
-with st.sidebar:
-    values = {parameter.name: controls.slider(parameter) for parameter in (A, B, D, ALPHA)}
-    y_max = controls.ladder("Largest observation, y", "y_max", [2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100], 10)
-    with st.expander("Held observations"):
-        st.caption("While one observation moves along a profile, the others stay at these values.")
-        held = tuple(controls.ladder(f"Observation y{sub}", f"y{n}", HELD, 1) for n, sub in enumerate("₁₂₃", 1))
-    with st.expander("Point on the contours"):
-        picked = (
-            st.slider("Shrinkage of variable 1, κ₁", 0.05, 0.95, 0.1, 0.05, key="kappa1", **controls.LINKED),
-            st.slider("Shrinkage of variable 2, κ₂", 0.05, 0.95, 0.8, 0.05, key="kappa2", **controls.LINKED),
-        )
-
-priors = {card: card.build(section4.EXAMPLE, values) for card in SHOWN}
-surfaces = {card: cached(section4.surfaces)(prior) for card, prior in priors.items()}
-profiles = {card: cached(section4.profiles)(prior, held, y_max) for card, prior in priors.items()}
-densities = {card: cached(section4.conditional_density)(prior, *picked) for card, prior in priors.items()}
-
-st.title("What does each prior do when groups overlap?")
-st.markdown(
-    "Three variables, in the groups {1, 2} and {2, 3}, under the set cover (**SCP**), group counting (**GCP**) "
-    "and Markov random field (**MRF**) priors. κ is how much a variable is shrunk: 0 keeps it, 1 removes it."
-)
-
 heading, switch = st.columns([2, 1], vertical_alignment="bottom")
-heading.subheader("Does variable 1 say anything about variable 3?", anchor=False)
-difference = switch.toggle("Difference from κ₁ = ½", key="difference", **controls.LINKED)
-chart(
-    figures.explain_away(surfaces, picked, difference=difference),
-    "Contours of the mean of κ3 given κ1 and κ2, for each prior",
-    "explain_away",
-    on_select=pick_clicked_point,
-    selection_mode="points",
-)
-falls = {card: each.fall(picked[1]) for card, each in surfaces.items()}
+heading.subheader(f"Does variable {one} say anything about variable {three}?", anchor=False)
+difference = switch.toggle(f"Difference from {k1} = ½", key="difference", **controls.LINKED)
+surfaces = for_each_prior("explain_away")
+sampled = any(each.sampled for each in surfaces.values())
+alt = "Contours of the third variable's mean κ given the other two, for each prior"
+if chosen.sweep:
+    swept_chart(
+        lambda at: figures.explain_away(for_each_prior("explain_away", swept=at), names, None, difference=difference),
+        alt,
+        "explain_away",
+    )
+else:
+    figure = figures.explain_away(surfaces, names, chosen.picked, difference=difference)
+    chart(figure, alt, "explain_away", on_select=pick_clicked_point, selection_mode="points")
+falls = {card: with_error(each.fall(chosen.picked[1])) for card, each in surfaces.items()}
 st.caption(
-    f"Contours that are not level mean yes: at κ₂ = {picked[1]:g}, E[κ₃] falls by {falls[SCP]:z.3f} under SCP as κ₁ "
-    f"goes from 0.1 to 0.9, by {falls[GCP]:z.3f} under GCP and by {falls[MRF]:z.3f} under the MRF. "
-    "Click a panel to move the dot."
+    f"Contours that are not level mean yes: at {k2} = {chosen.picked[1]:g}, E[{k3}] falls by {falls[SCP]} under SCP "
+    f"as {k1} goes from 0.1 to 0.9, by {falls[GCP]} under GCP and by {falls[MRF]} under the MRF. "
+    + ("These figures are for the sliders' setting." if chosen.sweep else "Click a panel to move the dot.")
 )
-chart(figures.slices(surfaces, densities, picked), "The chosen slice, and the distribution of κ3", "slices")
-means = ", ".join(f"{each.at(*picked):.3f} ({card.short})" for card, each in surfaces.items())
+if sampled:
+    errors = {card: each.difference if difference else each.mean for card, each in surfaces.items()}
+    chart(figures.standard_errors(errors, names), "The Monte Carlo error of the contours above", "explain_away_error")
+    st.caption(
+        "The Monte Carlo error of those contours. Bands and ± show twice this; a cell too unsure to draw is blank."
+    )
+
+densities = for_each_prior("conditional_density", *chosen.picked)
+chart(
+    figures.slices(surfaces, densities, names, chosen.picked),
+    "The chosen slice, and the third κ's distribution",
+    "slices",
+)
+means = ", ".join(f"{with_error(each.at(*chosen.picked))} ({card.short})" for card, each in surfaces.items())
 st.caption(f"The distributions on the right have means {means}.")
 
-st.subheader("Do variables 1 and 2 shrink together?", anchor=False)
-chart(figures.joint_density(surfaces), "Contours of the log density of κ1 and κ2, for each prior", "joint")
-peaks = ", ".join(
-    f"({each.mode[0]:.2f}, {each.mode[1]:.2f}) for {card.short}" for card, each in surfaces.items() if card.takes_groups
-)
-note = f"; GCP has no normaliser at this b, so it is scaled to total 1 on {WINDOW[0]} ≤ κ ≤ {WINDOW[1]}"
-st.caption(
-    f"Bright is likely before any data, and the density peaks at {peaks}{note if surfaces[GCP].windowed else ''}."
-)
+st.subheader(f"Do variables {one} and {two} shrink together?", anchor=False)
+joints = for_each_prior("joint_density")
+alt = "Contours of the joint log density of two κ, for each prior"
+if chosen.sweep:
+    swept_chart(lambda at: figures.joint_density(for_each_prior("joint_density", swept=at), names), alt, "joint")
+else:
+    chart(figures.joint_density(joints, names), alt, "joint")
+peaks = ", ".join("({:.2f}, {:.2f}) for ".format(*joints[card].mode) + card.short for card in (SCP, GCP, MRF))
+note = f"; GCP has no normaliser here, so it is scaled to total 1 on {WINDOW[0]} ≤ κ ≤ {WINDOW[1]}"
+st.caption(f"Bright is likely before any data, and the density peaks at {peaks}{note if joints[GCP].windowed else ''}.")
+if sampled:
+    errors = {card: each.log_density for card, each in joints.items()}
+    chart(figures.standard_errors(errors, names), "The Monte Carlo error of the log densities above", "joint_error")
 
 st.subheader("Is noise removed, and a large signal left alone?", anchor=False)
-chart(figures.profiles(profiles), "Shrinkage against the observation, for each prior", "profiles")
-left = ", ".join(f"{each.at(y_max)[0]:.2f} ({card.short})" for card, each in profiles.items())
-st.caption(f"A robust prior rises and then falls towards zero: at y = {y_max:g}, variable 1 still loses {left}.")
+reach = max(chosen.y_max, 20)
+profiles = for_each_prior("profiles", chosen.held, reach)
+alt = "Shrinkage against the observation, for each prior"
+if chosen.sweep:
+    swept_chart(
+        lambda at: figures.profiles(for_each_prior("profiles", chosen.held, reach, swept=at), names, chosen.y_max),
+        alt,
+        "profiles",
+    )
+else:
+    chart(figures.profiles(profiles, names, chosen.y_max), alt, "profiles")
+left = ", ".join(f"{each.at(chosen.y_max).value:.2f} ({card.short})" for card, each in profiles.items())
+st.caption(
+    f"A robust prior rises and then falls towards zero: at y = {chosen.y_max:g}, variable {one} still loses {left}."
+)
+if surfaces[GCP].bound or profiles[GCP].bound:
+    st.warning(
+        "GCP is improper on this structure, so its variances are bounded, and the panels so marked depend on the "
+        "bound. Move it under “Variants and sampling” to see by how much."
+    )
 
 st.subheader("The paper's three properties, as numbers", anchor=False)
 numbers(
     {
         card.short: {
-            "Explaining away: fall in E[κ₃] from κ₁ = 0.1 to 0.9, at κ₂ = 0.8": f"{surfaces[card].fall():z.3f}",
-            "Noise removed: shrinkage of variable 1 at y = 1": f"{profiles[card].at(1)[0]:.3f}",
-            f"Signal lost: shrinkage of variable 1 at y = {y_max:g}": f"{profiles[card].at(y_max)[0]:.3f}",
+            f"Explaining away: fall in E[{k3}] from {k1} = 0.1 to 0.9, at {k2} = 0.8": with_error(
+                surfaces[card].fall()
+            ),
+            f"Noise removed: shrinkage of variable {one} at y = 1": with_error(profiles[card].at(1)),
+            f"Signal lost: shrinkage of variable {one} at y = {chosen.y_max:g}": with_error(
+                profiles[card].at(chosen.y_max)
+            ),
         }
-        for card in SHOWN
+        for card in chosen.cards
     },
     "Prior",
 )
-st.caption("The paper wants the first two large and the third near zero. Each is by quadrature, to within 0.002.")
+st.caption("The paper wants the first two large and the third near zero. A number without ± is by quadrature.")
+
+far = result(SCP.build(structure.groups, chosen.values), "profiles", (chosen.held, TAIL[-1]), QUICK)
+theorem, groups = st.columns(2, gap="medium")
+with theorem:
+    st.subheader("Theorem 1: does SCP's shrinkage vanish?", anchor=False)
+    chart(figures.theorem(SCP, far, names), "Set cover shrinkage out to y = 1000, on log axes", "theorem")
+    decades = ", ".join(f"{far.at(y).value:.3g}" for y in (10, 100, 1000))
+    st.caption(f"At y = 10, 100 and 1000, variable {one} loses {decades}. The paper proves the limit 0 for a = b = ½.")
+with groups:
+    st.subheader("The structure", anchor=False)
+    chart(picture(structure, chosen.variables), "The groups, with the three chosen variables filled", "groups_picture")
+    st.caption(f"The filled variables are {one}, {two} and {three}.")
 
 with st.expander("Formulas"):
     st.latex(
         r"y_i \sim \mathcal N(\beta_i, 1), \quad \beta_i \sim \mathcal N(0, z_i), \quad \kappa_i = \frac{1}{1+z_i},"
         r"\quad y_i - \mathrm E[\beta_i \mid y] = y_i\, \mathrm E[\kappa_i \mid y]"
     )
-    formulas(SHOWN)
+    formulas(chosen.cards)
 with st.expander("Where this differs from the paper"):
     st.markdown(
         """
 - The paper says that the MRF cannot drive the shrinkage down. That holds only up to a crossover, past which
-  all three variances rise together: set the largest y to 100 to see it.
-- GCP has no normaliser on this example for b ≤ ½. Its posterior and E[κ₃ | κ₁, κ₂] are still proper.
+  all the variances rise together: set the largest y to 100 on its three variables to see it.
+- GCP has no normaliser on the paper's example for b ≤ ½, though its posterior and E[κ₃ | κ₁, κ₂] are proper.
+  Once a group has 2 + 2b variables of its own, it has no posterior either.
 - The paper calls a = b = d = ½ the horseshoe. The textbook κ ~ Beta(½, ½) needs d = 1.
 - In eq. 14 a large u switches its group *off*, so a larger rate means a sparser β.
 - Eq. 16 should read N(y; 0, 1 + z) · (yz / (1 + z))ᵏ.
 - In §4.1, "smaller κ₂ clamps max{z₂, z₃}" describes GCP, not SCP.
 """
     )
+
+# The rough pictures are up; improve them while the user looks.
+for job in [] if chosen.sweep else rough:
+    result(*job, FULL)
+status.empty()
+if rough and not chosen.sweep:
+    st.rerun()

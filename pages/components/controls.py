@@ -1,12 +1,12 @@
 """Controls built from parameter ranges. Their keys, labels and defaults appear in links, so they are public."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from sparsecore.priors.base import Parameter
+from sparsecore.priors.base import Card, Parameter
 
 LINKED: dict[str, Any] = {"bind": "query-params"}
 _FOLLOWING = "following"
@@ -18,7 +18,7 @@ def _title(parameter: Parameter) -> str:
 
 def stops(parameter: Parameter) -> list[float]:
     """Round values across the range: evenly spread in the log, and denser among the larger rates."""
-    values = np.outer(10.0 ** np.arange(-6, 7), [1, 1.5, 2, 3, 4, 5, 7]).ravel()
+    values = np.outer(10.0 ** np.arange(-6, 9), [1, 1.5, 2, 3, 4, 5, 7] if parameter.high < 1e6 else [1]).ravel()
     if parameter.is_rate:
         values = np.concatenate([values, np.arange(0.1, 1, 0.05), [0.99]])
     ends = [parameter.low, parameter.start, parameter.high]
@@ -31,10 +31,31 @@ def ladder(label: str, key: str, options: Sequence[float], start: float, meaning
 
 def slider(parameter: Parameter, key: str | None = None) -> float:
     key = key or parameter.name
-    if parameter.high > 50 * parameter.low:
+    if parameter.domain == "{1, 2, …}":
+        low, high, start = int(parameter.low), int(parameter.high), int(parameter.start)
+        return st.slider(_title(parameter), low, high, start, key=key, help=parameter.meaning, **LINKED)
+    if parameter.is_rate or parameter.high > 50 * parameter.low:
         return ladder(_title(parameter), key, stops(parameter), parameter.start, parameter.meaning)
     limits = (parameter.low, parameter.high, parameter.start, 0.05)
     return st.slider(_title(parameter), *limits, key=key, help=parameter.meaning, **LINKED)
+
+
+def card_sliders(card: Card, prefix: str = "", skip: Sequence[str] = ()) -> dict[str, float]:
+    return {
+        each.name: slider(each, f"{prefix}{card.key}.{each.name}") for each in card.parameters if each.name not in skip
+    }
+
+
+def sweep_values(parameter: Parameter) -> list[float]:
+    """About a dozen of the stops, from end to end."""
+    options = [each for each in stops(parameter) if parameter.domain != "{1, 2, …}" or each == int(each)]
+    return [options[each] for each in np.unique(np.linspace(0, len(options) - 1, 13).round().astype(int))]
+
+
+def choose_sweep(parameters: Sequence[Parameter], key: str) -> Parameter | None:
+    options = {"Nothing": None} | {_title(each): each for each in parameters}
+    meaning = "Computes a dozen frames, which then scrub and play in the browser."
+    return options[st.selectbox("Sweep", list(options), key=key, help=meaning, **LINKED)]
 
 
 def following_slider(parameter: Parameter, key: str, start: float) -> float:
@@ -70,6 +91,14 @@ def follow_again(prefix: str) -> None:
     for key in [key for key in moved if key.startswith(prefix)]:
         del moved[key]
         st.query_params.pop(key, None)
+
+
+def cards(label: str, key: str, options: Iterable[Card], start: Sequence[str] = (), most: int = 8) -> list[Card]:
+    """Several priors, in the registry's order."""
+    by_title = {card.title: card for card in options}
+    default = [card.title for card in by_title.values() if card.key in start]
+    chosen = st.multiselect(label, list(by_title), default, key=key, max_selections=most, select_all=False, **LINKED)
+    return [card for title, card in by_title.items() if title in chosen]
 
 
 def seed() -> int:

@@ -6,6 +6,7 @@ import networkx as nx
 import streamlit as st
 
 from pages.components.controls import LINKED, ladder
+from pages.components.structure_source import chosen_structure
 from pages.components.text import plain
 from sparsecore.figures.network import Drawing
 from sparsecore.io import read_graph
@@ -13,7 +14,7 @@ from sparsecore.io.examples import GENERATORS, GRAPHS
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.networks import NETWORKS
 
-UPLOAD = "Upload your own"
+STRUCTURE, UPLOAD = "Your structure", "Upload your own"
 MAX_NODES, MAX_EDGES = 6_000, 100_000
 HEADERS = {"Work it out": None, "Column names": True, "An edge": False}
 _cached = st.cache_resource(max_entries=8, show_spinner="Drawing the graph…")
@@ -21,13 +22,15 @@ _cached = st.cache_resource(max_entries=8, show_spinner="Drawing the graph…")
 
 def choose_graph(seed: int) -> Drawing | str:
     """The chosen graph, or a sentence on what is still needed."""
-    name = st.selectbox("Graph", [*GENERATORS, *GRAPHS, *NETWORKS, UPLOAD], key="graph", **LINKED)
+    name = st.selectbox("Graph", [*GENERATORS, *GRAPHS, *NETWORKS, STRUCTURE, UPLOAD], key="graph", **LINKED)
     if name in GRAPHS:
         return _built_in(name)
     if name in GENERATORS:
         n_nodes = ladder("Nodes", "nodes", [30, 50, 100, 150, 200, 300, 500, 1000, 2000], 200)
         degree = st.slider("Neighbours per node", 2, 20, 6, 2, key="degree", **LINKED)
         return _generated(name, int(n_nodes), degree, seed)
+    if name == STRUCTURE:
+        return _from_structure()
     if name in NETWORKS:
         return _from_paper(name)
 
@@ -38,6 +41,15 @@ def choose_graph(seed: int) -> Drawing | str:
         return "Upload a graph in the sidebar. Each edge becomes a group of its two nodes."
     header = HEADERS[st.selectbox("An edge list's first row is", list(HEADERS))]
     return _from_file(upload.getvalue(), header)
+
+
+def _from_structure() -> Drawing | str:
+    structure = chosen_structure()
+    if structure is None or any(len(group) != 2 for group in structure.groups):
+        return "A network needs groups that are all pairs. Choose or draw such a structure on the Structure page."
+    graph = nx.empty_graph(structure.labels)
+    graph.add_edges_from([structure.labels[i] for i in group] for group in structure.groups)
+    return Drawing.of(graph)
 
 
 def _from_paper(name: str) -> Drawing | str:

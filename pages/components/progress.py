@@ -2,7 +2,7 @@
 
 import time
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -21,6 +21,19 @@ def now_and_then(items: Iterable[Item], seconds: float = 0.25) -> Iterator[Item]
     yield from waiting
 
 
+def ticker(place: Any, label: str) -> Callable[[], None]:
+    """A function for long work to call often. Streamlit can stop a run only while it draws something."""
+    started = shown_at = time.monotonic()
+
+    def tick() -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at > 0.25:
+            shown_at = time.monotonic()
+            place.caption(f"{label}… {shown_at - started:.0f} s")
+
+    return tick
+
+
 class Kept:
     """This visitor's most recent results. ``st.cache_data`` cannot hold work that draws as it goes."""
 
@@ -34,6 +47,11 @@ class Kept:
     def __getitem__(self, key: object) -> Any:
         self._results.move_to_end(key)
         return self._results[key]
+
+    def get(self, key: object, compute: Callable[..., Item], *arguments: Any, **options: Any) -> Item:
+        if key not in self:
+            self[key] = compute(*arguments, **options)
+        return self[key]
 
     def __setitem__(self, key: object, result: Any) -> None:
         self._results[key] = result

@@ -27,5 +27,16 @@ def stop_on_bad_input(place: Any = st) -> Iterator[None]:
         st.stop()
 
 
+def kappa(name: str) -> str:
+    return symbol("κ", name)
+
+
+def symbol(letter: str, name: str) -> str:
+    """A letter with a variable's number as its subscript, or with its name in brackets."""
+    if name.isascii() and name.isdigit():
+        return letter + name.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return f"{letter}({plain(name)})"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,20 +1,27 @@
-"""The panels of Figures 7 to 9, and a number for each of the paper's three properties."""
+"""The panels of Figures 7 to 9 on any structure, and a number for each of the paper's three properties."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sparsecore.arrays import Floats
-from sparsecore.groups import Groups
+from sparsecore.groups import Incidence
 from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.shrinkage.analysis import WINDOW, solver_for
-from sparsecore.shrinkage.propriety import is_proper
+from sparsecore.shrinkage.grid import WINDOW
+from sparsecore.shrinkage.marginal import Estimate, Marginal
+from sparsecore.shrinkage.models import needs_sampling
+from sparsecore.shrinkage.propriety import bounded_if_needed, is_proper
+from sparsecore.shrinkage.quadrature import Quadrature
+from sparsecore.shrinkage.sampling import Sampler
+from sparsecore.shrinkage.solvers import Tick, kappa_solver
 
-EXAMPLE = Groups([[0, 1], [1, 2]], 3)
 # Steps of 1/80 put a node on every value that the page reads off or lets the user pick.
 KAPPA = np.concatenate([[WINDOW[0]], np.arange(2, 79) / 80, [WINDOW[1]]])
+_REPLICATED = (-1, len(KAPPA), len(KAPPA))
+TAIL = np.geomspace(1, 1000, 46)
 
 
 def nearest(kappa: float) -> int:
@@ -22,58 +29,99 @@ def nearest(kappa: float) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Surfaces:
-    """Both are indexed [κ1, κ2] over ``KAPPA``."""
+class ExplainAway:
+    """E[κ3 | κ1, κ2] as (replicate, κ1, κ2) over ``KAPPA``; quadrature gives one replicate."""
 
-    explain_away: Floats
-    log_density: Floats
-    windowed: bool  # the prior is improper, so its density is normalised on WINDOW
+    mean_kappa: Floats
+    bound: float | None  # the prior is improper even given κ1 and κ2, so the result depends on this
 
     @property
-    def difference(self) -> Floats:
+    def sampled(self) -> bool:
+        return len(self.mean_kappa) > 1
+
+    @property
+    def mean(self) -> Estimate:
+        return Estimate.of(self.mean_kappa)
+
+    @property
+    def difference(self) -> Estimate:
         """E[κ3 | κ1, κ2] less its value at κ1 = ½."""
-        return self.explain_away - self.explain_away[nearest(0.5)]
+        return Estimate.of(self.mean_kappa - self.mean_kappa[:, None, nearest(0.5)])
 
-    def at(self, kappa1: float, kappa2: float) -> float:
-        return float(self.explain_away[nearest(kappa1), nearest(kappa2)])
+    def at(self, kappa1: float, kappa2: float) -> Estimate:
+        return Estimate.of(self.mean_kappa[:, nearest(kappa1), nearest(kappa2)])
 
-    def fall(self, kappa2: float = 0.8) -> float:
+    def fall(self, kappa2: float = 0.8) -> Estimate:
         """How far E[κ3] falls as κ1 goes from 0.1 to 0.9."""
-        return self.at(0.1, kappa2) - self.at(0.9, kappa2)
+        along = self.mean_kappa[..., nearest(kappa2)]
+        return Estimate.of(along[:, nearest(0.1)] - along[:, nearest(0.9)])
+
+
+@dataclass(frozen=True, eq=False)
+class JointDensity:
+    log_density: Estimate  # (κ1, κ2) over KAPPA
+    windowed: bool  # the prior is improper, so this is normalised on WINDOW
+    bound: float | None
 
     @property
     def mode(self) -> tuple[float, float]:
-        first, second = np.unravel_index(self.log_density.argmax(), self.log_density.shape)
+        first, second = np.unravel_index(self.log_density.value.argmax(), (len(KAPPA), len(KAPPA)))
         return float(KAPPA[first]), float(KAPPA[second])
 
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """y - E[β | y] for the first and for the second variable, each with the other observations held."""
+    """The first and the second variable's priors, each with all the other observations held."""
 
-    y: Floats
-    shrinkage: Floats  # (2, len(y))
+    marginals: tuple[Marginal, ...]
+    bound: float | None  # there is no posterior without it
 
-    def at(self, y: float) -> Floats:
-        return self.shrinkage[:, np.abs(self.y - y).argmin()]
-
-
-def surfaces(prior: ContinuousPrior) -> Surfaces:
-    solver = solver_for(prior, 3)
-    windowed = not is_proper(prior, solver.incidence)
-    return Surfaces(
-        solver.explain_away(KAPPA, KAPPA, (0, 1, 2)),
-        solver.joint_log_density(KAPPA, KAPPA, (0, 1), WINDOW if windowed else None),
-        windowed,
-    )
+    def at(self, y: float) -> Estimate:
+        """The first variable's shrinkage."""
+        return self.marginals[0].shrinkage(np.array(y))
 
 
-def profiles(prior: ContinuousPrior, held: tuple[float, ...], y_max: float) -> Profiles:
-    y = np.union1d(y_max * np.linspace(0, 1, 120) ** 1.5, [1.0])
-    solver = solver_for(prior, 3)
-    return Profiles(y, np.array([solver.profile(variable, y, np.array(held)) for variable in (0, 1)]))
+@dataclass(frozen=True, eq=False)
+class Study:
+    """One prior and three of its variables. The prior's bound, if it has one, is used only where needed."""
 
+    prior: ContinuousPrior
+    incidence: Incidence
+    variables: tuple[int, ...]
+    seed: int
+    effort: int
+    tick: Tick = lambda: None
 
-def conditional_density(prior: ContinuousPrior, kappa1: float, kappa2: float) -> Floats:
-    """The density of κ3 over ``KAPPA``."""
-    return solver_for(prior, 3).conditional_density(kappa1, kappa2, KAPPA, (0, 1, 2))
+    @property
+    def sampled(self) -> bool:
+        return needs_sampling(self.prior, self.incidence)
+
+    def _solver(self, *, observed: bool) -> Quadrature | Sampler:
+        held = () if observed else self.variables[:2]
+        prior = bounded_if_needed(self.prior, self.incidence, observed=observed, held=held)
+        return kappa_solver(prior, self.incidence, self.seed, effort=self.effort, tick=self.tick)
+
+    @cached_property
+    def _before_data(self) -> Quadrature | Sampler:
+        return self._solver(observed=False)
+
+    def explain_away(self) -> ExplainAway:
+        means = self._before_data.explain_away(KAPPA, KAPPA, self.variables)
+        return ExplainAway(means.reshape(_REPLICATED), getattr(self._before_data.prior, "bound", None))
+
+    def joint_density(self) -> JointDensity:
+        window = None if is_proper(self.prior, self.incidence) else WINDOW
+        logs = self._before_data.joint_log_density(KAPPA, KAPPA, self.variables[:2], window)
+        bound = getattr(self._before_data.prior, "bound", None)
+        return JointDensity(Estimate.of(logs.reshape(_REPLICATED)), window is not None, bound)
+
+    def profiles(self, held: tuple[float, ...], reach: float) -> Profiles:
+        solver = self._solver(observed=True)
+        marginals = tuple(
+            solver.marginal(variable, np.array(held, dtype=float), reach) for variable in self.variables[:2]
+        )
+        return Profiles(marginals, getattr(solver.prior, "bound", None))
+
+    def conditional_density(self, kappa1: float, kappa2: float) -> Floats:
+        """The density of κ3 over ``KAPPA``."""
+        return self._solver(observed=False).conditional_density(kappa1, kappa2, KAPPA, self.variables)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+from plotly.colors import hex_to_rgb
 
 from sparsecore.arrays import Floats
 
@@ -17,6 +18,7 @@ GREY = "#8A8F98"
 FAINT = "rgba(138, 143, 152, 0.35)"
 AMBER = "#E69F00"
 LASSO = AMBER
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 Spec = dict[str, Any]
 
@@ -44,9 +46,20 @@ def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str = "solid"
     }
 
 
+def band(x: ArrayLike, middle: Floats, half_width: Floats, colour: str) -> Spec:
+    there_and_back = np.concatenate([middle - half_width, (middle + half_width)[::-1]])
+    trace = line(np.concatenate([x, np.flip(x)]), there_and_back, "", colour, hoverinfo="skip", showlegend=False)
+    return trace | {"fill": "toself", "fillcolor": tinted(colour, 0.25), "line": {"width": 0}}
+
+
+def tinted(colour: str, opacity: float) -> str:
+    red, green, blue = hex_to_rgb(colour)
+    return f"rgba({red}, {green}, {blue}, {opacity})"
+
+
 def _axis(spec: Spec) -> Spec:
     axis = {"zeroline": False, "automargin": True, "tickfont": {"size": 13}, **spec}
-    return axis | {"title": {"text": spec.get("title"), "standoff": 4}}
+    return axis | {"title": {"text": spec.get("title"), "standoff": 8}}
 
 
 class Panels:
@@ -67,7 +80,13 @@ class Panels:
         self.traces: list[Spec] = []
         self.layout: Spec = {
             "height": height,
-            "margin": {"l": 10, "r": 10, "t": 32 if any(titles) else 10, "b": 10, "pad": 2},
+            "margin": {
+                "l": 10,
+                "r": 10,
+                "t": 10 + 22 * max(bool(title) + title.count("<br>") for title in titles),
+                "b": 10,
+                "pad": 2,
+            },
             "font": {"size": 14},
             "hovermode": "closest",
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},

@@ -32,7 +32,9 @@ class Drawing:
     def of(cls, graph: nx.Graph) -> Drawing:
         groups = Groups.from_graph(graph)
         edges = np.array(groups.members)
-        return cls(groups, edges, node_positions(len(graph), edges), np.array([literal(node) for node in graph]))
+        given = [data.get("pos") for data in graph.nodes.values()]
+        points = node_positions(len(graph), edges) if None in given else np.array(given)
+        return cls(groups, edges, points, np.array([literal(node) for node in graph]))
 
     def lines(self, which: Mask | Indices, name: str, colour: str, width: float, **more: object) -> Spec:
         ends = self.points[self.edges[which]]

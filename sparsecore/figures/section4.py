@@ -1,25 +1,40 @@
-"""Figures 7 to 9 of the set cover paper, one panel per prior."""
+"""Figures 7 to 9 of the set cover paper, one panel per prior. ``names`` labels the three variables."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import sequential
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.section4 import KAPPA, Profiles, Surfaces, nearest
-from sparsecore.figures.frame import Panels, Spec, compact, line
+from sparsecore.experiments.section4 import KAPPA, TAIL, ExplainAway, JointDensity, Profiles, nearest
+from sparsecore.figures.frame import GREY, Panels, Spec, band, compact, line, literal
 from sparsecore.priors.base import Card
+from sparsecore.shrinkage.marginal import Estimate
 
-K1, K2, K3 = (f"κ<sub>{number}</sub>" for number in (1, 2, 3))
 PICKABLE = np.arange(1, 20) / 20
+# A cell whose standard error passes this share of the colour scale is left blank.
+_UNSURE = 0.05
 _UNIT = {"range": [0, 1], "tickvals": [0, 0.5, 1], "showgrid": False, "fixedrange": True}
 _LOG_DENSITY_RANGE = (-3.0, 3.0)
+# Streamlit takes Magma's first colour, #000004, for a placeholder of its own and repaints it pink.
+_DENSITY_COLOURS = sequential.Magma[1:]
 
 
-def _square_panels(titles: list[str]) -> Panels:
-    return Panels(titles, {**_UNIT, "title": K1}, {**_UNIT, "title": K2}, height=280)
+def _kappas(names: Sequence[str]) -> list[str]:
+    return [f"κ<sub>{literal(name)}</sub>" for name in names]
+
+
+def _title(card: Card, bound: float | None, *, improper: bool = False) -> str:
+    note = f"<br>depends on bound {bound:g}" if bound else " (improper)" if improper else ""
+    return f"<b>{card.short}</b>{note}"
+
+
+def _square_panels(titles: list[str], names: Sequence[str]) -> Panels:
+    across, up, _ = _kappas(names)
+    return Panels(titles, {**_UNIT, "title": across}, {**_UNIT, "title": up}, height=280)
 
 
 def _contour(values: Floats, low: float, high: float, step: float, name: str) -> Spec:
@@ -31,131 +46,162 @@ def _contour(values: Floats, low: float, high: float, step: float, name: str) ->
         "coloraxis": "coloraxis",
         "contours": {"start": low, "end": high, "size": step},
         "line": {"width": 0.5, "color": "rgba(0, 0, 0, 0.35)"},
-        "hovertemplate": f"{K1} %{{x:.2f}}, {K2} %{{y:.2f}}<br>{name} %{{z:.3f}}<extra></extra>",
+        "hovertemplate": f"(%{{x:.2f}}, %{{y:.2f}})<br>{name} %{{z:.3f}}<extra></extra>",
     }
 
 
 def _round_step(span: float, levels: int) -> float:
     """The smallest of 1, 2 or 5 × 10^k that divides the span into no more than ``levels``."""
-    steps = np.outer(10.0 ** np.arange(-4, 2), [1, 2, 5]).ravel()
+    steps = np.outer(10.0 ** np.arange(-4, 6), [1, 2, 5]).ravel()
     return float(steps[np.searchsorted(steps, span / levels)])
 
 
-def explain_away(results: Mapping[Card, Surfaces], picked: tuple[float, float], *, difference: bool) -> go.Figure:
-    shown = {card: each.difference if difference else each.explain_away for card, each in results.items()}
-    everything = np.array(list(shown.values()))
-    panels = _square_panels([f"<b>{card.short}</b>" for card in shown])
+def explain_away(
+    results: Mapping[Card, ExplainAway],
+    names: Sequence[str],
+    picked: tuple[float, float] | None,
+    *,
+    difference: bool = False,
+) -> go.Figure:
+    """With nothing picked the scale is fixed, as the frames of a sweep need."""
+    estimates = [each.difference if difference else each.mean for each in results.values()]
+    shown = np.array([np.where(each.error > _UNSURE, np.nan, each.value) for each in estimates])
+    panels = _square_panels([_title(card, each.bound) for card, each in results.items()], names)
+    first, second, third = _kappas(names)
     if difference:
-        reach = max(np.abs(everything).max(), 0.005)
+        # Monte Carlo noise alone must not fill the scale and pass for an effect.
+        noise = 16 * max(np.median(each.error) for each in estimates)
+        reach = max(np.nanmax(np.abs(shown)), noise, 0.005) if picked else 0.2
         step = _round_step(reach, 8)
         # Zero lies mid-band, so a panel with no effect is one flat colour.
         high = (np.ceil(reach / step - 0.5) + 0.5) * step
-        low, name = -high, f"change from {K1} = ½"
+        low, name, ticks = -high, f"change from {first} = ½", np.array([-1, 0, 1]) * (high - step / 2)
     else:
-        step = _round_step(max(np.ptp(everything), 0.01), 20)
-        low, high = np.floor(everything.min() / step) * step, np.ceil(everything.max() / step) * step
-        name = f"E[{K3} | {K1}, {K2}]"
-    panels.colour_bar(name, "RdBu_r" if difference else "Viridis", low, high)
+        least, most = (np.nanmin(shown), np.nanmax(shown)) if picked else (0, 1)
+        step = _round_step(max(most - least, 0.01), 20)
+        low, high = np.floor(least / step) * step, np.ceil(most / step) * step
+        name, ticks = f"E[{third} | {first}, {second}]", np.array([low, (low + high) / 2, high])
+    panels.colour_bar(name, "RdBu_r" if difference else "Viridis", low, high, tickvals=ticks.round(4))
 
-    first, second = (each.ravel() for each in np.meshgrid(PICKABLE, PICKABLE))
-    rows, columns = ([nearest(each) for each in axis] for axis in (first, second))
-    for index, values in enumerate(shown.values()):
+    for index, values in enumerate(shown):
         contour = _contour(values, low, high, step, name)
-        # Plotly reports clicks on markers only, so unseen ones cover the contour.
-        clickable = {
-            "type": "scatter",
-            "mode": "markers",
-            "x": compact(first),
-            "y": compact(second),
-            "customdata": compact(values[rows, columns]),
-            "marker": {"size": 14, "color": "rgba(0, 0, 0, 0)"},
-            "hovertemplate": contour.pop("hovertemplate").replace("%{z", "%{customdata"),
-        }
-        ink = "#222222" if difference else "#FFFFFF"
-        marker = line([0, 1, np.nan, picked[0]], [picked[1]] * 4, "", ink, "dot", hoverinfo="skip")
-        marker |= {
-            "mode": "lines+markers",
-            "marker": {"size": [0, 0, 0, 11], "opacity": 1, "line": {"width": 1.5, "color": "#222222"}},
-        }
-        marker["line"]["width"] = 1.5
-        panels.add(
-            index,
-            contour | {"hoverinfo": "skip"},
-            clickable,
-            marker | {"unselected": {"marker": {"opacity": 1}}},
-        )
+        panels.add(index, *(_pickable(contour, values, picked, difference) if picked else [contour]))
     return panels.figure(showlegend=False, clickmode="event+select", dragmode=False)
 
 
+def _pickable(contour: Spec, values: Floats, picked: tuple[float, float], pale: bool) -> list[Spec]:
+    """Plotly reports clicks on markers only, so unseen ones cover the contour."""
+    across, up = (each.ravel() for each in np.meshgrid(PICKABLE, PICKABLE))
+    clickable = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": compact(across),
+        "y": compact(up),
+        "customdata": compact(values[[*map(nearest, across)], [*map(nearest, up)]]),
+        "marker": {"size": 14, "color": "rgba(0, 0, 0, 0)"},
+        "hovertemplate": contour.pop("hovertemplate").replace("%{z", "%{customdata"),
+    }
+    ink = "#222222" if pale else "#FFFFFF"
+    mark = line([0, 1, np.nan, picked[0]], [picked[1]] * 4, "", ink, hoverinfo="skip") | {
+        "mode": "lines+markers",
+        "line": {"color": ink, "dash": "dot", "width": 1.5},
+        "marker": {"size": [0, 0, 0, 11], "opacity": 1, "line": {"width": 1.5, "color": "#222222"}},
+        "unselected": {"marker": {"opacity": 1}},
+    }
+    return [contour | {"hoverinfo": "skip"}, clickable, mark]
+
+
+def standard_errors(estimates: Mapping[Card, Estimate], names: Sequence[str]) -> go.Figure:
+    panels = _square_panels(
+        [
+            f"<b>{card.short}</b>{'' if each.error.max() > 1e-9 else ' (quadrature)'}"
+            for card, each in estimates.items()
+        ],
+        names,
+    )
+    step = _round_step(max(1e-3, *(np.quantile(each.error, 0.9) for each in estimates.values())), 8)
+    panels.colour_bar("standard error", "Blues", 0, 8 * step)
+    for index, each in enumerate(estimates.values()):
+        panels.add(index, _contour(each.error, step, 8 * step, step, "standard error"))
+    return panels.figure(height=230)
+
+
 def slices(
-    results: Mapping[Card, Surfaces], densities: Mapping[Card, Floats], picked: tuple[float, float]
+    results: Mapping[Card, ExplainAway],
+    densities: Mapping[Card, Floats],
+    names: Sequence[str],
+    picked: tuple[float, float],
 ) -> go.Figure:
-    titles = [
-        f"Along the dotted line, {K2} = {picked[1]:g}",
-        f"At the dot, {K1} = {picked[0]:g} and {K2} = {picked[1]:g}",
-    ]
+    first, second, third = _kappas(names)
+    titles = [f"Along the dotted line, {second} = {picked[1]:g}", f"At the dot, where also {first} = {picked[0]:g}"]
     panels = Panels(titles, {"range": [0, 1]}, {}, height=290, shared=False, gap=0.1)
-    means = np.array([result.explain_away[:, nearest(picked[1])] for result in results.values()])
+    along = {card: Estimate.of(each.mean_kappa[..., nearest(picked[1])]) for card, each in results.items()}
+    means = np.array([each.value for each in along.values()])
     panels.axes(
         0,
-        {"title": K1},
-        {"title": f"E[{K3} | {K1}, {K2}]", "range": [means.min() - 0.02, means.max() + 0.02]},
+        {"title": first},
+        {"title": f"E[{third} | {first}, {second}]", "range": [means.min() - 0.02, means.max() + 0.02]},
     )
     # The density may have poles at both ends, which would flatten everything between.
     tallest = max(density[nearest(0.05) : nearest(0.95) + 1].max() for density in densities.values())
-    panels.axes(1, {"title": K3}, {"title": f"density of {K3}", "range": [0, 1.25 * tallest]})
-    for card, result in results.items():
-        style = {"name": card.short, "colour": card.colour, "dash": "solid" if card.takes_groups else "dash"}
-        panels.add(0, line(KAPPA, result.explain_away[:, nearest(picked[1])], legendgroup=card.key, **style))
-        panels.add(1, line(KAPPA, densities[card], legendgroup=card.key, showlegend=False, **style))
+    panels.axes(1, {"title": third}, {"title": f"density of {third}", "range": [0, 1.25 * tallest]})
+    for card, estimate in along.items():
+        dash = "solid" if card.takes_groups else "dash"
+        panels.add(0, *_with_error(KAPPA, estimate, card.short, card.colour, dash, legendgroup=card.key))
+        panels.add(
+            1, line(KAPPA, densities[card], card.short, card.colour, dash, legendgroup=card.key, showlegend=False)
+        )
     return panels.figure()
 
 
-def joint_density(results: Mapping[Card, Surfaces]) -> go.Figure:
-    panels = _square_panels(
-        [f"<b>{card.short}</b>{' (improper)' if each.windowed else ''}" for card, each in results.items()]
-    )
+def _with_error(x: Floats, estimate: Estimate, name: str, colour: str, dash: str, **more: object) -> list[Spec]:
+    curve = line(x, estimate.value, name, colour, dash, **more)
+    return [band(x, estimate.value, 2 * estimate.error, colour), curve] if estimate.error.any() else [curve]
+
+
+def joint_density(results: Mapping[Card, JointDensity], names: Sequence[str]) -> go.Figure:
+    panels = _square_panels([_title(card, each.bound, improper=each.windowed) for card, each in results.items()], names)
     low, high = _LOG_DENSITY_RANGE
     panels.colour_bar(
-        "log density",
-        "Magma",
-        low,
-        high,
-        tickvals=[low, 0, high],
-        ticktext=[f"≤ {low:g}", "0", f"≥ {high:g}"],
+        "log density", _DENSITY_COLOURS, low, high, tickvals=[low, 0, high], ticktext=[f"≤ {low:g}", "0", f"≥ {high:g}"]
     )
-    for index, result in enumerate(results.values()):
-        panels.add(index, _contour(result.log_density, low, high, 0.5, "log density"))
+    for index, (value, error) in enumerate(each.log_density for each in results.values()):
+        unsure = (error > _UNSURE * (high - low)) & (value + 2 * error > low)
+        panels.add(index, _contour(np.where(unsure, np.nan, value), low, high, 0.5, "log density"))
     return panels.figure()
 
 
-def profiles(results: Mapping[Card, Profiles]) -> go.Figure:
+def profiles(results: Mapping[Card, Profiles], names: Sequence[str], y_max: float) -> go.Figure:
     """The independent prior is drawn in every panel, as the reference."""
+    y = y_max * np.linspace(0, 1, 90) ** 1.5
     structured = {card: each for card, each in results.items() if card.takes_groups}
+    [reference] = (each.marginals[0].shrinkage(y).value for card, each in results.items() if not card.takes_groups)
+    titles = [_title(card, each.bound) for card, each in structured.items()]
     y_axis = {"title": "shrinkage  y − E[β | y]", "rangemode": "tozero"}
-    panels = Panels(
-        [f"<b>{card.short}</b>" for card in structured],
-        {"title": "observation y"},
-        y_axis,
-        height=320,
-        gap=0.04,
-    )
-    kinds = {"variable 1 (in one group)": "solid", "variable 2 (in both)": "dash"}
+    panels = Panels(titles, {"title": "observation y"}, y_axis, height=320, gap=0.04)
     for index, (card, result) in enumerate(structured.items()):
-        for other in results.keys() - structured.keys():
-            reference = results[other]
+        panels.add(
+            index, line(y, reference, "independent prior", GREY, "dot", legendgroup="independent", showlegend=not index)
+        )
+        for marginal, name, dash in zip(result.marginals, names, ("solid", "dash"), strict=False):
+            label = f"variable {literal(name)}"
             panels.add(
                 index,
-                line(
-                    reference.y,
-                    reference.shrinkage[0],
-                    "independent prior",
-                    other.colour,
-                    "dot",
-                    legendgroup="independent",
-                    showlegend=not index,
+                *_with_error(
+                    y, marginal.shrinkage(y), label, card.colour, dash, legendgroup=dash, showlegend=not index
                 ),
             )
-        for curve, (name, dash) in zip(result.shrinkage, kinds.items(), strict=True):
-            panels.add(index, line(result.y, curve, name, card.colour, dash, legendgroup=name, showlegend=not index))
+    return panels.figure()
+
+
+def theorem(card: Card, result: Profiles, names: Sequence[str]) -> go.Figure:
+    """On log axes, shrinkage that vanishes like 1/y runs parallel to the guide."""
+    decades = {"type": "log", "dtick": 1}
+    panels = Panels([""], {"title": "observation y", **decades}, {"title": "shrinkage", **decades}, height=270)
+    panels.add(0, line(TAIL, 1 / TAIL, "1 / y", GREY, "dot"))
+    for marginal, name, dash in zip(result.marginals, names, ("solid", "dash"), strict=False):
+        panels.add(
+            0,
+            *_with_error(TAIL, marginal.shrinkage(TAIL), f"{card.short}, variable {literal(name)}", card.colour, dash),
+        )
     return panels.figure()

@@ -1,6 +1,7 @@
 """Readers for users' files. Each takes a path or a binary file, and raises ValueError for what it cannot read."""
 
 from sparsecore.io.graphs import read_graph
+from sparsecore.io.groups import read_groups
 from sparsecore.io.images import read_image
 
-__all__ = ["read_graph", "read_image"]
+__all__ = ["read_graph", "read_groups", "read_image"]

@@ -29,7 +29,7 @@ _END_NAMES = (
 
 def parse_edge_list(text: str, header: bool | None) -> tuple[dict[str, str], list[tuple[str, str]], list[str]]:
     """The nodes, the edges, and the rows above them that were skipped as a title or a header."""
-    if text.startswith(("{", "[")):
+    if text.lstrip().startswith(("{", "[")):
         raise ValueError("The file looks like JSON; save the graph as an edge list, Pajek, GML or GraphML.")
     rows = split_rows(text, "\t;,| ", comments=("#", "%", "//"))
     # Lists of numbers that were edited by hand mix tabs and spaces.
@@ -69,13 +69,17 @@ def _split_numbers(row: Row) -> Row:
     return Row(row.line, joined.split()) if all(row.cells) and _NUMBERS.fullmatch(joined) else row
 
 
+def end_columns(row: Row) -> tuple[int, ...] | None:
+    """Where a header row names the two ends of an edge."""
+    names = row.keywords
+    return next((tuple(map(names.index, pair)) for pair in _END_NAMES if set(pair) <= set(names)), None)
+
+
 def _first_edge(rows: list[Row], header: bool | None) -> tuple[int, tuple[int, ...]]:
     """The index of the first row of data, and the two columns that hold the nodes."""
     for index, row in enumerate(rows[:10] if header is not False else ()):
-        names = [re.sub(r"[\W_]", "", cell.lower()) for cell in row.cells]
-        for pair in _END_NAMES:
-            if set(pair) <= set(names):
-                return index + 1, tuple(names.index(name) for name in pair)
+        if named := end_columns(row):
+            return index + 1, named
 
     first = next(index for index, row in enumerate(rows) if len(row.filled) > 1)
     used = sorted({column for row in rows[first + 1 :][-50:] or rows for column, cell in enumerate(row.cells) if cell})

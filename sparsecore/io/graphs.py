@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -32,17 +33,25 @@ def read_graph(source: Source, *, header: bool | None = None) -> nx.Graph:
     an edge list's first row names its columns, where that cannot be told; ``graph.graph["notes"]``
     has a sentence for rows taken as a title or a header, and for names that look like one node.
     """
-    text = to_text(read_bytes(source, MAX_GRAPH_MEGABYTES)).strip()
+    return parse_graph(to_text(read_bytes(source, MAX_GRAPH_MEGABYTES)), header)
+
+
+def graph_parser(text: str) -> Callable[[str], Parsed] | None:
+    """The parser for a format that announces itself, or None for what can only be an edge list."""
     opening = "\n".join(line for line in text[:20_000].splitlines() if not line.lstrip().startswith(("%", "#")))
+    if text.lstrip().lower().startswith("%%matrixmarket"):
+        return _parse_matrix_market
+    if re.match(r"\s*<([?!]|graphml|gexf|html)", text):
+        return _parse_graphml
+    if re.search(r"^\s*\*vertices\b", opening, re.IGNORECASE | re.MULTILINE):
+        return partial(parse_pajek, max_nodes=MAX_NODES)
+    return _parse_gml if re.search(r"(^|\s)graph\s*\[", opening) else None
+
+
+def parse_graph(text: str, header: bool | None = None) -> nx.Graph:
     skipped: list[str] = []
-    if text.lower().startswith("%%matrixmarket"):
-        labels, edges = _parse_matrix_market(text)
-    elif text.startswith("<") and re.match(r"<[?!]|<(graphml|gexf|html)", text):
-        labels, edges = _parse_graphml(text)
-    elif re.search(r"^\s*\*vertices\b", opening, re.IGNORECASE | re.MULTILINE):
-        labels, edges = parse_pajek(text, MAX_NODES)
-    elif re.search(r"(^|\s)graph\s*\[", opening):
-        labels, edges = _parse_gml(text)
+    if parser := graph_parser(text):
+        labels, edges = parser(text.strip())
     else:
         labels, edges, skipped = parse_edge_list(text, header)
 

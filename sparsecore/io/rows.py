@@ -43,6 +43,11 @@ class Row(NamedTuple):
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    @property
+    def keywords(self) -> list[str]:
+        """The cells as they are compared with known column names."""
+        return [re.sub(r"[\W_]", "", cell.lower()) for cell in self.cells]
+
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))

@@ -30,8 +30,8 @@ def test_section4_follows_a_slider_the_toggle_and_a_click(visitor, address):
         box = page.locator(".st-key-explain_away .nsewdrag").nth(1).bounding_box()
         point = (box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"])
         with visitor.changing("slices"):
-            page.mouse.move(*point, steps=3)
-            page.wait_for_selector(".st-key-explain_away .hovertext")
+            page.mouse.move(*point)
+            expect(page.locator(".st-key-explain_away .hovertext")).to_contain_text(f"{up:.2f}")
             page.mouse.click(*point)
         visitor.sees(f"at κ₂ = {up}")
         expect(page).to_have_url(re.compile(f"kappa1={across}"))

@@ -28,7 +28,7 @@ def test_section4_table_holds_the_reference_values(visit):
 def test_section4_at_the_ends_of_its_controls(visit, link):
     app = visit("section4", **link)
     assert app.slider(key="a").value == float(link["a"])
-    assert_finished(app, 4)
+    assert_finished(app, 6)
 
 
 @pytest.mark.parametrize("graph", [*GRAPHS, *GENERATORS])

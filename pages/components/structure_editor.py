@@ -1,0 +1,138 @@
+"""Change the structure by typing, by uploading, or by selecting variables on its picture."""
+
+from collections.abc import Callable
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from pages.components.display import chart
+from pages.components.structure_source import choose
+from pages.components.text import plain
+from sparsecore.experiments.structures import Structure
+from sparsecore.groups import Groups
+from sparsecore.io import read_groups
+from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
+from sparsecore.io.typed import MAX_VARIABLES
+
+KINDS = {"Work it out": None, "GMT": "gmt", "Group, member": "table", "Graph": "graph", "JSON": "json"}
+state = st.session_state
+
+
+def _attempt(where: str, build: Callable[[], Structure]) -> None:
+    """Adopt the built structure, or leave the current one and note why beside the control."""
+    try:
+        choose(build())
+    except ValueError as error:
+        state[f"problem:{where}"] = str(error)
+
+
+def _report(where: str) -> None:
+    if problem := state.pop(f"problem:{where}", None):
+        st.error(plain(problem))
+
+
+def typing_controls(structure: Structure) -> None:
+    def retype() -> None:
+        _attempt("typed", lambda: Structure.typed(state["typed"], state["typed_size"], state["typed_columns"] or 0))
+
+    # What was typed stays, mistakes and all, until the structure itself changes.
+    if state.get("typed_for") != structure or "typed" not in state:
+        state["typed_for"], state["typed"] = structure, structure.text
+        state["typed_size"] = structure.size if structure.size != Structure.typed(structure.text).size else None
+        state["typed_columns"] = structure.columns or None
+    meaning = "Semicolons separate groups. Use numbers and ranges, as in 1-10; 9-18, or names, as in wnt: a, b; c, d."
+    st.text_area("Groups", key="typed", help=meaning, on_change=retype, height=80)
+    _report("typed")
+    with st.expander("Size, layout and upload"):
+        st.number_input(
+            "Number of variables", 1, MAX_VARIABLES, None, key="typed_size", placeholder="as typed", on_change=retype
+        )
+        st.number_input(
+            "Draw as a grid this wide",
+            1,
+            MAX_VARIABLES,
+            None,
+            key="typed_columns",
+            placeholder="no grid",
+            on_change=retype,
+        )
+        _upload_controls()
+
+
+def _upload_controls() -> None:
+    def uploaded() -> Groups:
+        state["groups_file"].seek(0)
+        return read_groups(state["groups_file"], kind=KINDS[state["groups_kind"]])
+
+    def load() -> None:
+        state["uploaded_names"] = ()
+        if state["groups_file"] is not None:
+            _attempt("upload", whole)
+
+    def whole() -> Structure:
+        groups = uploaded()
+        state["uploaded_names"] = groups.names
+        return Structure.of(groups)
+
+    def part() -> Structure:
+        groups = uploaded()
+        return Structure.of(Groups({name: groups[name] for name in state["groups_kept"]}))
+
+    label = "GMT, a two-column table, JSON or a graph"
+    st.file_uploader(label, key="groups_file", on_change=load, max_upload_size=MAX_GRAPH_MEGABYTES)
+    st.selectbox("The file's layout", list(KINDS), key="groups_kind", on_change=load)
+    _report("upload")
+    if state.get("uploaded_names"):
+        st.multiselect(
+            "Use only these groups",
+            state["uploaded_names"],
+            key="groups_kept",
+            on_change=lambda: _attempt("upload", part),
+        )
+
+
+def selection_key(structure: Structure) -> str:
+    return f"selected.{structure.code}"
+
+
+def selection_control(structure: Structure) -> list[int]:
+    """The selected variables. To begin with, the union of two groups."""
+    start = sorted({*structure.groups[len(structure.groups) // 3], *structure.groups[len(structure.groups) // 2]})
+    labels = st.multiselect(
+        "Selected variables", structure.labels, [structure.labels[i] for i in start], key=selection_key(structure),
+        bind="query-params", label_visibility="collapsed", placeholder="Click variables, or list them here",
+    )  # fmt: skip
+    return sorted(map(structure.labels.index, labels))
+
+
+def clickable_picture(structure: Structure, figure: go.Figure) -> None:
+    # A fresh key after each click clears Plotly's own selection, so the same variable can be clicked again.
+    key = f"picker{state.get('picks', 0)}"
+
+    def toggle() -> None:
+        hit = {
+            point["point_index"]
+            for point in state[key].selection.points
+            if point["curve_number"] == len(figure.data) - 1
+        }
+        now = set(state[selection_key(structure)]) ^ {structure.labels[i] for i in hit}
+        state[selection_key(structure)] = [label for label in structure.labels if label in now]
+        state["picks"] = state.get("picks", 0) + 1
+
+    with st.container(key="picker"):
+        chart(figure, "The variables and their groups", key, on_select=toggle, selection_mode=("points", "box"))
+
+
+def editing_controls(structure: Structure, selected: list[int]) -> None:
+    def edit(group: str | None, members: list[int]) -> None:
+        _attempt("edit", lambda: structure.edited(group, members))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Clear selection", on_click=state.update, args=({selection_key(structure): []},), disabled=not selected
+        )
+        st.button("Make it a new group", on_click=edit, args=(None, selected), disabled=not selected)
+        group = st.selectbox("Group to change", structure.groups.names, label_visibility="collapsed", width=130)
+        st.button("Set this group to it", on_click=edit, args=(group, selected), disabled=not selected)
+        st.button("Remove this group", on_click=edit, args=(group, []))
+    _report("edit")

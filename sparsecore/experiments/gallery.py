@@ -1,0 +1,86 @@
+"""One variable's view of any prior, and draws from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Seed
+from sparsecore.experiments.structures import Structure
+from sparsecore.priors.base import Prior
+from sparsecore.priors.binary import BinaryPrior
+from sparsecore.priors.continuous import ScaleMixture
+from sparsecore.shrinkage.cubes import Cubes
+from sparsecore.shrinkage.marginal import Marginal
+from sparsecore.shrinkage.propriety import bounded_if_needed
+from sparsecore.shrinkage.sampling import Sampler
+from sparsecore.shrinkage.solvers import Tick, solver_for
+from sparsecore.shrinkage.supports import Supports
+
+REACH = 30.0
+_EFFORT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    marginal: Marginal
+    bound: float | None  # the prior is improper without it
+
+    def posterior_p_zero(self, y: float) -> float:
+        return float(self.marginal.p_zero * likelihood(y, np.zeros(1))[0] / self.marginal.evidence(y))
+
+    def posterior_density(self, y: float, beta: Floats) -> Floats:
+        return self.marginal.density(beta) * likelihood(y, beta) / self.marginal.evidence(y)
+
+    def posterior_mean(self, y: float) -> float:
+        return y - float(self.marginal.shrinkage(np.array(y)).value)
+
+
+def likelihood(y: float, beta: Floats) -> Floats:
+    return np.exp(-0.5 * (y - beta) ** 2) / np.sqrt(2 * np.pi)
+
+
+def portrait(
+    prior: Prior,
+    structure: Structure,
+    variable: int,
+    others: float | None,
+    slab_var: float,
+    seed: Seed,
+    tick: Tick = lambda: None,
+) -> Portrait:
+    """The prior of one coefficient when every other is observed at ``others``, or not at all."""
+    matching, held = structure.matching_for(prior), np.full(structure.size, np.nan if others is None else others)
+    held[variable] = np.nan
+    prior = bounded_if_needed(prior, matching.incidence, observed=~np.isnan(held))
+    solver = solver_for(prior, matching, seed, slab_var=slab_var, effort=_EFFORT, tick=tick)
+    return Portrait(solver.marginal(variable, held, REACH, alone=True), getattr(prior, "bound", None))
+
+
+def draw_coefficients(
+    prior: Prior, structure: Structure, size: int, seed: Seed, tick: Tick = lambda: None
+) -> tuple[Floats, float | None]:
+    """Draws of β, one per row, and the bound that they depend on if the prior is improper."""
+    matching, rng = structure.matching_for(prior), np.random.default_rng(seed)
+    incidence = matching.incidence
+    prior = bounded_if_needed(prior, incidence)
+    solver = solver_for(prior, matching, rng)
+    if isinstance(solver, Cubes):
+        return solver.draw(size, rng), None
+    if isinstance(solver, Supports):
+        z = solver.draw(size)
+    elif isinstance(prior, ScaleMixture):
+        shared = (solver.marginal(group[0], np.full(structure.size, np.nan), REACH) for group in incidence.members)
+        z = np.array([rng.choice(each.scales, size, p=each.mass) for each in shared]).T[:, incidence.memberships.items]
+    else:
+        z = np.exp(Sampler(solver.prior, incidence, rng, _EFFORT, tick).draw_log_variances(size))
+    return np.sqrt(z, dtype=float) * rng.standard_normal(z.shape), getattr(prior, "bound", None)
+
+
+def draw_shades(
+    prior: Prior, structure: Structure, size: int, seed: Seed, tick: Tick = lambda: None
+) -> tuple[Floats, float | None]:
+    """Draws as numbers from 0 to 1: on or off for a binary prior, and β²/(1 + β²) for a continuous one."""
+    beta, bound = draw_coefficients(prior, structure, size, seed, tick)
+    return (beta != 0).astype(float) if isinstance(prior, BinaryPrior) else beta**2 / (1 + beta**2), bound

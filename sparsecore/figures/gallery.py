@@ -1,0 +1,99 @@
+"""The panels of a prior's card. Several priors can share them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import plotly.graph_objects as go
+
+from sparsecore.experiments.gallery import REACH, Portrait, likelihood
+from sparsecore.figures.frame import GREY, Panels, Spec, band, line
+
+# An even count keeps the nodes off zero, where many of these densities have a pole.
+_BETA = np.linspace(-4, 4, 200)
+_KAPPA = np.linspace(0.005, 0.995, 150)
+_FAR = np.geomspace(0.5, REACH, 80)
+_Y = np.linspace(0, 12, 100)
+_TRUTH = np.linspace(0, 10, 50)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    name: str
+    colour: str
+    dash: str
+    portrait: Portrait
+    ghost: bool = False
+
+    def line(self, x: object, y: object, **more: object) -> Spec:
+        style = {"legendgroup": self.name, "showlegend": False, "opacity": 0.45 if self.ghost else 1}
+        return line(np.asarray(x), np.asarray(y), self.name, self.colour, self.dash, **(style | more))
+
+    def stems(self, places: Sequence[float], masses: Sequence[float], what: str) -> Spec:
+        """Point masses, as stems whose height is their probability."""
+        x = [each for place in places for each in (place, place, np.nan)]
+        y = [each for mass in masses for each in (0, mass, np.nan)]
+        marker = {"size": [0, 9, 0] * len(places), "opacity": 1, "line": {"width": 0}}
+        hover = f"P({what} = %{{x:.2f}}) = %{{y:.3f}}<extra></extra>"
+        return self.line(x, y, mode="lines+markers", marker=marker, hovertemplate=hover)
+
+
+def card(curves: Sequence[Curve]) -> go.Figure:
+    titles = ["Density of β", "Density of κ", "Tails of β", "Shrinkage profile", "Risk"]
+    panels = Panels(
+        [f"<b>{title}</b>" for title in titles], {}, {}, height=520, columns=3, shared=False, gap=0.08, row_gap=0.24
+    )
+    panels.axes(0, {"title": "coefficient β"}, {"title": "density, or probability ●", "range": [0, 1.05]})
+    panels.axes(
+        1,
+        {"title": "shrinkage factor κ", "range": [-0.03, 1.03]},
+        {"title": "density, or probability ●", "range": [0, 3.2]},
+    )
+    panels.axes(
+        2,
+        {"title": "β", "type": "log", "tickvals": [1, 3, 10, 30]},
+        {"title": "density", "type": "log", "range": [-7, 0], "exponentformat": "power"},
+    )
+    panels.axes(3, {"title": "observation y"}, {"title": "y − E[β | y]", "rangemode": "tozero"})
+    panels.axes(4, {"title": "true β"}, {"title": "mean squared error", "rangemode": "tozero"})
+    panels.add(4, line(_TRUTH, np.ones_like(_TRUTH), "no shrinkage", GREY, "dot"))
+    for curve in curves:
+        marginal = curve.portrait.marginal
+        panels.add(0, curve.line(_BETA, marginal.density(_BETA), showlegend=True))
+        if (density := marginal.kappa_density(_KAPPA)) is not None:
+            panels.add(1, curve.line(_KAPPA, density))
+        elif marginal.scales[0] == 0:
+            panels.add(0, curve.stems([0], [marginal.p_zero], "β"))
+            panels.add(1, curve.stems(list(1 / (1 + marginal.scales)), list(marginal.mass), "κ"))
+        panels.add(2, curve.line(_FAR, np.maximum(marginal.density(_FAR), 1e-30)))
+        lost = marginal.shrinkage(_Y)
+        if marginal.sampled:
+            panels.add(3, band(_Y, lost.value, 2 * lost.error, curve.colour))
+        panels.add(3, curve.line(_Y, lost.value))
+        panels.add(4, curve.line(_TRUTH, marginal.risk(_TRUTH)))
+    if not any(trace["xaxis"] == "x2" for trace in panels.traces):
+        panels.add(
+            1, line([0.5], [1.6], "", GREY, showlegend=False) | {"mode": "text", "text": ["this prior has no κ"]}
+        )
+    return panels.figure(legend={"x": 0.72, "y": 0.38, "yanchor": "top"})
+
+
+def bayes_rule(curves: Sequence[Curve], y: float) -> go.Figure:
+    beta = np.linspace(-4, 12, 321) + 0.025
+    titles = ["<b>Prior</b>", f"× <b>likelihood</b> of y = {y:g}", "→ <b>posterior</b>, with its mean ▲"]
+    panels = Panels(
+        titles, {"title": "coefficient β"}, {"title": "density, or probability ●", "range": [0, 1.05]}, height=270
+    )
+    panels.add(1, line(beta, likelihood(y, beta), "likelihood", GREY, showlegend=False))
+    for curve in curves:
+        portrait = curve.portrait
+        panels.add(0, curve.line(beta, portrait.marginal.density(beta), showlegend=len(curves) > 1))
+        panels.add(2, curve.line(beta, portrait.posterior_density(y, beta)))
+        if portrait.marginal.p_zero:
+            panels.add(0, curve.stems([0], [portrait.marginal.p_zero], "β"))
+            panels.add(2, curve.stems([0], [portrait.posterior_p_zero(y)], "β"))
+        marker = {"symbol": "triangle-up", "size": 13}
+        panels.add(2, curve.line([portrait.posterior_mean(y)], [0.035], mode="markers", marker=marker))
+    return panels.figure()

@@ -1,0 +1,84 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from sparsecore.experiments.structures import PRESETS
+
+
+def type_groups(page, text):
+    page.get_by_role("textbox", name="Groups").fill(text)
+    page.get_by_role("textbox", name="Groups").press("Control+Enter")
+
+
+def test_gallery_follows_a_slider_and_a_relative(visitor, address):
+    visitor.page.goto(f"{address}/gallery")
+    with visitor.changing("card"):
+        visitor.nudge("Scale, d")
+    with visitor.changing("bayes"):
+        visitor.nudge("Observation, y")
+    with visitor.changing("factor_graph"):
+        visitor.page.get_by_role("button", name="Group horseshoe").click()
+
+
+def test_a_sweep_plays_with_no_round_trip(visitor, address):
+    sent = []
+    visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    visitor.page.goto(f"{address}/gallery?gallery_sweep=Scale,+d")
+    visitor.figure("card_sweep")
+    before = len(sent)
+    with visitor.changing("card_sweep"):
+        visitor.page.locator(".updatemenu-button").first.click()
+    visitor.sees("d = 5")
+    assert len(sent) == before
+
+
+def test_clicking_variables_edits_the_structure_and_it_travels(visitor, address):
+    page = visitor.page
+    page.goto(f"{address}/structure")
+    with visitor.changing("draws"):
+        type_groups(page, "1-3; 3-5; 5-7")
+    page.get_by_role("button", name="Clear selection").click()
+    visitor.sees("Nothing is selected")
+    for variable, cover in [(0, "has 1 group (g1)"), (6, "has 2 groups (g1, g3)")]:
+        visitor.settle()
+        box = page.locator(".st-key-picker .point").nth(variable).bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(page.locator(".st-key-picker .hovertext")).to_have_text(str(variable + 1))
+        page.mouse.down()
+        page.mouse.up()
+        visitor.sees(cover)
+    with visitor.changing("factor_graph"):
+        page.get_by_role("button", name="Make it a new group").click()
+    expect(page.get_by_role("textbox", name="Groups")).to_have_value("1-3; 3-5; 5-7; 1, 7")
+
+    page.get_by_role("link", name="Explaining away", exact=True).click()
+    visitor.sees("Can one group explain another away?")
+    expect(page).to_have_url(re.compile(r"explaining-away.*groups=1-3"))
+    with visitor.changing("probabilities"):
+        visitor.nudge("Observation y₁")
+    shown = visitor.figure("probabilities")
+    page.goto(page.url)
+    assert visitor.figure("probabilities") == shown
+
+
+def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
+    page = visitor.page
+    page.goto(f"{address}/structure")
+    before = visitor.figure("draws")
+    type_groups(page, "1-1o")
+    visitor.sees("is not a number, a range")
+    assert visitor.figure("draws") == before
+    page.get_by_text("Size, layout and upload").click()
+    with visitor.changing("draws"):
+        visitor.upload("sets.gmt", b"<b>wnt</b>\tna\ta\tb\nnotch\tna\tb\tc\n")
+    visitor.sees("has 2 groups (<b>wnt</b>, notch)")
+
+
+@pytest.mark.parametrize("name", ["Grid patches", "Graph edges", "Tree"])
+def test_presets_draw(visitor, address, name):
+    visitor.page.goto(f"{address}/structure")
+    with visitor.changing("draws"):
+        visitor.page.get_by_role("combobox", name="Structure").click()
+        visitor.page.get_by_role("option", name=name).click()
+    expect(visitor.page.get_by_role("textbox", name="Groups")).to_have_value(PRESETS[name].text)

@@ -1,0 +1,51 @@
+import io
+
+import pytest
+
+from sparsecore.io import read_groups
+
+
+def read(text, encoding="utf-8", **options):
+    return read_groups(io.BytesIO(text.encode(encoding)), **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wnt\tna\té\tb\nnotch\t\tb\tc\t\t\n",
+        "group,member\nwnt,é\nwnt,b\nnotch,b\nnotch,c",
+        "My sets\n\nGene;Pathway;Note\né;wnt;\nb;wnt;x\n;;\nb;notch;\nc;notch;",
+        "wnt\té\nwnt\tb\nnotch\tb\nnotch\tc",
+        '{"wnt": ["é", "b"], "notch": {"geneSymbols": ["b", "c"]}}',
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_every_format(text, encoding):
+    groups = read(text, encoding)
+    assert (groups.names, groups.members) == (("wnt", "notch"), (("é", "b"), ("b", "c")))
+
+
+def test_a_graph_gives_a_group_per_edge():
+    assert read("source,target\na,b\nb,c").members == read("a b\nb c", kind="graph").members == (("a", "b"), ("b", "c"))
+
+
+@pytest.mark.parametrize(("name", "count"), [("p53_pathways", 308), ("h.all.v7.0.symbols", 50), ("birthwt_groups", 8)])
+def test_real_files(data, name, count):
+    assert len(read_groups(data / "tables" / f"{name}.gmt")) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a,b\nb,c", "not clear"),
+        ("[0, 0, 1]", "flat list"),
+        ('{"a": ["x"], "a": ["y"]}', "named 'a'"),
+        ('{"a": ["x"', "malformed"),
+        ("group,member\nwnt,", "Line 2"),
+        ("group,member\n", "no members"),
+        ("just words", "not clear"),
+    ],
+)
+def test_bad_files_name_the_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text)
