@@ -74,11 +74,12 @@ if pins.button("Pin", help="Keep this setting as a ghost curve, then move away f
     ]
 pins.button("Clear pins", on_click=ghosts.clear, disabled=not ghosts)
 
-words, diagram = st.columns([3, 2], gap="medium", vertical_alignment="center")
+beside = structure.size <= 6
+words, diagram = st.columns([3, 2], gap="medium", vertical_alignment="center") if beside else (st.container(), st)
 words.markdown(f"**{family}.** {card.story}")
 words.latex(card.formula)
 chart(
-    factor_graph(card, structure, 210 if card.takes_groups else 130),
+    factor_graph(card, structure, 130 if not card.takes_groups else 220 if beside else 280),
     "The prior's factor graph",
     "factor_graph",
     diagram,

@@ -31,10 +31,10 @@ caption.caption(
 
 LINKS = {
     "pages/gallery.py": ("Prior gallery", "Each prior's density, shrinkage and risk."),
-    "pages/structure.py": ("Structure", "Draw your own groups, and see what each prior expects."),
+    "pages/structure.py": ("Structure", "Draw groups, and see what priors expect."),
     "pages/section4.py": ("What priors do", "Section 4 of the paper, live on any structure."),
-    "pages/explaining_away.py": ("Explaining away", "Move an observation and watch groups compete."),
-    "pages/network.py": ("Network recovery", "Find the active nodes of a graph from few measurements."),
+    "pages/explaining_away.py": ("Explaining away", "Move an observation; watch groups compete."),
+    "pages/network.py": ("Network recovery", "Find a graph's active nodes from little data."),
     "pages/denoising.py": ("Denoising", "Clean a photo with a prior on its wavelet tree."),
 }
 with st.container(horizontal=True):

@@ -27,7 +27,7 @@ if isinstance(settings, str):
     st.info(settings)
     st.stop()
 chosen, structure = settings, settings.structure
-SCP, GCP, MRF, _ = chosen.cards
+SCP, GCP, MRF, INDEPENDENT = chosen.cards
 names = [structure.labels[i] for i in chosen.variables]
 one, two, three = map(plain, names)
 k1, k2, k3 = map(kappa, names)
@@ -53,14 +53,17 @@ def study(prior: ContinuousPrior, effort: int) -> Study:
     return Study(prior, structure.matching_for(prior).incidence, chosen.variables, chosen.seed, effort, tick)
 
 
+def key(prior: ContinuousPrior, method: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return prior, structure.size, chosen.variables, chosen.seed, method, arguments
+
+
 def result(prior: ContinuousPrior, method: str, arguments: tuple[Any, ...], effort: int) -> Any:
     """The best result so far. One that more samples would improve is noted in ``rough``."""
-    key = (prior, structure.size, chosen.variables, chosen.seed, method, arguments)
-    if (key, FULL) in kept or not study(prior, effort).sampled:
+    if (*key(prior, method, arguments), FULL) in kept or not study(prior, effort).sampled:
         effort = FULL
     if effort == QUICK:
         rough.append((prior, method, arguments))
-    return kept.get((key, effort), getattr(study(prior, effort), method), *arguments)
+    return kept.get((*key(prior, method, arguments), effort), getattr(study(prior, effort), method), *arguments)
 
 
 def for_each_prior(method: str, *arguments: Any, swept: dict[str, float] | None = None) -> dict[Card, Any]:
@@ -83,7 +86,16 @@ def pick_clicked_point() -> None:
 heading, switch = st.columns([2, 1], vertical_alignment="bottom")
 heading.subheader(f"Does variable {one} say anything about variable {three}?", anchor=False)
 difference = switch.toggle(f"Difference from {k1} = ½", key="difference", **controls.LINKED)
+preview = st.empty()
+priors = {card: card.build(structure.groups, chosen.values) for card in chosen.cards}
+if study(priors[MRF], QUICK).sampled and not any(
+    (*key(priors[MRF], "explain_away", ()), each) in kept for each in (QUICK, FULL)
+):
+    # The slower priors take a second or two even roughly, so the quick ones go up first.
+    quick = {card: result(priors[card], "explain_away", (), QUICK) for card in (SCP, INDEPENDENT)}
+    chart(figures.explain_away(quick, names, None, difference=difference), "The first contours", "preview", preview)
 surfaces = for_each_prior("explain_away")
+preview.empty()
 sampled = any(each.sampled for each in surfaces.values())
 alt = "Contours of the third variable's mean κ given the other two, for each prior"
 if chosen.sweep:
@@ -171,7 +183,7 @@ numbers(
 )
 st.caption("The paper wants the first two large and the third near zero. A number without ± is by quadrature.")
 
-far = result(SCP.build(structure.groups, chosen.values), "profiles", (chosen.held, TAIL[-1]), QUICK)
+far = result(priors[SCP], "profiles", (chosen.held, TAIL[-1]), QUICK)
 theorem, groups = st.columns(2, gap="medium")
 with theorem:
     st.subheader("Theorem 1: does SCP's shrinkage vanish?", anchor=False)
@@ -204,7 +216,7 @@ with st.expander("Where this differs from the paper"):
     )
 
 # The rough pictures are up; improve them while the user looks.
-for job in [] if chosen.sweep else rough:
+for job in [] if chosen.sweep else dict.fromkeys(rough):
     result(*job, FULL)
 status.empty()
 if rough and not chosen.sweep:

@@ -44,9 +44,7 @@ with st.sidebar:
     seed = controls.seed()
 
 st.title("What does each prior expect on your groups?")
-st.markdown(
-    "Click or drag over variables to select them, then edit the groups with the selection or price it as a support."
-)
+st.markdown("Click variables to select them, then edit the groups with the selection or price it as a support.")
 picture = st.container()
 selected = editor.selection_control(structure)
 editor.editing_controls(structure, selected)

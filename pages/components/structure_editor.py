@@ -120,7 +120,7 @@ def clickable_picture(structure: Structure, figure: go.Figure) -> None:
         state["picks"] = state.get("picks", 0) + 1
 
     with st.container(key="picker"):
-        chart(figure, "The variables and their groups", key, on_select=toggle, selection_mode=("points", "box"))
+        chart(figure, "The variables and their groups", key, on_select=toggle, selection_mode="points")
 
 
 def editing_controls(structure: Structure, selected: list[int]) -> None:

@@ -37,6 +37,8 @@ def factor_graph(card: Card, structure: Structure, height: int = 300) -> go.Figu
     # Groups keep their order along the row but are spread evenly, so that none hides another.
     across = (np.argsort(np.argsort([group.mean() for group in members])) + 0.5) * size / len(members) - 0.5
     parents, smallest = incidence.hierarchy if "tree" in wiring else (np.full(len(members), -1), None)
+    if "tree" in wiring:
+        across = np.array([group.mean() for group in members])
     level = np.zeros(len(members))
     for g in np.argsort(incidence.members.sizes):
         if parents[g] >= 0:

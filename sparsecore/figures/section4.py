@@ -133,7 +133,7 @@ def slices(
     picked: tuple[float, float],
 ) -> go.Figure:
     first, second, third = _kappas(names)
-    titles = [f"Along the dotted line, {second} = {picked[1]:g}", f"At the dot, where also {first} = {picked[0]:g}"]
+    titles = [f"Along the line {second} = {picked[1]:g}", f"At its point {first} = {picked[0]:g}"]
     panels = Panels(titles, {"range": [0, 1]}, {}, height=290, shared=False, gap=0.1)
     along = {card: Estimate.of(each.mean_kappa[..., nearest(picked[1])]) for card, each in results.items()}
     means = np.array([each.value for each in along.values()])

@@ -95,7 +95,7 @@ def picture(
         "hoverinfo": "text",
     }
     panels.add(0, variables | text)
-    return panels.figure(showlegend=False, clickmode="event+select", dragmode="select")
+    return panels.figure(showlegend=False, clickmode="event+select", dragmode=False)
 
 
 def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Card, str]) -> go.Figure:
@@ -108,11 +108,12 @@ def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Ca
     )
     for index, (card, values) in enumerate(shades.items()):
         scale = [[0, tinted(GREY, 0.15)], [1, tinted(card.colour, 1)]]
+        cells = {"type": "heatmap", "colorscale": scale, "zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip"}
+        if structure.columns:
+            panels.add(index, cells | {"z": compact(_tiled(values[:6], structure.columns)), "xgap": 1, "ygap": 1})
+            continue
         if points is None:
-            heatmap = {"type": "heatmap", "z": compact(values), "y0": -len(values) + 0.8, "xgap": 1, "ygap": 4}
-            panels.add(
-                index, heatmap | {"colorscale": scale, "zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip"}
-            )
+            panels.add(index, cells | {"z": compact(values), "y0": -len(values) + 0.8, "xgap": 1, "ygap": 4})
             bars = np.vstack(_outlines(structure, None))
             panels.add(
                 index,
@@ -121,14 +122,12 @@ def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Ca
             continue
         unit = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
         tiles = np.array([unit + 1.4 * np.array(divmod(tile, 3)) for tile in range(6)])
-        if not structure.columns:
-            ends = tiles[:, np.array(structure.groups.members)].reshape(-1, 2, 2)
-            path = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
-            panels.add(
-                index, line(path[:, 0], path[:, 1], "", GREY, hoverinfo="skip") | {"line": {"color": FAINT, "width": 1}}
-            )
-        symbol = "square" if structure.columns else "circle"
-        marker = {"color": compact(values[:6].ravel()), "colorscale": scale, "cmin": 0, "cmax": 1, "symbol": symbol}
+        ends = tiles[:, np.array(structure.groups.members)].reshape(-1, 2, 2)
+        path = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+        panels.add(
+            index, line(path[:, 0], path[:, 1], "", GREY, hoverinfo="skip") | {"line": {"color": FAINT, "width": 1}}
+        )
+        marker = {"color": compact(values[:6].ravel()), "colorscale": scale, "cmin": 0, "cmax": 1}
         marker["size"] = float(np.clip(60 / np.sqrt(structure.size), 4, 11))
         panels.add(
             index,
@@ -137,6 +136,14 @@ def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Ca
             ),
         )
     return panels.figure(showlegend=False)
+
+
+def _tiled(draws: Floats, columns: int) -> Floats:
+    """Six draws as grids, two across and three down, with a blank line between them."""
+    rows = -(-draws.shape[1] // columns)
+    grids = np.pad(draws, ((0, 0), (0, rows * columns - draws.shape[1])), constant_values=np.nan)
+    framed = np.pad(grids.reshape(3, 2, rows, columns), ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=np.nan)
+    return framed.transpose(0, 2, 1, 3).reshape(3 * (rows + 1), -1)[-2::-1, :-1]
 
 
 def support_sizes(distributions: Mapping[Card, Floats], expected: float) -> go.Figure:

@@ -57,7 +57,7 @@ CARD = Card(
     title="Set cover on a tree",
     short="SCP tree",
     prior=TreeSetCover,
-    colour="#3F51B5",
+    colour="#6574D8",
     story="Groups nest, and one can be on only if the group around it is. Each variable follows its smallest "
     "group, so the support is a subtree that keeps its root.",
     formula=r"u_g \sim \mathrm{Bernoulli}\big(\pi\, u_{\mathrm{parent}(g)}\big), \qquad "
