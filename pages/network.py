@@ -8,7 +8,7 @@ import streamlit as st
 from pages.components import controls
 from pages.components.display import chart, formulas, numbers
 from pages.components.graph_source import choose_graph
-from pages.components.progress import Kept, now_and_then
+from pages.components.progress import Kept, now_and_then, ticker
 from pages.components.text import count
 from sparsecore.experiments.problems import network_problem
 from sparsecore.experiments.recovery import Recovery, implied_values, oracle_error, recover, recover_by_lasso
@@ -56,10 +56,9 @@ with st.sidebar.expander("Hyperparameters"):
     )
     for card in cards:
         st.markdown(f"**{card.title} ({card.short})**")
-        if (setting, card) not in kept:
-            kept[setting, card] = implied_values(card, problem)
+        implied = kept.get((setting, card), implied_values, card, problem)
         values[card] = {
-            each.name: controls.following_slider(each, f"fit.{card.key}.{each.name}", kept[setting, card][each.name])
+            each.name: controls.following_slider(each, f"fit.{card.key}.{each.name}", implied[each.name])
             for each in card.parameters
         }
     st.button("Back to the implied values", on_click=controls.follow_again, args=("fit.",))
@@ -102,10 +101,7 @@ for card, job in jobs.items():
                 picture_caption.caption(f"Fitting {card.short}: iteration {step}, error {fits[card].error:.3f}.")
         kept[job] = fits[card]
     fits[card] = kept[job]
-if (setting, "lasso") not in kept:
-    picture_caption.caption("Cross-validating the Lasso…")
-    kept[setting, "lasso"] = recover_by_lasso(problem)
-lasso = kept[setting, "lasso"]
+lasso = kept.get((setting, "lasso"), recover_by_lasso, problem, ticker(picture_caption, "Cross-validating the Lasso"))
 
 results = {card.short: fit for card, fit in fits.items()} | {"Lasso": lasso}
 result = results[shown]

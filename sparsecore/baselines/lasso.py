@@ -2,14 +2,34 @@
 
 import warnings
 
+import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LassoCV
+from sklearn.linear_model import lasso_path
+from sklearn.model_selection import KFold
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Tick
+
+N_PENALTIES = 30
+SMALLEST_PENALTY = 2e-3
 
 
-def cross_validated_lasso(X: Floats, y: Floats) -> Floats:
-    with warnings.catch_warnings():
-        # The smallest penalties on the path nearly interpolate, and need no more precision to be rejected.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return LassoCV(cv=min(5, len(y)), alphas=30, eps=2e-3, fit_intercept=False).fit(X, y).coef_
+def cross_validated_lasso(X: Floats, y: Floats, tick: Tick = lambda: None) -> Floats:
+    """What ``LassoCV`` gives, one penalty at a time, so that ``tick`` can show progress or raise to stop."""
+    penalties = np.abs(y @ X).max() / len(y) * np.geomspace(1, SMALLEST_PENALTY, N_PENALTIES)
+
+    def path(columns: Floats, response: Floats, along: Floats) -> Floats:
+        columns, coefs = np.asfortranarray(columns), [np.zeros(X.shape[1])]
+        for penalty in along:
+            with warnings.catch_warnings():
+                # The smallest penalties nearly interpolate, and need no more precision to be rejected.
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                step = lasso_path(columns, response, alphas=[penalty], coef_init=coefs[-1].copy(), precompute=False)
+            coefs.append(step[1][:, 0])
+            tick()
+        return np.array(coefs[1:])
+
+    errors = [
+        np.mean((path(X[train], y[train], penalties) @ X[test].T - y[test]) ** 2, axis=1)
+        for train, test in KFold(min(5, len(y))).split(X)
+    ]
+    return path(X, y, penalties[: np.mean(errors, axis=0).argmin() + 1])[-1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Seed
+from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.experiments.structures import Structure
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
@@ -15,7 +15,7 @@ from sparsecore.shrinkage.cubes import Cubes
 from sparsecore.shrinkage.marginal import Marginal
 from sparsecore.shrinkage.propriety import bounded_if_needed
 from sparsecore.shrinkage.sampling import Sampler
-from sparsecore.shrinkage.solvers import Tick, solver_for
+from sparsecore.shrinkage.solvers import solver_for
 from sparsecore.shrinkage.supports import Supports
 
 REACH = 30.0

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Mask
+from sparsecore.arrays import Floats, Mask, Tick
 from sparsecore.baselines.lasso import cross_validated_lasso
 from sparsecore.estimators import SparseRegressor
 from sparsecore.experiments.problems import Problem
@@ -88,8 +88,8 @@ def recover(
         yield Recovery(problem.coef, model.coef_, model.inclusion_, errors, groups, model.converged_)
 
 
-def recover_by_lasso(problem: Problem) -> Recovery:
-    coef = cross_validated_lasso(problem.X, problem.y)
+def recover_by_lasso(problem: Problem, tick: Tick = lambda: None) -> Recovery:
+    coef = cross_validated_lasso(problem.X, problem.y, tick)
     return Recovery(problem.coef, coef, (coef != 0).astype(float), (problem.error(coef),))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Tick
 from sparsecore.groups import Incidence
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.shrinkage.grid import WINDOW
@@ -16,7 +16,7 @@ from sparsecore.shrinkage.models import needs_sampling
 from sparsecore.shrinkage.propriety import bounded_if_needed, is_proper
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import Sampler
-from sparsecore.shrinkage.solvers import Tick, kappa_solver
+from sparsecore.shrinkage.solvers import kappa_solver
 
 # Steps of 1/80 put a node on every value that the page reads off or lets the user pick.
 KAPPA = np.concatenate([[WINDOW[0]], np.arange(2, 79) / 80, [WINDOW[1]]])

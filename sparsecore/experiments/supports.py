@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Mask, Seed
+from sparsecore.arrays import Floats, Mask, Seed, Tick
 from sparsecore.experiments.structures import Structure
 from sparsecore.priors.binary import BinaryPrior, rate_parameter
-from sparsecore.shrinkage.solvers import Tick
 from sparsecore.shrinkage.supports import Supports
 
 N_SIZE_DRAWS = 20_000

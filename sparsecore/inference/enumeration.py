@@ -8,8 +8,9 @@ import numpy as np
 from scipy.special import softmax
 
 from sparsecore.arrays import Floats, Indices, Mask
+from sparsecore.inference.elimination import CERTAIN, eliminate
 from sparsecore.inference.gaussian import Covariance, LinearData
-from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.posterior import Posterior, slab_evidence
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.factors import FactorGraph
 
@@ -58,6 +59,8 @@ def exact_posterior(data: LinearData, model: SupportModel, slab_var: float | Flo
     graph = model.graph
     if graph.n_variables > MAX_VARIABLES:
         raise ValueError(_TOO_LARGE)
+    if independent := _orthogonal_posterior(data, model, slab_var, noise_var):
+        return independent
     states, log_prior = allowed_states(graph)
     packed = np.ascontiguousarray(np.packbits(states[:, graph.variables], axis=1))
     _, first, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
@@ -80,8 +83,15 @@ def exact_posterior(data: LinearData, model: SupportModel, slab_var: float | Flo
         np.add.at(mean, columns, weight * means)
         moments = covariances + means[:, :, None] * means[:, None, :]
         np.add.at(second, (columns[:, :, None], columns[:, None, :]), weight[:, :, None] * moments)
+    return _from_moments(mean, second, marginals, model, slab_var, noise_var)
+
+
+def _from_moments(
+    mean: Floats, second: Floats, marginals: Floats, model: SupportModel, slab_var: float | Floats, noise_var: float
+) -> Posterior:
+    graph = model.graph
     spread, axes = np.linalg.eigh(second - np.outer(mean, mean))
-    covariance = Covariance(np.zeros(len(slab)), (axes * np.sqrt(np.maximum(spread, 0))).T)
+    covariance = Covariance(np.zeros(len(mean)), (axes * np.sqrt(np.maximum(spread, 0))).T)
     return Posterior(
         mean=mean,
         variance=covariance.variances,
@@ -92,6 +102,28 @@ def exact_posterior(data: LinearData, model: SupportModel, slab_var: float | Flo
         slab_var=slab_var,
         noise_var=noise_var,
     )
+
+
+def _orthogonal_posterior(
+    data: LinearData, model: SupportModel, slab_var: float | Floats, noise_var: float
+) -> Posterior | None:
+    """Orthogonal columns give each variable its own evidence, so elimination reaches far larger problems."""
+    graph, power = model.graph, data.gram.diagonal()
+    if (np.abs(data.gram - np.diag(power)) > 1e-10 * np.sqrt(np.outer(power, power))).any():
+        return None
+    shift = data.y @ data.X / noise_var
+    evidence = slab_evidence(power / noise_var, shift, slab_var)
+    if (whole := eliminate(graph, evidence)) is None:
+        return None
+    marginals, var_if_on = whole.marginals, slab_var / (1 + slab_var * power / noise_var)
+    inclusion, mean_if_on = marginals[graph.variables], shift * var_if_on
+    both_on = np.zeros_like(data.gram)
+    for i, certain in enumerate(CERTAIN * np.eye(len(power))):
+        given = eliminate(graph, evidence + certain)
+        assert given
+        both_on[i] = inclusion[i] * given.marginals[graph.variables]
+    second = both_on * np.outer(mean_if_on, mean_if_on) + np.diag(inclusion * var_if_on)
+    return _from_moments(inclusion * mean_if_on, second, marginals, model, slab_var, noise_var)
 
 
 def _slab_fits(

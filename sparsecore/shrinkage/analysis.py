@@ -18,7 +18,9 @@ from sparsecore.groups.matching import covering
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import SLAB_VAR
 from sparsecore.priors.continuous import BOUND
+from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
 from sparsecore.shrinkage.grid import WINDOW
+from sparsecore.shrinkage.models import smallest_resolved_kappa
 from sparsecore.shrinkage.propriety import is_proper
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import Sampler
@@ -113,6 +115,12 @@ def _pinned_solver(prior: Prior, variables: tuple[int, ...], kappa: Floats, rand
         raise ValueError("Under this prior the variables of a group share one κ; pick variables from different groups.")
     if np.abs(logit(kappa)).max() > solver.prior.log_bound:
         raise ValueError("Some κ lie outside the prior's bound on the variances; widen the bound.")
+    if (
+        isinstance(prior, ContinuousMarkovField)
+        and tuple(sorted(variables[:2])) not in prior.couplings(incidence)
+        and kappa.min() < (least := smallest_resolved_kappa(prior))
+    ):
+        raise ValueError(f"At this alpha, two variables that share no group need κ of at least {least:.2g}.")
     few = np.unique(kappa)
     return replace(solver, also_at=tuple(few)) if isinstance(solver, Sampler) and len(few) <= 5 else solver
 

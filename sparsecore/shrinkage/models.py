@@ -184,6 +184,12 @@ def _set_cover(
     return _Rates(grid, Tree(len(node), links), masses, node_of, kernel)
 
 
+def smallest_resolved_kappa(prior: ContinuousMarkovField) -> float:
+    """A pinned variance squeezes its free neighbours into a narrow peak, which the grid resolves only this far."""
+    root = (2 * prior.alpha) ** 0.5
+    return root / (root + _MOST_RESOLVED - 15)
+
+
 def _markov_field(
     prior: ContinuousMarkovField, incidence: Incidence, pins: Sequence[Floats], step: float, span: float
 ) -> GridModel:

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 from scipy.special import logit
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Tick
 from sparsecore.groups import Incidence
 from sparsecore.priors.continuous import ContinuousPrior
+from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
 from sparsecore.priors.continuous_set_cover import ContinuousSetCover
 from sparsecore.shrinkage.chains import Chains, Rungs, start_chains
 from sparsecore.shrinkage.grid import WINDOW, log_jacobian
@@ -38,7 +39,7 @@ class Sampler:
     incidence: Incidence
     rng: np.random.Generator
     effort: int = FULL
-    tick: Callable[[], object] = lambda: None
+    tick: Tick = lambda: None
     rounds: int = 1
     also_at: tuple[float, ...] = ()  # values of κ that get pinned chains of their own
     _pinned_runs: dict[tuple[int, ...], tuple[Chains, list[tuple[Floats, Floats]]]] = field(default_factory=dict)
@@ -56,8 +57,10 @@ class Sampler:
 
     def _run(self, y: Floats, pins: Floats, n_chains: int) -> tuple[Chains, Iterator[int]]:
         """Burnt-in chains and an iterator over their sweeps. More effort buys both more and longer chains."""
-        wider = np.sqrt(self.effort)
+        # Springs settle slowly, so the MRF spends its effort on length alone.
+        wider = 0.5 if isinstance(self.prior, ContinuousMarkovField) else np.sqrt(self.effort)
         per_rung = REPLICATES * max(1, round(n_chains * wider / (REPLICATES * len(y))))
+        longer = max(1.0, self.effort * n_chains / (per_rung * len(y)))
         chains = start_chains(self.prior, Rungs(self.incidence, y, pins, per_rung, self.rng))
 
         def sweeps(count: float) -> Iterator[int]:
@@ -66,9 +69,9 @@ class Sampler:
                 self.tick()
                 yield done
 
-        for _ in sweeps(_BURN_IN * wider):
+        for _ in sweeps(_BURN_IN * longer):
             pass
-        return chains, sweeps(_SWEEPS * wider)
+        return chains, sweeps(_SWEEPS * longer)
 
     def shrinkage(self, y: Floats) -> Floats:
         return np.concatenate([self._shrinkage(rows) for rows in np.array_split(y, -(-len(y) // 8))], axis=1)
@@ -98,7 +101,7 @@ class Sampler:
         counts = np.zeros((REPLICATES, len(ladder), n_bins))
         row = (np.arange(len(chains.rung)) % REPLICATES * len(ladder) + chains.rung) * n_bins
         for _ in sweeps:
-            for _ in range(4):
+            for _ in range(3):
                 chains.stir(variable)
                 np.add.at(counts.reshape(-1), row + chains.bins(chains.state, variable), 1)
 

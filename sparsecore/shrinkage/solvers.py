@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
-from sparsecore.arrays import Seed
+from sparsecore.arrays import Seed, Tick
 from sparsecore.groups import Incidence, Matching
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
@@ -17,8 +15,6 @@ from sparsecore.shrinkage.models import needs_sampling
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import FULL, Sampler
 from sparsecore.shrinkage.supports import Supports
-
-Tick = Callable[[], object]
 
 
 def solver_for(

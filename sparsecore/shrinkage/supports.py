@@ -10,9 +10,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from sparsecore.arrays import Floats, Mask
+from sparsecore.arrays import Floats, Mask, Tick
 from sparsecore.groups import Matching
-from sparsecore.inference.elimination import Eliminated
+from sparsecore.inference.elimination import CERTAIN, Eliminated
 from sparsecore.inference.particles import Particles, condition
 from sparsecore.inference.posterior import slab_evidence
 from sparsecore.inference.support import SupportModel
@@ -20,7 +20,6 @@ from sparsecore.priors.binary import BinaryPrior, rate_parameter
 from sparsecore.priors.factors import FactorGraph
 from sparsecore.shrinkage.marginal import Estimate, GaussianMarginal
 
-_CLAMP = 1e5
 _REPLICATES = 4
 
 
@@ -78,11 +77,11 @@ class Supports:
 
     def cost_in_bits(self, support: Mask) -> float:
         """-log2 of the prior probability of exactly this support; infinite if the prior rules it out."""
-        clamped = condition(self.graph, np.where(support, _CLAMP, -_CLAMP), self.rng).log_total
-        cost = self.before_data.log_total - (clamped - _CLAMP * support.sum())
-        return float(max(cost, 0) / np.log(2)) if cost < _CLAMP / 2 else np.inf
+        clamped = condition(self.graph, np.where(support, CERTAIN, -CERTAIN), self.rng).log_total
+        cost = self.before_data.log_total - (clamped - CERTAIN * support.sum())
+        return float(max(cost, 0) / np.log(2)) if cost < CERTAIN / 2 else np.inf
 
-    def expecting(self, size: float, tick: Callable[[], object] = lambda: None) -> Supports:
+    def expecting(self, size: float, tick: Tick = lambda: None) -> Supports:
         """The same prior, with its rate moved as near as it can to an expected support of this size."""
         seed = self.rng.integers(2**32)
         tried: dict[float, Supports] = {}

@@ -1,8 +1,10 @@
 import networkx as nx
 import numpy as np
 import pytest
+from sklearn.linear_model import LassoCV
 
 from sparsecore import Groups
+from sparsecore.baselines.lasso import N_PENALTIES, SMALLEST_PENALTY, cross_validated_lasso
 from sparsecore.experiments.problems import network_problem
 from sparsecore.experiments.recovery import implied_fit
 from sparsecore.io import read_graph
@@ -19,6 +21,14 @@ def test_the_protocol_of_section_5_3():
         assert len(support) in (19, 20)
         assert problem.X.shape == (38, 77)
         np.testing.assert_array_equal(network_problem(edges, seed, measurements=1).y[:38].round(9), problem.y.round(9))
+
+
+def test_the_lasso_is_scikit_learns():
+    problem = network_problem(Groups.from_graph(nx.les_miserables_graph()), 0)
+    expected = LassoCV(alphas=N_PENALTIES, eps=SMALLEST_PENALTY, fit_intercept=False, max_iter=10_000).fit(
+        problem.X, problem.y
+    )
+    np.testing.assert_allclose(cross_validated_lasso(problem.X, problem.y), expected.coef_, atol=0.01)
 
 
 @pytest.mark.usefixtures("data")

@@ -7,6 +7,9 @@ from scipy.stats import multivariate_normal
 import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, chain_problem
 from sparsecore.inference.gaussian import LinearData
+from sparsecore.priors.binary import BinaryPrior
+from sparsecore.priors.registry import CARDS
+from sparsecore.shrinkage import posterior_mean
 
 
 def fit(prior, X, y, method="ep", slab_var=1.0, noise_var=1.0):
@@ -64,6 +67,33 @@ def test_ep_is_exact_for_an_orthogonal_design_on_a_tree(prior):
     ep, exact = fit(prior, X, y), fit(prior, X, y, "exact")
     for name in ("coef_", "coef_std_", "inclusion_", "group_inclusion_"):
         np.testing.assert_allclose(getattr(ep, name), getattr(exact, name), atol=2e-4)
+
+
+def test_the_orthogonal_route_agrees_with_enumeration_and_goes_further():
+    rng = np.random.default_rng(3)
+    X, y, new = 2 * np.eye(6), rng.normal(0, 3, 6), rng.normal(size=(4, 6))
+    prior = sc.SetCover([[0, 1, 2], [2, 3, 4], [4, 5, 0]], 0.3, 0.7)
+    direct, enumerated = (fit(prior, each, y, "exact").predict(new, return_std=True) for each in (X, X + 1e-8))
+    np.testing.assert_allclose(direct, enumerated, atol=1e-6)
+    y = rng.normal(0, 2, 82)
+    found = fit(sc.SetCover(CHAIN, 0.2, 0.5), np.eye(82), y, "exact").coef_
+    np.testing.assert_allclose(found, posterior_mean(sc.SetCover(CHAIN, 0.2, 0.5), y))
+
+
+@pytest.mark.parametrize(
+    "card", [each for each in CARDS.values() if issubclass(each.prior, BinaryPrior)], ids=lambda card: card.key
+)
+def test_every_binary_prior_learns_its_hyperparameters_and_finds_the_support(card):
+    rng = np.random.default_rng(4)
+    X, truth = rng.normal(size=(80, 24)), np.r_[2.0, -2, np.zeros(22)]
+    groups = sc.Groups(np.arange(24).reshape(-1, 2))
+    prior = card.build(groups, {each.name: None for each in card.parameters if each.optional})
+    model = sc.SparseRegressor(prior).fit(X, X @ truth + rng.normal(size=80))
+    assert model.converged_
+    assert model.inclusion_[:2].min() > 0.99
+    assert model.inclusion_[2:].mean() < 0.1
+    np.testing.assert_allclose(model.coef_, truth, atol=0.4)
+    assert None not in vars(model.prior_).values()
 
 
 def test_section_5_1_error_over_500_runs():

@@ -42,6 +42,7 @@ def test_real_files(data, name, count):
         ('{"a": ["x"], "a": ["y"]}', "named 'a'"),
         ('{"a": ["x"', "malformed"),
         ("group,member\nwnt,", "Line 2"),
+        ("group,member\nwnt,a\nWNT,b", "'WNT' after 'wnt'"),
         ("group,member\n", "no members"),
         ("just words", "not clear"),
     ],

@@ -168,6 +168,12 @@ def test_refining_the_grid_moves_nothing_over_the_range_of_the_controls(a, b, d)
         np.testing.assert_allclose(everything(solver), everything(finer), atol=0.0015, rtol=0)
 
 
+def test_the_middle_of_a_stiff_chain_lies_between_its_pinned_ends():
+    ends = np.array([0.01, 0.02])
+    found = shrinkage.explain_away(sc.ContinuousMarkovField(EXAMPLE, alpha=1), ends, ends, (0, 2, 1))
+    np.testing.assert_allclose(found, 2 / np.add.outer(1 / ends, 1 / ends), rtol=1e-3)
+
+
 @pytest.mark.parametrize("b", [0.1, 0.5, 5])
 def test_tails_follow_their_power_laws(b):
     y = [2000.0, 1, 1]
@@ -212,6 +218,7 @@ def test_posterior_mean_is_odd_shrinks_and_keeps_its_shape(prior):
         (lambda: shrinkage.explain_away(SCP, [0], [0.5]), "between 0 and 1"),
         (lambda: shrinkage.explain_away(SCP, [0.5], [0.5], (0, 0, 1)), "different positions"),
         (lambda: shrinkage.explain_away(SCP, [0.5], [0.5], (0, 1, 3)), "over 3 variables"),
+        (lambda: shrinkage.explain_away(MRF, [1e-6], [0.5], (0, 2, 1)), "at least"),
         (lambda: shrinkage.explain_away(sc.SpikeSlab(0.5), [0.5], [0.5]), "continuous prior"),
     ],
 )

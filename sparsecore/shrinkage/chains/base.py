@@ -67,10 +67,10 @@ class Chains:
     def log_variances(self) -> Floats:
         return self.state
 
-    def _jumps(self) -> Floats:
+    def _jumps(self, *rows: int) -> Floats:
         # Heavy tails cross the long, flat stretches that these densities have in the log.
-        uniform = 2 * self.rng.random(len(self.rung), dtype=SINGLE) - 1
+        uniform = 2 * self.rng.random((*rows, len(self.rung)), dtype=SINGLE) - 1
         return 2.6 * uniform / (1.08 - np.abs(uniform))
 
     def _accept(self, gain: Floats) -> Mask:
-        return gain > -self.rng.standard_exponential(len(self.rung), dtype=SINGLE)
+        return gain > -self.rng.standard_exponential(gain.shape, dtype=SINGLE)

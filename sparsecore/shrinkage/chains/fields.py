@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
@@ -37,20 +38,16 @@ class _FieldChains(Chains):
         log_total = softplus(log_z.astype(SINGLE))
         return -0.5 * (self.observed[variable] * log_total + self.squares[variable] * np.exp(-log_total))
 
-    def _walk(self, variable: int, energy: Callable[[Floats], Floats], steps: int) -> None:
+    def _walk(self, variable: int | Indices, energy: Callable[[Floats], Floats], steps: int) -> None:
         log_z = self.state[variable]
         current = energy(log_z) + self._log_likelihood(variable, log_z)
         for _ in range(steps):
-            proposal = log_z + self._jumps()
+            proposal = log_z + self._jumps(*np.shape(variable))
             proposal = np.where(self.free[variable] & (np.abs(proposal) < self.limit), proposal, log_z)
             proposed = energy(proposal) + self._log_likelihood(variable, proposal)
             accepted = self._accept(proposed - current)
             log_z, current = np.where(accepted, proposal, log_z), np.where(accepted, proposed, current)
         self.state[variable] = log_z
-
-    def sweep(self) -> None:
-        for variable in np.flatnonzero(self.free.any(axis=1)).tolist():
-            self.stir(variable)
 
     def bins(self, state: Floats, variable: int) -> Indices:
         return self.grid.upper.searchsorted(state[variable])
@@ -79,6 +76,10 @@ class CountingChains(_FieldChains):
     def _potential(self, rest: Floats, log_z: Floats) -> Floats:
         """Summed over the groups, which are ``rest``'s first axis; the others broadcast against ``log_z``."""
         return self.prior.log_potential(self.prior.combiner(rest, log_z, dtype=SINGLE)).sum(axis=0)
+
+    def sweep(self) -> None:
+        for variable in np.flatnonzero(self.free.any(axis=1)).tolist():
+            self.stir(variable)
 
     def stir(self, variable: int) -> None:
         rest = self._rest(self.state, self.groups_of[variable], variable)
@@ -116,32 +117,42 @@ class SpringChains(_FieldChains):
             self.springs[one, other] = self.springs[other, one] = strength
         part = connected_components(self.springs > 0)[1]
         self.parts = [np.flatnonzero(part == each) for each in np.flatnonzero(np.bincount(part) > 1)]
+        # Variables with no spring between them can move at once, which makes long chains affordable.
+        colour = nx.greedy_color(nx.from_numpy_array(self.springs))
+        self.blocks = [np.array([i for i in colour if colour[i] == each]) for each in set(colour.values())]
 
     def _own(self, log_z: Floats) -> Floats:
         return gb2_log_density(log_z.astype(SINGLE), self.prior.a, self.prior.b, self.prior.d)
 
-    def _try(self, variables: Indices, z: Floats, log_ratio: Floats | float) -> None:
-        """A move in z whose effect on the springs, if any, is in ``log_ratio``."""
-        valid = ((self.free[variables] | (z == self.z[variables])) & (z > 0) & (z < np.exp(self.limit))).all(axis=0)
+    def _try(self, variables: Indices, z: Floats, log_ratio: Floats | None = None) -> None:
+        """Moves in z. With a ``log_ratio``, which must hold any change in the springs, they stand or fall together."""
+        valid = (self.free[variables] | (z == self.z[variables])) & (z > 0) & (z < np.exp(self.limit))
         new, old = np.log(np.where(valid, z, 1.0)), self.state[variables]
         before, after = (self._own(each) - each + self._log_likelihood(variables, each) for each in (old, new))
-        accepted = valid & self._accept((after - before).sum(axis=0) + log_ratio)
+        gain = np.where(valid, after - before, -np.inf)
+        accepted = self._accept(gain if log_ratio is None else gain.sum(axis=0) + log_ratio)
         self.state[variables] = np.where(accepted, new, old)
         self.z[variables] = np.exp(self.state[variables])
 
+    def _update(self, block: Indices) -> None:
+        strength = self.springs[block].sum(axis=1, keepdims=True)
+        # A variable with no springs is given a centre of 0 and a width of 0, so its draws are refused.
+        inverse = np.divide(1, strength, out=np.zeros_like(strength), where=strength > 0)
+        centre = self.springs[block] @ self.z * inverse
+        self._walk(block, lambda log_z: self._own(log_z) - strength * (np.exp(log_z) - centre) ** 2, 1)
+        self.z[block] = np.exp(self.state[block])
+        # Steps in log z are far too long once z is many spring widths, so draw from the springs as well.
+        # Overshooting the centre carries a change along the groups much faster than diffusion does.
+        overshoot = 0.9 * (self.rng.random() < 0.7) * (strength > 0)
+        noise = np.sqrt((1 - overshoot**2) * inverse / 2) * self.rng.standard_normal(centre.shape, dtype=SINGLE)
+        self._try(block, centre + overshoot * (centre - self.z[block]) + noise)
+
     def stir(self, variable: int) -> None:
-        near = np.flatnonzero(self.springs[variable])
-        strength = self.springs[variable].sum()
-        centre = self.springs[variable, near] @ self.z[near] / (strength or 1)
-        self._walk(variable, lambda log_z: self._own(log_z) - strength * (np.exp(log_z) - centre) ** 2, 1)
-        self.z[variable] = np.exp(self.state[variable])
-        if strength:
-            # Steps in log z are far too long once z is many spring widths; draw from the springs instead.
-            drawn = centre + self.rng.standard_normal(len(centre)) / np.sqrt(2 * strength)
-            self._try(np.array([variable]), drawn[None], 0.0)
+        self._update(np.array([variable]))
 
     def sweep(self) -> None:
-        super().sweep()
+        for block in self.blocks:
+            self._update(block)
         for part in self.parts:
             # Springs do not resist a common shift, which one variable at a time would take for ever to make.
             stretch = 0.3 * self._jumps()
