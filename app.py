@@ -14,7 +14,7 @@ def main() -> None:
         st.Page("pages/home.py", title="Home", default=True),
         st.Page("pages/gallery.py", title="Prior gallery", url_path="gallery"),
         st.Page("pages/structure.py", title="Structure", url_path="structure"),
-        st.Page("pages/section4.py", title="What priors do", url_path="section4"),
+        st.Page("pages/section4.py", title="Section 4", url_path="section4"),
         st.Page("pages/explaining_away.py", title="Explaining away", url_path="explaining-away"),
         st.Page("pages/network.py", title="Network recovery", url_path="network"),
         st.Page("pages/denoising.py", title="Denoising", url_path="denoising"),

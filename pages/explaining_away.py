@@ -6,7 +6,7 @@ import streamlit as st
 from pages.components import controls
 from pages.components.display import chart, formulas
 from pages.components.progress import Kept, ticker
-from pages.components.structure_source import structure_control, variable_control
+from pages.components.structure_source import fits, structure_control, variable_control
 from pages.components.text import plain, stop_on_bad_input, symbol
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.experiments.supports import Beliefs, beliefs, rival_groups, supports_on
@@ -57,6 +57,7 @@ st.markdown(
     "A large observation that two groups share needs only one of them: give one group more evidence, "
     "and watch the other."
 )
+cards = [card for card in cards if fits(card, structure)]
 if not cards:
     st.info("Choose at least one prior in the sidebar.")
     st.stop()
@@ -111,7 +112,9 @@ if grouped := [card for card in cards if card.takes_groups]:
     figure = figures.competition(ALONG, y[variable], labels[variable], panels, curves)
     chart(figure, "Two groups' probabilities as one observation grows", "competition")
     if rival is None:
-        st.caption("No other group overlaps this variable's, so there is nothing to explain away.")
+        st.caption(
+            "To explain a group away, a variable must be outside it but in a group that overlaps it. This one is not."
+        )
     else:
         moves = ", ".join(
             f"from {each[0].groups[rival]:.2f} to {each[-1].groups[rival]:.2f} ({card.short})"

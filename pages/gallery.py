@@ -7,13 +7,13 @@ import streamlit as st
 from pages.components import controls
 from pages.components.display import chart
 from pages.components.progress import Kept, ticker
-from pages.components.structure_source import structure_control, variable_control
+from pages.components.structure_source import fits, structure_control, variable_control
 from pages.components.text import plain, stop_on_bad_input
 from sparsecore.experiments.gallery import portrait
 from sparsecore.experiments.structures import EXAMPLE, first_that_fits
 from sparsecore.figures import gallery as figures
 from sparsecore.figures.factor_graph import factor_graph
-from sparsecore.figures.frame import DASHES
+from sparsecore.figures.frame import DASHES, literal
 from sparsecore.figures.sweep import animated
 from sparsecore.priors.base import Card
 from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
@@ -21,7 +21,7 @@ from sparsecore.priors.registry import CARDS, FAMILIES
 
 BY_TITLE = {card.title: card for card in CARDS.values()}
 OTHERS = {"nothing": None} | {f"y = {y}": float(y) for y in (0, 1, 2, 3, 5, 10)}
-MOST_GHOSTS = 3
+GHOST_DASHES = ("longdashdot", "dot", "dashdot")
 kept, ghosts = Kept("gallery", 100), st.session_state.setdefault("ghosts", [])
 
 
@@ -65,13 +65,18 @@ def curve(shown: Card, setting: dict[str, float]) -> figures.Curve:
     return figures.Curve(name, shown.colour, DASHES[list(values).index(shown)], result)
 
 
+values = {each: setting for each, setting in values.items() if fits(each, structure)}
+if card not in values:
+    st.stop()
 with stop_on_bad_input():
     curves = [curve(*each) for each in values.items()]
 if pins.button("Pin", help="Keep this setting as a ghost curve, then move away from it."):
     setting = ", ".join(f"{each.symbol} = {values[card][each.name]:g}" for each in parameters)
-    ghosts[:] = [*ghosts, replace(curves[0], name=f"pinned {card.short}: {setting}", ghost=True, dash="dot")][
-        -MOST_GHOSTS:
-    ]
+    if card.takes_groups:
+        setting += f"<br>variable {literal(structure.labels[variable])}, others showed {st.session_state['others']}"
+    number = st.session_state["pins"] = st.session_state.get("pins", 0) + 1
+    ghost = replace(curves[0], name=f"pin {number}, {card.short}: {setting}", ghost=True, dash=GHOST_DASHES[number % 3])
+    ghosts[:] = [*ghosts, ghost][-len(GHOST_DASHES) :]
 pins.button("Clear pins", on_click=ghosts.clear, disabled=not ghosts)
 
 beside = structure.size <= 6

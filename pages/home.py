@@ -32,7 +32,7 @@ caption.caption(
 LINKS = {
     "pages/gallery.py": ("Prior gallery", "Each prior's density, shrinkage and risk."),
     "pages/structure.py": ("Structure", "Draw groups, and see what priors expect."),
-    "pages/section4.py": ("What priors do", "Section 4 of the paper, live on any structure."),
+    "pages/section4.py": ("Section 4", "The paper's analysis, live on any structure."),
     "pages/explaining_away.py": ("Explaining away", "Move an observation; watch groups compete."),
     "pages/network.py": ("Network recovery", "Find a graph's active nodes from little data."),
     "pages/denoising.py": ("Denoising", "Clean a photo with a prior on its wavelet tree."),

@@ -9,8 +9,8 @@ from pages.components import controls
 from pages.components import structure_editor as editor
 from pages.components.display import chart, numbers
 from pages.components.progress import Kept, ticker
-from pages.components.structure_source import link_parameters, structure_control
-from pages.components.text import count, plain, stop_on_bad_input
+from pages.components.structure_source import fits, link_parameters, structure_control
+from pages.components.text import count, plain, share, stop_on_bad_input
 from sparsecore.experiments.gallery import draw_shades
 from sparsecore.experiments.structures import PRESETS
 from sparsecore.experiments.supports import N_SIZE_DRAWS, Expectation, expectation
@@ -37,10 +37,8 @@ with st.sidebar:
         if len(card.parameters) > len(solved):
             with st.expander(card.title):
                 values = controls.card_sliders(card, "structure.", skip=solved)
-        try:
+        if fits(card, structure):
             priors[card] = card.build(structure.groups, values)
-        except ValueError as error:
-            st.error(f"{card.title}: {plain(error)}")
     seed = controls.seed()
 
 st.title("What does each prior expect on your groups?")
@@ -70,7 +68,7 @@ heading, control = st.columns(2, vertical_alignment="center")
 heading.subheader("Draws from each prior", anchor=False)
 most, start = max(structure.size - 1, 2), -(-structure.size // 3)
 label = "I expect about this many relevant variables, k"
-k = control.slider(label, 1, most, start, key=f"k.{structure.code}", **controls.LINKED)
+k = control.slider(label, 1, most, start, key=f"k.{structure.variables_code}", **controls.LINKED)
 status = st.empty()
 tick = ticker(status, "Working out each prior")
 expected: dict[Card, Expectation] = {}
@@ -83,13 +81,16 @@ with stop_on_bad_input():
         card: kept.get((prior, structure, seed), draw_shades, prior, structure, N_DRAWS, seed, tick)
         for card, prior in tuned.items()
     }
-notes = {card: f"<br>depends on bound {bound:g}" if bound else "" for card, (_, bound) in drawn.items()}
+notes = {
+    card: ("" if card in expected else ", continuous") + (f"<br>depends on bound {bound:g}" if bound else "")
+    for card, (_, bound) in drawn.items()
+}
 figure = figures.draws(structure, {card: shades for card, (shades, _) in drawn.items()}, notes)
 chart(figure, "Supports drawn from each prior, side by side", "draws", status)
-shares = ", ".join(f"{each.unions:.0%} ({card.short})" for card, each in expected.items())
+shares = ", ".join(f"{share(each.unions)} ({card.short})" for card, each in expected.items())
 st.caption(
     "Each row or tile is one draw, coloured where a variable is on, or by β²/(1 + β²) for a continuous prior. "
-    + (f"The support is a union of groups in this share of draws: {shares}." if shares else "")
+    + (f"Of draws neither empty nor full, these are unions of groups: {shares}." if shares else "")
 )
 
 if expected:
@@ -102,8 +103,8 @@ if expected:
         rows[card.short] = {
             f"Rate that gives k = {k:g}": f"{rate_parameter(card.prior).symbol} = {each.rate:.3g}",
             "Expected size": f"{about}{size:.1f}" + (", its nearest" if abs(size - k) > 0.1 * k else ""),
-            "Union of groups": f"{each.unions:.0%}",
-            "Complement of a union": f"{each.complements:.0%}",
+            "Union of groups": share(each.unions),
+            "Complement of a union": share(each.complements),
             "Cost of the selection": "impossible" if np.isinf(cost) else f"{about}{cost:.1f} bits",
         }
     st.subheader("Rates and costs", anchor=False)

@@ -1,6 +1,6 @@
 """Bayesian priors for structured sparsity: see what they do, and fit them to data."""
 
-from sparsecore.estimators import SparseRegressor
+from sparsecore.estimators import SparseClassifier, SparseRegressor
 from sparsecore.groups import Groups
 from sparsecore.imaging.denoising import Denoised, denoise
 from sparsecore.priors.ard import ARD, GroupARD
@@ -40,6 +40,7 @@ __all__ = [
     "NormalGamma",
     "SetCover",
     "SmoothSetCover",
+    "SparseClassifier",
     "SparseRegressor",
     "SpikeSlab",
     "StudentT",

@@ -8,6 +8,7 @@ import streamlit as st
 from pages.components.controls import LINKED, ladder
 from pages.components.structure_source import chosen_structure
 from pages.components.text import plain
+from pages.components.uploads import kept_upload
 from sparsecore.figures.network import Drawing
 from sparsecore.io import read_graph
 from sparsecore.io.examples import GENERATORS, GRAPHS
@@ -34,13 +35,11 @@ def choose_graph(seed: int) -> Drawing | str:
     if name in NETWORKS:
         return _from_paper(name)
 
-    upload = st.file_uploader(
-        "Edge list, CSV, Pajek, GML, GraphML or Matrix Market", max_upload_size=MAX_GRAPH_MEGABYTES
-    )
+    upload = kept_upload("Edge list, CSV, Pajek, GML, GraphML or Matrix Market", "graph_file", MAX_GRAPH_MEGABYTES)
     if upload is None:
         return "Upload a graph in the sidebar. Each edge becomes a group of its two nodes."
     header = HEADERS[st.selectbox("An edge list's first row is", list(HEADERS))]
-    return _from_file(upload.getvalue(), header)
+    return _from_file(upload.content, header)
 
 
 def _from_structure() -> Drawing | str:

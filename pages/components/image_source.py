@@ -7,12 +7,14 @@ import streamlit as st
 
 from pages.components import controls
 from pages.components.text import plain
+from pages.components.uploads import kept_upload
 from sparsecore.arrays import Floats
 from sparsecore.experiments.denoising import add_noise
 from sparsecore.imaging.denoising import noise_levels, overall
 from sparsecore.imaging.planes import Planes, white_level
 from sparsecore.io import read_image
 from sparsecore.io.examples import PHOTOS
+from sparsecore.io.source import MAX_MEGABYTES
 
 UPLOAD = "Upload your own"
 PREVIEW_SIDE = 640
@@ -42,11 +44,11 @@ def choose_image() -> Subject | str:
         noisy = add_noise(clean, sigma, seed)
         return Subject((name, sigma, seed), noisy, noisy, noise_levels(Planes.of(noisy), sigma), 255.0, clean)
 
-    upload = st.file_uploader("A noisy PNG, JPEG or TIFF")
+    upload = kept_upload("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
     if upload is None:
         return "Upload a noisy image in the sidebar. Its noise level is estimated for you."
     try:
-        whole, sigmas, white = _read(upload.getvalue())
+        whole, sigmas, white = _read(upload.content)
     except ValueError as error:
         st.error(plain(error))
         return "That file could not be used; the message under it says why. Try another, or pick a built-in photo."
@@ -57,7 +59,7 @@ def choose_image() -> Subject | str:
         sigmas = (given,) * len(sigmas)
     top, left = (_offset(label, side) for label, side in zip(("Top", "Left"), whole.shape, strict=False))
     part = whole[top : top + PREVIEW_SIDE, left : left + PREVIEW_SIDE]
-    return Subject((upload.file_id, sigmas, top, left), whole, part, sigmas, white)
+    return Subject((upload.identity, sigmas, top, left), whole, part, sigmas, white)
 
 
 def _offset(label: str, side: int) -> int:

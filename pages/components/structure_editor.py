@@ -1,18 +1,19 @@
 """Change the structure by typing, by uploading, or by selecting variables on its picture."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from pages.components.display import chart
 from pages.components.structure_source import choose
-from pages.components.text import plain
+from pages.components.text import count, plain
 from sparsecore.experiments.structures import Structure
 from sparsecore.groups import Groups
 from sparsecore.io import read_groups
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
-from sparsecore.io.typed import MAX_VARIABLES
+from sparsecore.io.typed import MAX_GROUPS, MAX_VARIABLES
 
 KINDS = {"Work it out": None, "GMT": "gmt", "Group, member": "table", "Graph": "graph", "JSON": "json"}
 state = st.session_state
@@ -27,16 +28,28 @@ def _attempt(where: str, build: Callable[[], Structure]) -> None:
 
 
 def _report(where: str) -> None:
+    # The slot is always there, or the expander under it would shift and fall shut.
+    slot = st.empty()
     if problem := state.pop(f"problem:{where}", None):
-        st.error(plain(problem))
+        slot.error(plain(problem))
 
 
 def typing_controls(structure: Structure) -> None:
-    def retype() -> None:
-        _attempt("typed", lambda: Structure.typed(state["typed"], state["typed_size"], state["typed_columns"] or 0))
+    def retype(by_hand: str = "") -> None:
+        """A size or a grid that came with the last structure binds the new text only if the user set it."""
+        state["by_hand"] = {*state["by_hand"], by_hand}
+
+        def build() -> Structure:
+            typed = Structure.typed(state["typed"], state["typed_size"] if "size" in state["by_hand"] else None)
+            keeps_grid = "columns" in state["by_hand"] or typed.size == structure.size
+            state["typed_last"] = replace(typed, columns=(state["typed_columns"] or 0) * keeps_grid)
+            return state["typed_last"]
+
+        _attempt("typed", build)
 
     # What was typed stays, mistakes and all, until the structure itself changes.
     if state.get("typed_for") != structure or "typed" not in state:
+        state["by_hand"] = state["by_hand"] if state.get("typed_last") == structure else set()
         state["typed_for"], state["typed"] = structure, structure.text
         state["typed_size"] = structure.size if structure.size != Structure.typed(structure.text).size else None
         state["typed_columns"] = structure.columns or None
@@ -45,7 +58,14 @@ def typing_controls(structure: Structure) -> None:
     _report("typed")
     with st.expander("Size, layout and upload"):
         st.number_input(
-            "Number of variables", 1, MAX_VARIABLES, None, key="typed_size", placeholder="as typed", on_change=retype
+            "Number of variables",
+            1,
+            MAX_VARIABLES,
+            None,
+            key="typed_size",
+            placeholder="as typed",
+            on_change=retype,
+            args=("size",),
         )
         st.number_input(
             "Draw as a grid this wide",
@@ -55,44 +75,51 @@ def typing_controls(structure: Structure) -> None:
             key="typed_columns",
             placeholder="no grid",
             on_change=retype,
+            args=("columns",),
         )
         _upload_controls()
 
 
 def _upload_controls() -> None:
-    def uploaded() -> Groups:
-        state["groups_file"].seek(0)
-        return read_groups(state["groups_file"], kind=KINDS[state["groups_kind"]])
-
     def load() -> None:
-        state["uploaded_names"] = ()
+        state["uploaded_groups"], state["groups_kept"] = None, []
         if state["groups_file"] is not None:
-            _attempt("upload", whole)
+            _attempt("upload", read)
 
-    def whole() -> Structure:
-        groups = uploaded()
-        state["uploaded_names"] = groups.names
+    def read() -> Structure:
+        state["groups_file"].seek(0)
+        state["uploaded_groups"] = read_groups(state["groups_file"], kind=KINDS[state["groups_kind"]])
+        return kept()
+
+    def kept() -> Structure:
+        groups, names = state["uploaded_groups"], state["groups_kept"]
+        groups = Groups({name: groups[name] for name in names}) if names else groups
+        n_variables = len({member for group in groups for member in group})
+        if n_variables > MAX_VARIABLES or len(groups) > MAX_GROUPS:
+            raise ValueError(
+                f"That is {count(len(groups), 'group')} over {n_variables:,} variables, and these pages take "
+                f"{MAX_GROUPS} over {MAX_VARIABLES}; pick fewer or smaller ones under “Use only these groups”."
+            )
         return Structure.of(groups)
-
-    def part() -> Structure:
-        groups = uploaded()
-        return Structure.of(Groups({name: groups[name] for name in state["groups_kept"]}))
 
     label = "GMT, a two-column table, JSON or a graph"
     st.file_uploader(label, key="groups_file", on_change=load, max_upload_size=MAX_GRAPH_MEGABYTES)
     st.selectbox("The file's layout", list(KINDS), key="groups_kind", on_change=load)
     _report("upload")
-    if state.get("uploaded_names"):
+    if uploaded := state.get("uploaded_groups"):
+        sizes = dict(zip(uploaded.names, map(len, uploaded), strict=True))
         st.multiselect(
             "Use only these groups",
-            state["uploaded_names"],
+            list(sizes),
+            format_func=lambda name: f"{name} ({sizes[name]})",
             key="groups_kept",
-            on_change=lambda: _attempt("upload", part),
+            on_change=_attempt,
+            args=("upload", kept),
         )
 
 
 def selection_key(structure: Structure) -> str:
-    return f"selected.{structure.code}"
+    return f"selected.{structure.variables_code}"
 
 
 def selection_control(structure: Structure) -> list[int]:
@@ -127,12 +154,12 @@ def editing_controls(structure: Structure, selected: list[int]) -> None:
     def edit(group: str | None, members: list[int]) -> None:
         _attempt("edit", lambda: structure.edited(group, members))
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         st.button(
             "Clear selection", on_click=state.update, args=({selection_key(structure): []},), disabled=not selected
         )
         st.button("Make it a new group", on_click=edit, args=(None, selected), disabled=not selected)
-        group = st.selectbox("Group to change", structure.groups.names, label_visibility="collapsed", width=130)
+        group = st.selectbox("Group to change", structure.groups.names, width=130)
         st.button("Set this group to it", on_click=edit, args=(group, selected), disabled=not selected)
         st.button("Remove this group", on_click=edit, args=(group, []))
     _report("edit")

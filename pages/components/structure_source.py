@@ -5,6 +5,7 @@ import streamlit as st
 from pages.components.text import plain
 from sparsecore.experiments.structures import PRESETS, Structure
 from sparsecore.io.typed import MAX_VARIABLES
+from sparsecore.priors.base import Card
 
 OWN = "Your own"
 _CHOSEN = "structure"
@@ -19,13 +20,14 @@ def link_parameters(structure: Structure) -> dict[str, str]:
 
 def choose(structure: Structure) -> None:
     st.session_state[_CHOSEN] = structure
-    _forget_link()
-    st.query_params.update(link_parameters(structure))
+    _write_link(link_parameters(structure))
 
 
-def _forget_link() -> None:
-    for name in ("groups", "variables", "columns"):
+def _write_link(parameters: dict[str, str]) -> None:
+    # Each write is a step in the browser's history, so nothing is written twice.
+    for name in {"groups", "variables", "columns"} - set(parameters):
         st.query_params.pop(name, None)
+    st.query_params.update(parameters)
 
 
 def _linked_count(name: str) -> int:
@@ -43,7 +45,7 @@ def chosen_structure() -> Structure | None:
             st.session_state[_CHOSEN] = linked
         except ValueError as error:
             st.warning(f"The structure in this link was ignored. {plain(error)}")
-            _forget_link()
+            _write_link({})
     elif _CHOSEN in st.session_state:
         choose(st.session_state[_CHOSEN])
     return st.session_state.get(_CHOSEN)
@@ -61,6 +63,16 @@ def structure_control(default: Structure, *, editable_here: bool = False) -> Str
         on_change=lambda: choose(PRESETS.get(st.session_state["preset"], structure)),
     )
     return structure
+
+
+def fits(card: Card, structure: Structure) -> bool:
+    """Whether the prior takes this structure. If not, says why on the spot."""
+    try:
+        card.build(structure.groups)
+    except ValueError as error:
+        st.error(f"**{card.title}** is left out. {plain(error)}")
+        return False
+    return True
 
 
 def variable_control(label: str, key: str, structure: Structure, start: int) -> int:

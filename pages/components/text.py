@@ -1,5 +1,6 @@
 """Show text that may come from a user. Streamlit would otherwise read it as Markdown and fetch its images."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +37,10 @@ def symbol(letter: str, name: str) -> str:
     if name.isascii() and name.isdigit():
         return letter + name.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
     return f"{letter}({plain(name)})"
+
+
+def share(fraction: float) -> str:
+    return "–" if math.isnan(fraction) else f"{fraction:.0%}"
 
 
 def count(number: int, noun: str) -> str:

@@ -55,7 +55,12 @@ class Structure:
     @property
     def code(self) -> str:
         """A short, stable tag, for the names of link parameters that make sense on this structure alone."""
-        return f"{crc32(repr((self.groups.members, self.labels)).encode()) % 16**4:04x}"
+        return _tag((self.groups.members, self.labels))
+
+    @property
+    def variables_code(self) -> str:
+        """The same for parameters that outlive a change to the groups."""
+        return _tag(sorted(self.labels))
 
     def _text(self, named: Sequence[tuple[str, Collection[int]]]) -> str:
         return format_groups([(name, [self.labels[i] for i in group]) for name, group in named])
@@ -66,6 +71,10 @@ class Structure:
         kept = [(name, each) for name, each in named.items() if each or not name]
         if not kept:
             raise ValueError("A structure needs at least one group, so the last one stays.")
+        if not self.labels[0].isdigit():
+            # The text mentions a named variable only in a group, so one left over gets a group to itself.
+            used = {i for _, each in kept for i in each}
+            kept += [("", (i,)) for i in range(self.size) if i not in used]
         return Structure.typed(self._text(kept), self.size, self.columns)
 
     @cached_property
@@ -76,7 +85,15 @@ class Structure:
             for other in groups:
                 if one & other and one - other and other - one:
                     return min(one - other), min(one & other), max(other - one)
+        for outer in groups:
+            for inner in groups:
+                if outer > inner and len(inner) > 1:
+                    return min(outer - inner), min(inner), max(inner)
         return tuple(dict.fromkeys([0, min(1, self.size - 1), self.size - 1]))
+
+
+def _tag(content: object) -> str:
+    return f"{crc32(repr(content).encode()) % 16**4:04x}"
 
 
 EXAMPLE = Structure.typed("1-2; 2-3")

@@ -20,7 +20,7 @@ class Expectation:
 
     supports: Supports
     size_distribution: Floats
-    unions: float  # the share of supports that are a union of groups
+    unions: float  # of the supports that are neither empty nor full, the share that are a union of groups
     complements: float  # the share that are the complement of one
 
     @property
@@ -45,14 +45,16 @@ def expectation(
     supports = supports_on(prior, structure, seed=seed).expecting(size, tick)
     drawn = supports.draw(N_SIZE_DRAWS)
     sizes = np.bincount(drawn.sum(axis=1), minlength=structure.size + 1) / N_SIZE_DRAWS
-    return Expectation(supports, sizes, _share_of_unions(drawn, structure), _share_of_unions(~drawn, structure))
+    # The empty and the full support are both of these things, so they would say nothing.
+    partial = drawn[drawn.any(axis=1) & ~drawn.all(axis=1)]
+    return Expectation(supports, sizes, _share_of_unions(partial, structure), _share_of_unions(~partial, structure))
 
 
 def _share_of_unions(supports: Mask, structure: Structure) -> float:
     filled = np.zeros_like(supports)
     for group in structure.matching.incidence.members:
         filled[:, group] |= supports[:, group].all(axis=1, keepdims=True)
-    return float((filled == supports).all(axis=1).mean())
+    return float((filled == supports).all(axis=1).sum() / len(supports)) if len(supports) else np.nan
 
 
 def beliefs(supports: Supports, y: Floats) -> Beliefs:

@@ -63,7 +63,7 @@ def picture(
         else:
             trace |= {"line": {"color": tinted(ink, 0.8), "width": 5 if g in marked else 1.5}}
             panels.add(0, trace | {"fill": "toself", "fillcolor": tinted(ink, 0.3 if g in marked else 0.1)})
-        if len(paths) <= 30:
+        if len(paths) <= 30 and (points is None or len(path) > 3 or g in marked):
             middle = path[:2].mean(axis=0) + np.array([0.1, 0]) if points is None else path[:-1].mean(axis=0)
             panels.layout["annotations"].append(
                 {
@@ -78,6 +78,10 @@ def picture(
     x, y = (np.arange(structure.size), np.zeros(structure.size)) if points is None else points.T
     short = max(map(len, structure.labels)) <= 3
     diameter = 24.0 if points is not None else float(np.clip(760 / structure.size, 7, 28))
+    if diameter <= 15:
+        every_fifth = list(range(4, structure.size, 5))
+        ticks = {"tickvals": every_fifth, "ticktext": [literal(structure.labels[i]) for i in every_fifth]}
+        panels.axes(0, {"visible": True, "showgrid": False, **ticks})
     fill = [AMBER if i in selected else "#FFFFFF" for i in range(structure.size)]
     text = (
         {"textfont": {"color": "#222222", "size": 12}}
@@ -171,7 +175,14 @@ def _bars(card: Card, x: Floats, heights: Floats, **more: object) -> Spec:
 
 def probabilities(structure: Structure, results: Mapping[Card, Beliefs]) -> go.Figure:
     titles = ["<b>P(group on | y)</b>", "<b>P(variable on | y)</b>"]
-    panels = Panels(titles, {}, {"range": [0, 1], "title": "probability"}, height=270, shared=False, gap=0.09)
+    panels = Panels(
+        titles,
+        {},
+        {"range": [0, 1], "title": "probability"},
+        height=270 + 70 * (max(map(len, structure.labels)) > 3),
+        shared=False,
+        gap=0.09,
+    )
     for index, (title, names) in enumerate([("group", structure.group_names), ("variable", structure.labels)]):
         ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name) for name in names]}
         panels.axes(index, {"title": title, **ticks})

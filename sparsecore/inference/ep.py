@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from sparsecore.arrays import Floats
-from sparsecore.inference.gaussian import LinearData
 from sparsecore.inference.learning import learn
 from sparsecore.inference.posterior import Posterior, slab_evidence
+from sparsecore.inference.probit import LabelSites
 from sparsecore.inference.propagation import propagate
+from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 
 # Site variances are bounded by multiples of the slab, so that the fit does not depend on units.
@@ -23,39 +23,27 @@ PATIENCE = 12
 SWEEPS = 3
 
 
-def first_guess_on(data: LinearData) -> float:
-    """The fraction of variables presumed on at the start: a number that the rows could identify."""
-    return min(0.25, 0.4 * max(data.n_free, 1) / data.X.shape[1])
-
-
 def expectation_propagation(
-    data: LinearData,
-    model: SupportModel,
-    slab_var: float | Floats | None,
-    noise_var: float | None,
-    *,
-    max_iter: int,
-    tol: float,
+    problem: Regression, model: SupportModel, *, max_iter: int, tol: float
 ) -> Iterator[Posterior]:
     """Yield the posterior after each iteration, learning whatever is None along the way.
 
     ``converged`` is judged on the undamped update, so heavy damping cannot pass for convergence.
     """
-    n_variables = data.X.shape[1]
-    power = float(data.y @ data.y) / max(data.n_free, 1)
-    power = power if power > 0 else 1e-30
-    column_power = float(np.einsum("ij,ij->", data.X, data.X)) / len(data.y) or 1.0
-    slab_guess = power / (column_power * first_guess_on(data))
-    slab = slab_guess if slab_var is None else slab_var
-    noise = 0.2 * power if noise_var is None else noise_var
+    data, n_variables, optional = problem.data, len(problem.optional), problem.optional
+    slab_var = problem.slab_var
+    if slab_var is None:
+        slab_var = problem.power / (problem.first_guess_on * float(problem.column_power @ optional))
+    noise, slab = problem.noise_prior[0], problem.variances(slab_var)
+    labels = LabelSites.first(data) if problem.probit else None
 
     beliefs = propagate(model.graph, np.zeros(n_variables), sweeps=10, step=0.5)
     site_mean = np.zeros(n_variables)
-    site_var = slab * np.maximum(beliefs.marginals[:n_variables], 0.1 * first_guess_on(data))
+    site_var = slab * np.maximum(beliefs.marginals[:n_variables], 0.1 * problem.first_guess_on)
     step, best, stalled = FIRST_STEP, np.inf, 0
 
     for n_iter in range(1, max_iter + 1):
-        cavities = data.cavities(site_mean, site_var, noise)
+        cavities = (labels.as_data() if labels else data).cavities(site_mean, site_var, noise)
         evidence = slab_evidence(cavities.precision, cavities.shift, slab)
         before = beliefs.marginals
         beliefs = propagate(model.graph, evidence, beliefs, sweeps=SWEEPS, step=step)
@@ -66,19 +54,21 @@ def expectation_propagation(
         mean = inclusion * mean_if_on
         variance = inclusion * (var_if_on + (1 - inclusion) * mean_if_on**2)
 
-        next_slab, next_noise = slab, noise
-        if slab_var is None:
-            # One imagined coefficient of the guessed size stops the slab collapsing onto the spike.
-            next_slab = float(((variance + mean**2).sum() + slab_guess) / (inclusion.sum() + 1))
-        if noise_var is None:
+        next_slab, next_noise, label_change = slab_var, noise, 0.0
+        if problem.slab_var is None:
+            next_slab = problem.likeliest_slab(float(inclusion @ optional), float((variance + mean**2) @ optional))
+        if problem.noise_var is None:
             misfit = float(np.sum((data.y - data.X @ cavities.mean) ** 2))
-            next_noise = (misfit + noise * cavities.n_determined + 1e-10 * power) / max(data.n_free, 1)
+            next_noise = (misfit + noise * cavities.n_determined + 1e-10 * problem.power) / max(data.n_free, 1)
+        if labels:
+            labels, label_change = labels.refined(cavities, step)
 
         residual = max(
             np.max(np.abs(mean - cavities.mean) / np.sqrt(slab)),
             np.abs(marginals - before).max() / step,
-            np.max(np.abs(np.log(next_slab / slab))) / 10,
+            np.max(np.abs(np.log(next_slab / slab_var))) / 10,
             abs(np.log(next_noise / noise)) / 10,
+            label_change / 10,
         )
         # Bounded sites understate a two-peaked marginal's variance; put the shortfall back.
         shortfall = np.maximum(variance - cavities.covariance.variances, 0)
@@ -89,7 +79,7 @@ def expectation_propagation(
             inclusion=inclusion,
             group_inclusion=marginals[model.graph.groups],
             model=model,
-            slab_var=slab,
+            slab_var=slab_var,
             noise_var=noise,
             n_iter=n_iter,
             residual=float(residual),
@@ -111,5 +101,6 @@ def expectation_propagation(
         site_mean = wanted_mean + site_var * (cavities.precision * wanted_mean - cavities.shift)
 
         model = learn(model, beliefs, step)
-        slab = slab + step * (next_slab - slab)
+        slab_var = slab_var + step * (next_slab - slab_var)
+        slab = problem.variances(slab_var)
         noise = noise + step * (next_noise - noise)

@@ -21,7 +21,7 @@ def learn(model: SupportModel, beliefs: Beliefs, step: float) -> SupportModel:
         return model
     incoming = beliefs.incoming(model.graph)
     updates = model.prior.em_step(model.graph, beliefs.marginals, incoming)
-    updates[SINGLETON_RATE] = sparse_rate(beliefs.marginals[model.incidence.uncovered])
+    updates[SINGLETON_RATE if model.prior.structure else "p_on"] = sparse_rate(beliefs.marginals[model.independent])
     if remaining := [name for name in model.free if name not in updates]:
         updates |= pseudo_likelihood_step(model, remaining, beliefs.marginals, incoming)
     return model.with_values({name: (1 - step) * model.values[name] + step * updates[name] for name in model.free})

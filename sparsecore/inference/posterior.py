@@ -24,8 +24,11 @@ class Posterior:
     slab_var: float | Floats
     noise_var: float
     n_iter: int = 1
-    residual: float = 0.0  # how far this is from a fixed point
+    residual: float = 0.0  # EP's distance from a fixed point, or the sampler's largest standard error
     converged: bool = True
+    draws: Floats | None = None  # these three are the sampler's alone
+    r_hat: float | None = None
+    ess: float | None = None
 
 
 def slab_evidence(precision: Floats | float, shift: Floats, slab_var: float | Floats) -> Floats:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import count, groupby
 
 from sparsecore.groups import Groups
 from sparsecore.io.source import brief
@@ -13,7 +13,8 @@ MAX_VARIABLES, MAX_GROUPS, MAX_CHARACTERS = 100, 150, 8000
 _LIMITS = f"these pages take up to {MAX_VARIABLES} variables and {MAX_GROUPS} groups"
 _TOKEN = re.compile(r'"(?:[^"]|"")*"|\d+[ \t]*(?:[-–]|\.\.)[ \t]*\d+(?![^\s,;:])|[;:\n"]|[^\s,;:"]+')
 _RANGE = re.compile(r"(\d{1,9})(?:\s*(?:[-–]|\.\.)\s*(\d{1,9}))?")
-_BARE_NAME = re.compile(r"[^\W\d][\w.\-]*")
+# Not x1-x3, which is a range to whoever typed it.
+_BARE_NAME = re.compile(r"(?!(\D+)\d+-\1\d+$)[^\W\d][\w.\-]*")
 
 
 def parse_groups(text: str, n_variables: int | None = None) -> tuple[Groups, tuple[str, ...]]:
@@ -33,7 +34,7 @@ def parse_groups(text: str, n_variables: int | None = None) -> tuple[Groups, tup
 
     named: dict[str, list[int | str]] = {}
     for number, tokens in enumerate(pieces, 1):
-        name = f"g{number}"
+        name = next(f"g{k}" for k in count(number) if f"g{k}" not in named)
         if ":" in tokens:
             colon = tokens.index(":")
             if len(tokens) == 3 and tokens[0].isdigit() and tokens[2].isdigit():
@@ -98,8 +99,8 @@ def format_groups(named: Sequence[tuple[str, Sequence[str]]]) -> str:
         runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(map(int, labels))), lambda p: p[1] - p[0]))
         return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
-    def prefix(name: str, labels: Sequence[str]) -> str:
-        automatic = re.fullmatch(r"g\d+|group \d+|", name) or name == " – ".join(labels)
+    def prefix(number: int, name: str, labels: Sequence[str]) -> str:
+        automatic = name in ("", f"g{number}", f"group {number}", " – ".join(labels))
         return "" if automatic else f"{quoted(name)}: "
 
-    return "; ".join(prefix(name, labels) + listed(labels) for name, labels in named)
+    return "; ".join(prefix(k, name, labels) + listed(labels) for k, (name, labels) in enumerate(named, 1))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -46,6 +47,9 @@ class BinaryPrior(Prior):
 
     Methods take ``values`` rather than reading fields, since those left at None change during a fit.
     """
+
+    # Whether the rates are plain chances, so that the prior needs no normaliser.
+    generative: ClassVar[bool] = False
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
         raise NotImplementedError

@@ -11,10 +11,12 @@ from sparsecore.priors.binary import COUPLING, P_GROUP, P_WITHIN, Values, factor
 from sparsecore.priors.factors import FactorGraph, Tallies
 from sparsecore.priors.set_cover import CoverPrior
 
-CAP = Parameter("cap", "k", "Most variables on per group", 1, 10, 2, "{1, 2, …}", "No group may have more on.")
+CAP = Parameter("cap", "m", "Most variables on per group", 1, 10, 2, "{1, 2, …}", "No group may have more on.")
 
 
 class _Restrained(CoverPrior):
+    generative = False
+
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
         # The tallies' targets are spare nodes after the groups' own.
         spare = group_nodes(incidence) + incidence.n_groups
@@ -75,7 +77,7 @@ CAPPED_CARD = Card(
     colour="#6A8CAF",
     story="It is the set cover prior with a limit on how many variables of any group are on. The members of "
     "a group then compete with each other.",
-    formula=r"P(u, z) \propto P_{\mathrm{SCP}}(u, z) \prod_g \Big[\sum_{i \in g} z_i \le k\Big]",
+    formula=r"P(u, z) \propto P_{\mathrm{SCP}}(u, z) \prod_g \Big[\sum_{i \in g} z_i \le m\Big]",
     relatives=("set-cover", "nested-spike-slab"),
     starts={"p_within": 0.5},
 )

@@ -16,6 +16,7 @@ class CoverPrior(BinaryPrior):
     """Groups switch on independently, and let their variables on. The set cover family is built on this."""
 
     wiring: ClassVar[tuple[str, ...]] = ("cover",)
+    generative: ClassVar[bool] = True
 
     def cover(self, incidence: Incidence, values: Values) -> Gates:
         needs_all = getattr(self, "combine", "max") == "min"

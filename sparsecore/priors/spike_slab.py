@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from scipy.special import logit
 
-from sparsecore.arrays import Floats
 from sparsecore.groups import Incidence
 from sparsecore.priors.base import Card
-from sparsecore.priors.binary import P_ON, BinaryPrior, Values, factor_graph, sparse_rate
+from sparsecore.priors.binary import P_ON, BinaryPrior, Values, factor_graph
 from sparsecore.priors.factors import FactorGraph
 
 
@@ -18,15 +17,13 @@ class SpikeSlab(BinaryPrior):
     p_on: float | None = None
 
     parameters = (P_ON,)
+    generative = True
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
         return factor_graph(incidence, variables=logit(values["p_on"]))
 
     def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
         return {"p_on": fraction_on}
-
-    def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
-        return {"p_on": sparse_rate(marginals)}
 
 
 CARD = Card(

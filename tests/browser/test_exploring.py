@@ -74,6 +74,17 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
         visitor.upload("sets.gmt", b"<b>wnt</b>\tna\ta\tb\nnotch\tna\tb\tc\n")
     visitor.sees("has 2 groups (<b>wnt</b>, notch)")
 
+    visitor.upload("large.gmt", b"small\tna\tx\ty\nlarge\tna\t" + "\t".join(f"v{i}" for i in range(200)).encode())
+    visitor.sees("pick fewer or smaller ones")
+    page.get_by_role("link", name="Home").click()
+    visitor.figure("home")
+    page.get_by_role("link", name="Structure", exact=True).click()
+    page.get_by_text("Size, layout and upload").click()
+    with visitor.changing("draws"):
+        page.get_by_role("combobox", name="Use only these groups").click()
+        page.get_by_role("option", name="small (2)").click()
+    visitor.sees("has 1 group (small)")
+
 
 @pytest.mark.parametrize("name", ["Grid patches", "Graph edges", "Tree"])
 def test_presets_draw(visitor, address, name):
@@ -82,3 +93,6 @@ def test_presets_draw(visitor, address, name):
         visitor.page.get_by_role("combobox", name="Structure").click()
         visitor.page.get_by_role("option", name=name).click()
     expect(visitor.page.get_by_role("textbox", name="Groups")).to_have_value(PRESETS[name].text)
+    with visitor.changing("draws"):
+        type_groups(visitor.page, "1-20; 19-40")
+    expect(visitor.page).not_to_have_url(re.compile("columns|variables"))

@@ -32,6 +32,7 @@ def test_the_text_carries_the_structure(structure):
         ("1-1o; 3", "'1-1o' in group 1 is not a number"),
         ("1, l; 3", "all numbers or all names"),
         ("1:4", "hyphen"),
+        ("x1-x3; x3-x5", "a range such as 9-18"),
         ("5-2", "write 2-5"),
         ("0-3", "numbered from 1"),
         ("1-999999999", "out of range"),
@@ -51,6 +52,8 @@ def test_editing():
     assert EXAMPLE.edited(None, [0, 2]).text == "1-2; 2-3; 1, 3"
     assert EXAMPLE.edited("g1", [0]).text == "1; 2-3"
     assert (EXAMPLE.edited("g2", []).text, EXAMPLE.edited("g2", []).size) == ("1-2", 3)
+    assert EXAMPLE.edited("g1", []).edited(None, [0]).groups.names == ("g2", "g3")
+    assert Structure.typed("wnt: a, b; p53: b, c").edited("wnt", []).text == "p53: b, c; a"
 
 
 def test_the_smallest_cover_against_trying_every_subset():
@@ -76,7 +79,7 @@ def test_expected_size_and_costs_in_closed_form():
     assert cover.unions == 1
     assert cover.supports.cost_in_bits(np.arange(22) < 6) == pytest.approx(-np.log2(rate * (1 - rate) ** 4))
     assert cover.supports.cost_in_bits(np.arange(22) < 5) == np.inf
-    assert expectation(sc.GroupCounting(CHAIN.groups, 0.5, 0.999), CHAIN, 8, 0).complements > 0.98
+    assert expectation(sc.GroupCounting(CHAIN.groups, 0.5, 0.99999), CHAIN, 8, 0).complements > 0.98
 
 
 def test_an_unreachable_size_gives_the_nearest():

@@ -26,13 +26,32 @@ def test_a_pinned_setting_stays_as_a_ghost(visit):
     next(button for button in app.button if button.label == "Pin").click().run()
     app.slider(key="horseshoe.d").set_value(3.0).run()
     curves = {trace["name"]: trace["y"] for trace in figures(app)[1]["data"] if trace.get("showlegend")}
-    assert list(curves) == ["Horseshoe", "Student's t", "pinned Horseshoe: d = 1"]
-    assert curves["Horseshoe"] != curves["pinned Horseshoe: d = 1"]
+    assert list(curves) == ["Horseshoe", "Student's t", "pin 1, Horseshoe: d = 1"]
+    assert curves["Horseshoe"] != curves["pin 1, Horseshoe: d = 1"]
 
 
 def test_a_prior_that_does_not_fit_says_what_to_change(visit):
     app = visit("gallery", prior="Group horseshoe", groups="1-3; 3-5")
     assert "remove the overlap" in app.error[0].value
+
+
+@pytest.mark.parametrize(
+    ("page", "link"),
+    [
+        ("gallery", {"prior": "Set cover", "overlay": "Group spike and slab"}),
+        ("explaining_away", {"binary": ["Set cover", "Group spike and slab"]}),
+    ],
+)
+def test_the_priors_that_fit_are_still_drawn(visit, page, link):
+    app = visit(page, groups="1-3; 3-5", **link)
+    assert "Group spike and slab" in app.error[0].value
+    assert len(figures(app)) == 3
+
+
+def test_an_outer_group_explains_a_nested_one_away(visit):
+    caption = next(each.value for each in visit("explaining_away", groups="1-3; 1-2").caption if "a fall" in each.value)
+    before, after = map(float, re.search(r"from (\S+) to (\S+) \(SCP", caption).groups())
+    assert after < before - 0.3
 
 
 def test_a_mangled_structure_in_a_link_is_ignored_with_a_notice(visit):

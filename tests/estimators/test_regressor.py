@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -82,8 +84,69 @@ def test_groups_by_name_with_uncovered_and_constant_columns():
         ({"slab_var": [1, 2]}, "slab_var"),
         ({"noise_var": 0}, "noise_var"),
         ({"prior": "scp"}, "SetCover"),
+        ({"always_in": ["age"]}, "not a column"),
     ],
 )
 def test_bad_settings_name_the_cause(settings, cause):
     with pytest.raises(ValueError, match=cause):
         sc.SparseRegressor(**settings).fit(X, y)
+
+
+@pytest.mark.parametrize("method", ["ep", "gibbs", "exact"])
+def test_always_in_keeps_a_covariate_without_switching_its_group_on(method):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 5)), columns=["a", "b", "c", "age", "batch"])
+    response = table.a - table.b + 5 * table.age + rng.normal(size=200)
+    prior = sc.SetCover({"ab": ["a", "b"], "rest": ["c", "age"]}, 0.3, 1)
+    model = sc.SparseRegressor(prior, method=method, random_state=0, always_in=["age", "batch"]).fit(table, response)
+    assert model.inclusion_[3:].tolist() == pytest.approx([1, 1])
+    assert model.group_inclusion_[1] < 0.3
+    least_squares = LinearRegression().fit(table.drop(columns="c"), response).coef_
+    np.testing.assert_allclose(model.coef_[3:], least_squares[2:], atol=0.02)
+
+
+@pytest.mark.parametrize("method", ["ep", "gibbs"])
+def test_intervals_and_draws_are_those_of_a_spike_and_a_slab(method):
+    observed = np.array([0.0, 2.5, -6.0])
+    model = sc.SparseRegressor(sc.SpikeSlab(0.02), 4, 1, method, False, False, 0).fit(np.eye(3), observed)
+    rng = np.random.default_rng(0)
+    on = expit(logit(0.02) + 0.4 * observed**2 - 0.5 * np.log(5))
+    reference = (rng.random((200_000, 3)) < on) * rng.normal(0.8 * observed, 0.8**0.5, (200_000, 3))
+    # Three standard errors of a 2.5% tail, from the reference's draws or from the sampler's 500.
+    slack = 0.001 if method == "ep" else 0.021
+    for level, ends in zip([0.025, 0.975], model.coef_interval().T, strict=True):
+        assert ((reference < ends).mean(axis=0) < level + slack).all()
+        assert ((reference <= ends).mean(axis=0) > level - slack).all()
+    assert model.coef_interval()[:2, 0].tolist() == [0, 0]
+    np.testing.assert_allclose((model.sample_coef(4000, random_state=0) != 0).mean(axis=0), on, atol=0.04)
+
+
+def test_ep_draws_carry_the_correlations():
+    model = sc.SparseRegressor(sc.SetCover(CHAIN, 0.2, 1), 1, 1, "ep", False, False).fit(X, y)
+    on = PROBLEM.coef != 0
+    expected = np.linalg.inv(X[:, on].T @ X[:, on] + np.eye(18))
+    np.testing.assert_allclose(np.cov(model.sample_coef(20_000, random_state=0)[:, on].T), expected, atol=0.005)
+
+
+def test_auto_samples_duplicate_columns_and_shares_the_credit():
+    rng = np.random.default_rng(0)
+    columns = rng.normal(size=(40, 6))
+    columns[:, 1] = columns[:, 0]
+    response = 3 * columns[:, 0] + rng.normal(size=40)
+    auto, exact = (
+        sc.SparseRegressor(sc.SpikeSlab(0.1), 9, 1, each, random_state=0).fit(columns, response)
+        for each in ("auto", "exact")
+    )
+    assert (auto.method_, auto.converged_) == ("gibbs", True)
+    np.testing.assert_allclose(auto.inclusion_, exact.inclusion_, atol=0.04)
+
+
+def test_auto_samples_when_ep_does_not_converge():
+    model = sc.SparseRegressor(sc.SetCover(CHAIN, 0.2, 1), 1, 1, random_state=0, max_iter=2).fit(X, y)
+    assert (model.method_, model.converged_) == ("gibbs", True)
+
+
+@pytest.mark.parametrize("method", ["ep", "gibbs"])
+def test_a_constant_response_is_predicted_as_it_is(method):
+    model = sc.SparseRegressor(method=method, random_state=0).fit(X[:, :5], np.full(50, 0.7))
+    np.testing.assert_allclose(model.predict(X[:3, :5]), 0.7)

@@ -1,0 +1,192 @@
+"""What the regressor and the classifier share: settings, standardising, fitting and summaries."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sparsecore.arrays import Floats, Indices, Seed
+from sparsecore.groups import Groups, Matching, match
+from sparsecore.inference.fitting import METHODS, fit_posterior
+from sparsecore.inference.gaussian import Covariance, LinearData
+from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.regression import Regression
+from sparsecore.inference.summaries import approximate_draws, spike_and_slab_quantiles
+from sparsecore.inference.support import SupportModel
+from sparsecore.priors.base import Prior, Setting
+from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
+from sparsecore.priors.spike_slab import SpikeSlab
+
+
+class SparseEstimator(BaseEstimator):
+    prior: Prior | None
+    slab_var: Setting
+    method: str
+    fit_intercept: bool
+    standardize: bool
+    random_state: Seed
+    always_in: Sequence[int | str] | None
+    max_iter: int
+    tol: float
+    effort: float
+
+    def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
+        """Validate the data, and pose the problem with ``_posed``."""
+        raise NotImplementedError
+
+    def _report(self, posterior: Posterior) -> None:
+        """Set the attributes that only this estimator has."""
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        for _ in self.iter_fit(X, y):
+            pass
+        if not self.converged_:
+            warnings.warn(self._why_not_converged(), ConvergenceWarning, stacklevel=2)
+        return self
+
+    def _why_not_converged(self) -> str:
+        if self.method_ == "gibbs":
+            return (
+                f"The sampler did not converge in {self.n_iter_:,} sweeps (R-hat {self.r_hat_:.2f}, probabilities "
+                f"uncertain by {self.residual_:.2f}), so do not trust this fit; raise effort."
+            )
+        return (
+            f"EP did not converge in {self.n_iter_} iterations (residual {self.residual_:.1e}, tolerance "
+            f"{self.tol:g}), so do not trust this fit; try method='gibbs'."
+        )
+
+    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
+        """Fit step by step, yielding this estimator after each; stop whenever you like."""
+        prior, problem = self._checked_prior(), self._regression(X, y)
+        n_features, n_columns = self.n_features_in_, problem.data.X.shape[1]
+        matching = self._matched(prior, problem.always_on)
+        fitted = replace(matching, incidence=replace(matching.incidence, n_variables=n_columns))
+        model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
+        settings: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol, "effort": self.effort}
+
+        self.groups_ = matching.groups
+        for method, posterior in fit_posterior(problem, model, self.method, self.random_state, **settings):
+            self.coef_ = posterior.mean[:n_features] / self._scale
+            self.coef_std_ = np.sqrt(posterior.variance[:n_features]) / self._scale
+            self.inclusion_ = posterior.inclusion[:n_features]
+            self.group_inclusion_ = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
+            self.prior_ = posterior.model.learned_prior()
+            self.slab_var_ = (
+                np.array(posterior.slab_var)[:n_features] if np.ndim(posterior.slab_var) else posterior.slab_var
+            )
+            self.method_, self.converged_, self.n_iter_ = method, posterior.converged, posterior.n_iter
+            self.residual_, self.r_hat_, self.ess_ = posterior.residual, posterior.r_hat, posterior.ess
+            # Plain arrays, so that a pickled model names no private class.
+            self._covariance, self._draws = vars(posterior.covariance), posterior.draws
+            self._report(posterior)
+            yield self
+
+    def coef_interval(self, level: float = 0.95) -> Floats:
+        """Central posterior intervals as (p, 2). They are quantiles, so a likely zero gets exactly [0, 0]."""
+        check_is_fitted(self, "coef_")
+        if not 0 < level < 1:
+            raise ValueError(f"level must be between 0 and 1, not {level}.")
+        tails = np.array([[1 - level], [1 + level]]) / 2
+        if self._draws is None:
+            return spike_and_slab_quantiles(self.inclusion_, self.coef_, self.coef_std_, tails).T
+        return (np.quantile(self._draws[:, : len(self._scale)], tails.ravel(), axis=0) / self._scale).T
+
+    def sample_coef(self, n_draws: int = 1000, *, random_state: Seed = None) -> Floats:
+        """Posterior draws of the coefficients, one per row. The sampler's repeat past the thousand or so it keeps."""
+        check_is_fitted(self, "coef_")
+        if not isinstance(n_draws, Integral) or n_draws < 1:
+            raise ValueError(f"n_draws must be a whole number from 1, not {n_draws!r}.")
+        rng = np.random.default_rng(random_state)
+        if self._draws is None:
+            covariance = Covariance(**self._covariance)
+            return approximate_draws(self.inclusion_, self.coef_, self.coef_std_, covariance, n_draws, rng)
+        return self._draws[np.resize(rng.permutation(len(self._draws)), n_draws), : len(self._scale)] / self._scale
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params = super().get_params(deep)
+        if deep and isinstance(self.prior, Prior):
+            params |= {f"prior__{each.name}": getattr(self.prior, each.name) for each in fields(self.prior)}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. Priors are frozen, so ``prior__name=`` swaps in a changed copy."""
+        changes = {key.removeprefix("prior__"): params.pop(key) for key in list(params) if key.startswith("prior__")}
+        super().set_params(**params)
+        if changes:
+            prior = SpikeSlab() if self.prior is None else self.prior
+            known = [each.name for each in fields(prior)]
+            if unknown := [name for name in changes if name not in known]:
+                raise ValueError(f"{type(prior).__name__} has no {unknown[0]!r}; it has {', '.join(known)}.")
+            self.prior = replace(prior, **changes)
+        return self
+
+    def _checked_prior(self) -> BinaryPrior:
+        if self.method not in METHODS:
+            raise ValueError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}.")
+        if not isinstance(self.max_iter, Integral) or self.max_iter < 1 or not self.tol > 0 or not self.effort > 0:
+            raise ValueError("max_iter must be a whole number from 1, and tol and effort must be positive.")
+        prior = SpikeSlab() if self.prior is None else self.prior
+        if not isinstance(prior, BinaryPrior):
+            raise ValueError(f"The estimators fit binary priors such as SetCover(groups), not {type(prior).__name__}.")
+        return prior
+
+    def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:
+        """Standardise the columns. A probit cannot be centred, so its intercept is one more column."""
+        n_rows, n_features = columns.shape
+        self._centre = exact_mean(columns) if self.fit_intercept else np.zeros(n_features)
+        columns = columns - self._centre
+        size = np.sqrt(np.einsum("ij,ij->j", columns, columns) / n_rows)
+        self._scale = np.where(size > 0, size, 1.0) if self.standardize else np.ones_like(size)
+        columns /= self._scale
+        slab = None if self.slab_var is None else np.array(SLAB_VAR.checked(self.slab_var, n_features))[()]
+        always_on = self._always_in_positions()
+        if probit and self.fit_intercept:
+            columns, always_on = np.column_stack([columns, np.ones(n_rows)]), np.append(always_on, n_features)
+            slab = np.append(slab, 1.0) if slab is not None and np.ndim(slab) else slab
+        n_free = n_rows - (bool(self.fit_intercept) and not probit)
+        return Regression(LinearData(columns, y, n_free), slab, noise_var, always_on, probit)
+
+    def _always_in_positions(self) -> Indices:
+        given = [self.always_in] if isinstance(self.always_in, str | Integral) else self.always_in
+        columns = list(getattr(self, "feature_names_in_", []))
+        positions = set()
+        for each in [] if given is None else given:
+            if not (
+                each in columns
+                if isinstance(each, str)
+                else isinstance(each, Integral) and 0 <= each < self.n_features_in_
+            ):
+                raise ValueError(f"always_in lists {each!r}, which is not a column of X.")
+            positions.add(columns.index(each) if isinstance(each, str) else int(each))
+        if len(positions) == self.n_features_in_:
+            raise ValueError("always_in lists every column, which leaves nothing to select.")
+        return np.array(sorted(positions), dtype=np.intp)
+
+    def _matched(self, prior: BinaryPrior, always_on: Indices) -> Matching:
+        """A covariate that is always in leaves its groups, or it would switch them on."""
+        columns = getattr(self, "feature_names_in_", None)
+        matching = match(prior.structure, self.n_features_in_, columns)
+        if prior.structure is None or not np.isin(always_on, matching.incidence.covered).any():
+            return matching
+        given = zip(prior.structure.names, matching.groups, strict=False)
+        kept = [(name, [i for i in group if i not in always_on]) for name, group in given]
+        return match(Groups._named(kept, self.n_features_in_), self.n_features_in_, columns)
+
+    def _standardised(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "coef_")
+        return (validate_data(self, X, reset=False, dtype=np.float64) - self._centre) / self._scale
+
+
+def exact_mean(values: Floats) -> Floats:
+    """Column means, exact for a constant column so that rounding is not standardised into a signal."""
+    return np.where(np.ptp(values, axis=0) == 0, values[0], values.mean(axis=0))

@@ -1,0 +1,42 @@
+"""EP for the probit: each label is replaced by a Gaussian observation of its own."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from sparsecore.arrays import Floats
+from sparsecore.inference.gaussian import Cavities, LinearData
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSites:
+    labels: LinearData  # y is ±1
+    precision: Floats
+    shift: Floats
+
+    @classmethod
+    def first(cls, labels: LinearData) -> LabelSites:
+        return cls(labels, np.full(len(labels.y), 2 / np.pi), np.sqrt(2 / np.pi) * labels.y)
+
+    def as_data(self) -> LinearData:
+        """A regression with unit noise that has the same effect on β."""
+        weight = np.sqrt(self.precision)
+        return LinearData(self.labels.X * weight[:, None], self.shift / weight, len(weight))
+
+    def refined(self, fit: Cavities, step: float) -> tuple[LabelSites, float]:
+        """The sites after a damped update, and the size of the undamped one."""
+        X, signs = self.labels.X, self.labels.y
+        mean, variance = X @ fit.mean, fit.covariance.along(X)
+        kept = np.maximum(1 - variance * self.precision, 1e-12)
+        cavity_mean, cavity_var = (mean - variance * self.shift) / kept, variance / kept
+        margin = signs * cavity_mean / np.sqrt(1 + cavity_var)
+        hazard = np.exp(-0.5 * margin**2 - 0.5 * np.log(2 * np.pi) - log_ndtr(margin))
+        slope, bend = signs * hazard / np.sqrt(1 + cavity_var), hazard * (margin + hazard) / (1 + cavity_var)
+        precision = np.maximum(bend / (1 - bend * cavity_var), 1e-12)
+        shift = slope + precision * (cavity_mean + cavity_var * slope)
+        change = max(np.abs(precision - self.precision).max(), np.abs(shift - self.shift).max())
+        damped = (old + step * (new - old) for old, new in ((self.precision, precision), (self.shift, shift)))
+        return LabelSites(self.labels, *damped), float(change)

@@ -1,0 +1,77 @@
+"""A likelihood with the variances that go with it: everything a method needs besides the prior on supports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import brentq
+
+from sparsecore.arrays import Floats, Indices
+from sparsecore.inference.gaussian import LinearData
+
+# A covariate that is always in has this many times the variance that would explain all of y alone.
+_WIDE = 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """Under the probit, y is ±1 and the noise variance is 1. None means learn it."""
+
+    data: LinearData
+    slab_var: float | Floats | None
+    noise_var: float | None
+    always_on: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    probit: bool = False
+
+    @cached_property
+    def power(self) -> float:
+        """The mean square of y, which sets the scale of every default."""
+        return float(self.data.y @ self.data.y) / max(self.data.n_free, 1) or 1e-30
+
+    @cached_property
+    def column_power(self) -> Floats:
+        squares = np.einsum("ij,ij->j", self.data.X, self.data.X) / len(self.data.y)
+        return np.where(squares > 0, squares, squares.max() or 1.0)
+
+    @property
+    def first_guess_on(self) -> float:
+        """The fraction of variables presumed on at the start: a number that the rows could identify."""
+        return min(0.25, 0.4 * max(self.data.n_free, 1) / self.data.X.shape[1])
+
+    @cached_property
+    def optional(self) -> Floats:
+        """1 for each variable that may be off, and 0 for the others."""
+        return np.isin(np.arange(self.data.X.shape[1]), self.always_on, invert=True).astype(float)
+
+    @property
+    def slab_share(self) -> Floats:
+        return self.optional * (1.0 if self.slab_var is None else self.slab_var)
+
+    @cached_property
+    def fixed_var(self) -> Floats:
+        return (1 - self.optional) * _WIDE * self.power / self.column_power
+
+    def variances(self, slab_var: float | Floats) -> Floats:
+        return self.optional * slab_var + self.fixed_var
+
+    @property
+    def slab_prior(self) -> tuple[float, float]:
+        """The median of a log-normal prior, and the spread of its log; a given slab has a factor of exactly 1."""
+        if self.slab_var is not None:
+            return 1.0, 0.0
+        # Classes that can be separated put no upper limit on the slab, so the probit's prior is firmer.
+        return 0.1 * self.power / float(
+            np.average(self.column_power, weights=self.optional)
+        ), 1.0 if self.probit else 1.5
+
+    @property
+    def noise_prior(self) -> tuple[float, float]:
+        return (0.2 * self.power, 2.5) if self.noise_var is None else (self.noise_var, 0.0)
+
+    def likeliest_slab(self, n_on: float, sum_of_squares: float) -> float:
+        """The mode of log slab, given how many coefficients are on and how large they are."""
+        median, spread = self.slab_prior
+        ratio = sum_of_squares / median
+        return median * float(np.exp(brentq(lambda t: (ratio * np.exp(-t) - n_on) / 2 - t / spread**2, -60, 60)))
