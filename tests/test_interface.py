@@ -52,6 +52,7 @@ SIGNATURES = {
         "read_graph": "(source, *, header=None)",
         "read_groups": "(source, *, kind=None)",
         "read_image": "(source)",
+        "read_table": "(source, *, transpose=False, classes=None, decimal=None)",
     },
     "sparsecore.baselines": {},
     "sparsecore.experiments": {},

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from sparsecore.cli import denoise, launch
+from sparsecore.cli import denoise, fit, launch
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"sparsecore {version('sparsecore')}")
     launch.configure(parser)
     commands = parser.add_subparsers(title="commands")
+    fit.configure(commands.add_parser("fit", help="fit a table, with groups of its columns"))
     denoise.configure(commands.add_parser("denoise", help="remove noise from an image"))
     try:
         arguments = parser.parse_args(argv)

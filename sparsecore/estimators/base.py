@@ -51,10 +51,11 @@ class SparseEstimator(BaseEstimator):
         for _ in self.iter_fit(X, y):
             pass
         if not self.converged_:
-            warnings.warn(self._why_not_converged(), ConvergenceWarning, stacklevel=2)
+            warnings.warn(self.why_not_converged(), ConvergenceWarning, stacklevel=2)
         return self
 
-    def _why_not_converged(self) -> str:
+    def why_not_converged(self) -> str:
+        """The sentence of the ConvergenceWarning, for callers of ``iter_fit``."""
         if self.method_ == "gibbs":
             return (
                 f"The sampler did not converge in {self.n_iter_:,} sweeps (R-hat {self.r_hat_:.2f}, probabilities "

@@ -73,11 +73,11 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
         columns, labels = validate_data(self, X, y, dtype=np.float64, order="C")
-        check_classification_targets(labels)
         self.classes_, which = np.unique(labels, return_inverse=True)
         if len(self.classes_) == 1:
             raise ValueError(f"y has only one class, {self.classes_[0]}, so there is nothing to tell apart.")
         if len(self.classes_) > 2:
+            check_classification_targets(labels)
             raise ValueError(f"Only binary classification is supported. y has {len(self.classes_)} classes.")
         return self._posed(columns, 2.0 * which - 1, 1.0, probit=True)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,3 +89,11 @@ def _positions(groups: Groups, n_variables: int, columns: Sequence[str] | None) 
 def loosely(name: str) -> str:
     """A name without its case and spaces."""
     return "".join(unicodedata.normalize("NFKC", name).split()).casefold()
+
+
+def lookalikes(names: Iterable[str]) -> tuple[str, str] | None:
+    """The first two names that differ, but only as a slip of typing would make them."""
+    seen: dict[str, str] = {}
+    return next(
+        ((first, name) for name in names if (first := seen.setdefault(loosely(name).rstrip("."), name)) != name), None
+    )

@@ -3,5 +3,6 @@
 from sparsecore.io.graphs import read_graph
 from sparsecore.io.groups import read_groups
 from sparsecore.io.images import read_image
+from sparsecore.io.tables import read_table
 
-__all__ = ["read_graph", "read_groups", "read_image"]
+__all__ = ["read_graph", "read_groups", "read_image", "read_table"]

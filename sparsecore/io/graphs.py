@@ -14,7 +14,7 @@ import networkx as nx
 import scipy.io
 import scipy.sparse
 
-from sparsecore.groups.matching import loosely
+from sparsecore.groups.matching import lookalikes
 from sparsecore.io.edge_lists import parse_edge_list
 from sparsecore.io.pajek import parse_pajek
 from sparsecore.io.source import Source, brief, read_bytes, to_text
@@ -67,10 +67,8 @@ def parse_graph(text: str, header: bool | None = None) -> nx.Graph:
 
 def _notes(skipped: list[str], names: Iterable[str]) -> list[str]:
     notes = [f"Skipped as a title or header: {'; '.join(skipped)}."] if skipped else []
-    seen: dict[str, str] = {}
-    for name in names:
-        if (first := seen.setdefault(loosely(name).rstrip("."), name)) != name:
-            return [*notes, f"Some names look alike but are read as different nodes, such as '{first}' and '{name}'."]
+    if twins := lookalikes(names):
+        notes.append(f"Some names look alike but are read as different nodes, such as '{twins[0]}' and '{twins[1]}'.")
     return notes
 
 

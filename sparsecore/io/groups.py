@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from sparsecore.groups import Groups
-from sparsecore.groups.matching import loosely
+from sparsecore.groups.matching import lookalikes
 from sparsecore.io.edge_lists import end_columns
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES, graph_parser, parse_graph
 from sparsecore.io.rows import Row, split_rows
@@ -126,16 +126,15 @@ def _from_table(rows: list[Row], text: str, kind: str | None) -> Groups:
 
 def _collect(rows: list[Row], group: int, member: int) -> Groups:
     members = defaultdict(list)
-    spellings: dict[str, str] = {}
     for row in rows:
         name, variable = (row.cells[k] if k < len(row.cells) else "" for k in (group, member))
         if not name or not variable:
             raise ValueError(
                 f"Line {row.line} should name a group and a member, but reads '{brief(' '.join(row.filled))}'."
             )
-        if (first := spellings.setdefault(loosely(name).rstrip("."), name)) != name:
-            raise ValueError(
-                f"Line {row.line} has the group '{brief(name)}' after '{brief(first)}'; spell them alike, or apart."
-            )
         members[name].append(variable)
+    if twins := lookalikes(members):
+        raise ValueError(
+            f"The file has the group '{brief(twins[1])}' after '{brief(twins[0])}'; spell them alike, or apart."
+        )
     return Groups(members)

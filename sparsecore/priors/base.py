@@ -122,7 +122,7 @@ class Card:
     def takes_groups(self) -> bool:
         return any(each.name == "groups" for each in fields(self.prior))
 
-    def build(self, groups: Groups, values: Mapping[str, Any] | None = None) -> Any:
+    def build(self, groups: Groups | None, values: Mapping[str, Any] | None = None) -> Any:
         """The prior on these groups. Values it has no use for are ignored; missing ones start as controls do."""
         arguments = {each.name: (values or {}).get(each.name, each.start) for each in self.parameters}
         if self.takes_groups:

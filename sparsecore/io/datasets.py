@@ -1,0 +1,141 @@
+"""From a table as it was saved to predictors, a response and groups, with a note of all that was changed."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from sparsecore.groups import Groups, match
+from sparsecore.groups.matching import lookalikes, loosely
+from sparsecore.io.source import brief
+
+MAX_CATEGORIES = 50
+_ID_NAMES = {"id", "index", "sample", "sampleid", "sample_id", "subject", "patient", "unnamed1"}
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    X: pd.DataFrame
+    y: pd.Series
+    groups: Groups | None
+    expanded: dict[str, list[str]]  # each categorical column's indicators
+    notes: tuple[str, ...]
+
+    @property
+    def has_classes(self) -> bool:
+        return self.y.nunique() == 2
+
+
+def _some(items: Iterable[object]) -> str:
+    names = list(items)
+    shown = ", ".join(brief(each, 30) for each in names[:5])
+    return shown + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+
+
+def prepare(
+    table: pd.DataFrame, target: str, groups: Groups | None, *, log2: bool = False, missing: str | None = None
+) -> Dataset:
+    """``missing`` is "drop" for rows with gaps, or "fill" for the column's median or commonest value."""
+    if target not in table:
+        close = get_close_matches(target, list(table.columns), 1)
+        hint = f"did you mean '{brief(close[0])}'" if close else f"did you mean one of {_some(table.columns)}"
+        raise ValueError(f"The table has no column '{brief(target)}'; {hint}?")
+    if groups is not None and not groups.by_name:
+        raise ValueError("The groups list positions; in a file they must list column names.")
+    notes = []
+    if identifiers := [name for name in table if name != target and _identifies(name, table[name])]:
+        notes.append(f"Left out as identifiers: {_some(identifiers)}.")
+    table = _without_gaps(table.drop(columns=identifiers), target, missing, notes)
+    X, y = table.drop(columns=target), table[target]
+    if y.nunique() < 2:
+        raise ValueError(f"'{brief(target)}' has the same value throughout, so there is nothing to predict.")
+    if not is_numeric_dtype(y) and y.nunique() > 2:
+        raise ValueError(
+            f"'{brief(target)}' has {y.nunique()} classes ({_some(y.unique())}); it needs two, or numbers."
+        )
+
+    numeric, categorical = X.select_dtypes("number"), X.select_dtypes(exclude="number")
+    if log2 and len(unloggable := numeric.columns[(numeric <= 0).any()]):
+        raise ValueError(f"log2 needs positive values, but there are others in {_some(unloggable)}.")
+    indicators = {name: _indicators(categorical[name]) for name in categorical}
+    expanded = {name: list(each.columns) for name, each in indicators.items()}
+    if expanded:
+        notes.append(f"Expanded into a group of indicators, against the first category: {_some(list(expanded))}.")
+    X = pd.concat([np.log2(numeric) if log2 else numeric, *indicators.values()], axis=1)
+    if X.empty:
+        raise ValueError("The table has no column to predict from.")
+    if len(constant := X.columns[X.min() == X.max()]):
+        notes.append(f"Constant, so the data say nothing about them: {_some(constant)}.")
+    return Dataset(X, y, _matched(groups, expanded, list(X.columns), notes), expanded, tuple(notes))
+
+
+def _identifies(name: str, column: pd.Series) -> bool:
+    if is_numeric_dtype(column):
+        return loosely(name) in _ID_NAMES and column.is_unique and bool((column % 1 == 0).all())
+    return column.dropna().is_unique and column.count() > 2
+
+
+def _indicators(column: pd.Series) -> pd.DataFrame:
+    if column.nunique() > MAX_CATEGORIES:
+        raise ValueError(
+            f"'{brief(column.name)}' has {column.nunique()} categories, past the limit of {MAX_CATEGORIES}; remove it."
+        )
+    if twins := lookalikes(column.unique()):
+        raise ValueError(
+            f"'{brief(column.name)}' has both '{brief(twins[0])}' and '{brief(twins[1])}'; spell them alike."
+        )
+    return pd.get_dummies(column, prefix=column.name, prefix_sep=" = ", drop_first=column.nunique() > 1, dtype=float)
+
+
+def _without_gaps(table: pd.DataFrame, target: str, missing: str | None, notes: list[str]) -> pd.DataFrame:
+    gaps = table.isna()
+    if not gaps.any(axis=None):
+        return table
+    where = f"in {_some(table.columns[gaps.any()])}, at data rows {_some(np.flatnonzero(gaps.any(axis=1)) + 1)}"
+    if missing is None:
+        raise ValueError(f"There are missing cells {where}; choose to drop those rows or to fill them (--missing).")
+    if len(empty := table.columns[gaps.all()]):
+        raise ValueError(f"There are no values at all in {_some(empty)}; remove it.")
+    # A made-up response would be learned from, so those rows are always dropped.
+    kept = table.dropna(subset=None if missing == "drop" else [target])
+    notes.append(
+        f"Missing cells {where}: {len(table) - len(kept)} rows dropped, {kept.isna().sum(axis=None)} cells filled."
+    )
+    if len(kept) < 2:
+        raise ValueError("Dropping the rows with missing cells leaves too few; fill them instead.")
+    partial = table.columns[gaps.any()]
+    return kept.fillna(
+        {name: table[name].median() if is_numeric_dtype(table[name]) else table[name].mode()[0] for name in partial}
+    )
+
+
+def _matched(
+    groups: Groups | None, expanded: dict[str, list[str]], columns: list[str], notes: list[str]
+) -> Groups | None:
+    """The groups with exact column names. A categorical column stands for all its indicators."""
+    parts = {loosely(name): each for name, each in expanded.items()}
+    given = list(zip(groups.names, groups, strict=True)) if groups else []
+    listed = {loosely(member) for _, group in given for member in group}
+    named = [
+        (name, [part for member in group for part in parts.get(loosely(member), [member])]) for name, group in given
+    ]
+    named += [(name, each) for name, each in expanded.items() if loosely(name) not in listed]
+    if not named:
+        return None
+    with warnings.catch_warnings(record=True) as unmatched:
+        warnings.simplefilter("always")
+        matching = match(Groups._named(named, None), len(columns), columns)
+    incidence, n_empty = matching.incidence, int((matching.slot < 0).sum())
+    notes += [str(each.message) for each in unmatched]
+    notes.append(
+        f"Groups: {len(named):,}, of which {n_empty} empty and {len(named) - n_empty - incidence.n_groups} repeated. "
+        f"Variables: {len(columns):,}, of which {len(incidence.uncovered):,} in no group and given one of their own."
+    )
+    found = zip(matching.groups.names[: len(named)], matching.groups, strict=False)
+    return Groups._named([(name, [columns[i] for i in group]) for name, group in found], None)
