@@ -99,7 +99,7 @@ def test_nodes_that_share_a_label_stay_apart():
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 99999999999\n1 2", "more entries"),
         ("0,1,1\n1,0,0\n1,0,0", "adjacency matrix"),
         ('{"nodes": [], "links": []}', "JSON"),
-        (gzip.compress(b"1 2"), "not plain text"),
+        (gzip.compress(b"1 2", mtime=0), "not plain text"),
     ],
 )
 def test_bad_files_name_the_cause(content, cause):
