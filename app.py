@@ -18,6 +18,7 @@ def main() -> None:
         st.Page("pages/explaining_away.py", title="Explaining away", url_path="explaining-away"),
         st.Page("pages/network.py", title="Network recovery", url_path="network"),
         st.Page("pages/denoising.py", title="Denoising", url_path="denoising"),
+        st.Page("pages/your_data.py", title="Your data", url_path="your-data"),
     ]
     st.navigation(pages, position="top").run()
 

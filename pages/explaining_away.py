@@ -13,10 +13,9 @@ from sparsecore.experiments.supports import Beliefs, beliefs, rival_groups, supp
 from sparsecore.figures import structure as figures
 from sparsecore.figures.sweep import animated
 from sparsecore.priors.base import Card
-from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
-from sparsecore.priors.registry import CARDS
+from sparsecore.priors.binary import SLAB_VAR
+from sparsecore.priors.registry import BINARY
 
-BINARY = [card for card in CARDS.values() if issubclass(card.prior, BinaryPrior)]
 ALONG = np.arange(0, 6.01, 0.25)
 kept = Kept("explaining away", 1500)
 

@@ -14,7 +14,7 @@ st.markdown(
     "Many signals are mostly zero, and their non-zero entries come in overlapping groups: genes in pathways, "
     "neighbours in a network, wavelets along an edge. A structured sparsity prior tells a Bayesian model so, "
     "and the model then needs less data. sparsecore shows what such priors do, and runs them live on your "
-    "own networks and images."
+    "own tables, networks and images."
 )
 
 picture = st.container()
@@ -33,12 +33,13 @@ LINKS = {
     "pages/gallery.py": ("Prior gallery", "Each prior's density, shrinkage and risk."),
     "pages/structure.py": ("Structure", "Draw groups, and see what priors expect."),
     "pages/section4.py": ("Section 4", "The paper's analysis, live on any structure."),
-    "pages/explaining_away.py": ("Explaining away", "Move an observation; watch groups compete."),
-    "pages/network.py": ("Network recovery", "Find a graph's active nodes from little data."),
-    "pages/denoising.py": ("Denoising", "Clean a photo with a prior on its wavelet tree."),
+    "pages/explaining_away.py": ("Explaining away", "Watch two groups compete for a signal."),
+    "pages/network.py": ("Network recovery", "Find which nodes of a graph are active."),
+    "pages/denoising.py": ("Denoising", "Clean a photo with its wavelet tree."),
+    "pages/your_data.py": ("Your data", "Fit your own table, with nothing to tune."),
 }
-with st.container(horizontal=True):
+with st.container(horizontal=True, gap="xxsmall"):
     for page, (label, about) in LINKS.items():
-        with st.container(border=True, width=186, gap=None):
+        with st.container(border=True, width=168, gap=None):
             st.page_link(page, label=f"**{label} →**")
             st.caption(about)

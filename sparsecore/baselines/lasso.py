@@ -4,8 +4,9 @@ import warnings
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lasso_path
-from sklearn.model_selection import KFold
+from sklearn.linear_model import LogisticRegression, lasso_path
+from sklearn.model_selection import KFold, cross_val_score
+from sklearn.preprocessing import StandardScaler
 
 from sparsecore.arrays import Floats, Tick
 
@@ -33,3 +34,21 @@ def cross_validated_lasso(X: Floats, y: Floats, tick: Tick = lambda: None) -> Fl
         for train, test in KFold(min(5, len(y))).split(X)
     ]
     return path(X, y, penalties[: np.mean(errors, axis=0).argmin() + 1])[-1]
+
+
+def lasso_scores(X: Floats, y: Floats, new: Floats, tick: Tick) -> Floats:
+    """Predictions for new rows, after standardising: by ℓ1 logistic regression if y is boolean."""
+    scaler = StandardScaler().fit(X)
+    X, new = scaler.transform(X), scaler.transform(new)
+    if y.dtype != bool:
+        return y.mean() + new @ cross_validated_lasso(X, y - y.mean(), tick)
+
+    def logistic(strength: float) -> LogisticRegression:
+        tick()
+        return LogisticRegression(C=strength, l1_ratio=1.0, solver="liblinear", max_iter=1000, random_state=0)
+
+    best = max(
+        np.geomspace(0.01, 100, 9),
+        key=lambda each: cross_val_score(logistic(each), X, y, scoring="neg_log_loss").mean(),
+    )
+    return logistic(best).fit(X, y).predict_proba(new)[:, 1]

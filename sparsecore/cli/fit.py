@@ -9,16 +9,15 @@ from pathlib import Path
 from tqdm import tqdm
 
 from sparsecore.cli.output import write_whole
-from sparsecore.estimators import SparseClassifier, SparseRegressor
+from sparsecore.experiments.own_data import hyperparameters, model_for, value_of
 from sparsecore.inference.fitting import METHODS
 from sparsecore.io import read_groups, read_table
 from sparsecore.io.datasets import prepare
 from sparsecore.io.groups import KINDS
 from sparsecore.io.reports import coefficient_table, group_table, to_csv
-from sparsecore.priors.binary import BinaryPrior
-from sparsecore.priors.registry import CARDS
+from sparsecore.priors.registry import BINARY, CARDS
 
-PRIORS = [key for key, card in CARDS.items() if issubclass(card.prior, BinaryPrior)]
+PRIORS = [card.key for card in BINARY]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,9 +54,8 @@ def run(arguments: argparse.Namespace) -> None:
     groups = read_groups(arguments.groups, kind=arguments.groups_kind) if arguments.groups else None
     dataset = prepare(table, arguments.target, groups, log2=arguments.log2, missing=arguments.missing)
     card = CARDS[arguments.prior or ("set-cover" if dataset.groups else "spike-slab")]
-    if card.takes_groups and dataset.groups is None:
-        raise ValueError(f"The prior {card.key} needs groups; give --groups.")
-    prior = card.build(dataset.groups, {each.name: None for each in card.parameters if each.optional})
+    settings = {"method": arguments.method, "random_state": arguments.seed, "effort": arguments.effort}
+    model = model_for(dataset, card, {}, arguments.always_in, **settings)
     try:
         arguments.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -65,27 +63,16 @@ def run(arguments: argparse.Namespace) -> None:
     for note in dataset.notes:
         print(note, flush=True)
 
-    model = (SparseClassifier if dataset.has_classes else SparseRegressor)(
-        prior,
-        method=arguments.method,
-        random_state=arguments.seed,
-        always_in=[part for name in arguments.always_in for part in dataset.expanded.get(name, [name])],
-        effort=arguments.effort,
-    )
     steps = tqdm(model.iter_fit(dataset.X, dataset.y), "Fitting", disable=None, leave=False, unit=" steps")
     for _ in steps:
         steps.set_postfix_str(f"{model.method_}, within {model.residual_:.1g}", refresh=False)
     for path, tabulate in outputs.items():
         write_whole(path, to_csv(tabulate(model)))
 
-    learned = {each.name: getattr(model.prior_, each.name) for each in card.parameters} | {"slab_var": model.slab_var_}
-    if isinstance(model, SparseClassifier):
-        print(f"Positive coefficients favour the class {model.classes_[1]}.")
-    else:
-        learned["noise_var"] = model.noise_var_
-    print(
-        f"Fitted {card.key} by {model.method_}: {', '.join(f'{name} {value:.3g}' for name, value in learned.items())}."
-    )
+    if dataset.has_classes:
+        print(f"Positive coefficients favour the class {dataset.y.max()}.")
+    learned = ", ".join(f"{each.name} {value_of(model, each):.3g}" for each in hyperparameters(card, dataset))
+    print(f"Fitted {card.key} by {model.method_}: {learned}.")
     print(f"Wrote {' and '.join(map(str, outputs))}.")
     if not model.converged_:
         print(f"sparsecore: warning: {model.why_not_converged()}", file=sys.stderr)

@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sparsecore.arrays import Floats, Indices, Seed
+from sparsecore.arrays import Floats, Indices, Mask, Seed
 from sparsecore.groups import Groups, Matching, match
 from sparsecore.inference.fitting import METHODS, fit_posterior
 from sparsecore.inference.gaussian import Covariance, LinearData
@@ -89,6 +89,9 @@ class SparseEstimator(BaseEstimator):
             self.residual_, self.r_hat_, self.ess_ = posterior.residual, posterior.r_hat, posterior.ess
             # Plain arrays, so that a pickled model names no private class.
             self._covariance, self._draws = vars(posterior.covariance), posterior.draws
+            self._group_draws = None
+            if posterior.group_draws is not None and posterior.draws is not None:
+                self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
             self._report(posterior)
             yield self
 
@@ -112,6 +115,13 @@ class SparseEstimator(BaseEstimator):
             covariance = Covariance(**self._covariance)
             return approximate_draws(self.inclusion_, self.coef_, self.coef_std_, covariance, n_draws, rng)
         return self._draws[np.resize(rng.permutation(len(self._draws)), n_draws), : len(self._scale)] / self._scale
+
+    def sample_groups(self) -> Mask:
+        """The sampler's draws of which groups are on: a row per draw, aligned with ``groups_``."""
+        check_is_fitted(self, "coef_")
+        if self._group_draws is None:
+            raise ValueError("Only the sampler knows the groups' joint posterior; fit with method='gibbs'.")
+        return self._group_draws.copy()
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params = super().get_params(deep)

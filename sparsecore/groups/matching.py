@@ -29,9 +29,9 @@ class Matching:
         return np.bincount(self.slot[kept], per_group[kept]) / np.bincount(self.slot[kept])
 
     def to_reported(self, fitted: Floats, inclusion: Floats) -> Floats:
-        """Probabilities aligned with ``groups``."""
-        given = np.append(fitted, 0.0)[self.slot]
-        return np.concatenate([given, inclusion[self.incidence.uncovered]])
+        """Probabilities, or states, aligned with ``groups`` along the last axis."""
+        given = np.append(fitted, np.zeros((*fitted.shape[:-1], 1), fitted.dtype), axis=-1)[..., self.slot]
+        return np.concatenate([given, inclusion[..., self.incidence.uncovered]], axis=-1)
 
 
 def match(groups: Groups | None, n_variables: int, columns: Sequence[str] | None = None) -> Matching:

@@ -26,7 +26,8 @@ class Posterior:
     n_iter: int = 1
     residual: float = 0.0  # EP's distance from a fixed point, or the sampler's largest standard error
     converged: bool = True
-    draws: Floats | None = None  # these three are the sampler's alone
+    draws: Floats | None = None  # this and the rest are the sampler's alone
+    group_draws: Floats | None = None
     r_hat: float | None = None
     ess: float | None = None
 

@@ -99,7 +99,7 @@ def _without_gaps(table: pd.DataFrame, target: str, missing: str | None, notes: 
         return table
     where = f"in {_some(table.columns[gaps.any()])}, at data rows {_some(np.flatnonzero(gaps.any(axis=1)) + 1)}"
     if missing is None:
-        raise ValueError(f"There are missing cells {where}; choose to drop those rows or to fill them (--missing).")
+        raise ValueError(f"There are missing cells {where}; choose whether to drop those rows or to fill the cells.")
     if len(empty := table.columns[gaps.all()]):
         raise ValueError(f"There are no values at all in {_some(empty)}; remove it.")
     # A made-up response would be learned from, so those rows are always dropped.

@@ -19,6 +19,7 @@ from sparsecore.priors import (
     tree_set_cover,
 )
 from sparsecore.priors.base import Card
+from sparsecore.priors.binary import BinaryPrior
 
 FAMILIES: dict[str, tuple[Card, ...]] = {
     "Independent": (
@@ -60,3 +61,4 @@ FAMILIES: dict[str, tuple[Card, ...]] = {
 }
 
 CARDS: dict[str, Card] = {card.key: card for family in FAMILIES.values() for card in family}
+BINARY = tuple(card for card in CARDS.values() if issubclass(card.prior, BinaryPrior))

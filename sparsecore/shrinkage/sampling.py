@@ -25,7 +25,7 @@ from sparsecore.shrinkage.reweighting import pooled_log_weights
 REPLICATES = 8
 QUICK, FULL = 1, 25
 _BURN_IN, _SWEEPS = 14, 16
-_Y_RUNGS = np.array([0, 1.5, 2.5, 3.5, 5, 7, 10, 14, 20, 30, 45, 70, 100, 300, 1000])
+_Y_RUNGS = np.array([0, 1.5, 2.5, 3.5, 5, 7, 10, 14, 20, 28, 37, 47, 58, 70, 84, 100, 300, 1000])
 _KAPPA_RUNGS = np.array([0.012, 0.025, 0.06, 0.15, 0.45, 0.85, 0.985])
 _MOST_RUNGS = 11
 _TARGET_ERROR = 0.0025

@@ -64,8 +64,8 @@ class Visitor:
     def nudge(self, label):
         self.page.get_by_role("slider", name=label).press("ArrowRight")
 
-    def upload(self, name, content):
-        self.page.locator("input[type=file]").set_input_files(
+    def upload(self, name, content, index=0):
+        self.page.locator("input[type=file]").nth(index).set_input_files(
             {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         )
 

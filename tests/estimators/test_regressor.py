@@ -141,6 +141,16 @@ def test_auto_samples_duplicate_columns_and_shares_the_credit():
     np.testing.assert_allclose(auto.inclusion_, exact.inclusion_, atol=0.04)
 
 
+def test_group_draws_show_that_twin_groups_compete():
+    rng = np.random.default_rng(0)
+    columns = rng.normal(size=(40, 3))[:, [0, 0, 1, 2]]
+    prior = sc.SetCover([[0], [1], [], [2]], 0.05, 1)
+    model = sc.SparseRegressor(prior, 9, 1, random_state=0).fit(columns, 3 * columns[:, 0] + rng.normal(size=40))
+    draws = model.sample_groups()
+    np.testing.assert_allclose(draws.mean(axis=0), model.group_inclusion_, atol=0.07)
+    assert (draws[:, 0] ^ draws[:, 1]).mean() > 0.9
+
+
 def test_auto_samples_when_ep_does_not_converge():
     model = sc.SparseRegressor(sc.SetCover(CHAIN, 0.2, 1), 1, 1, random_state=0, max_iter=2).fit(X, y)
     assert (model.method_, model.converged_) == ("gibbs", True)

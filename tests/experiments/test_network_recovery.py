@@ -2,9 +2,10 @@ import networkx as nx
 import numpy as np
 import pytest
 from sklearn.linear_model import LassoCV
+from sklearn.metrics import roc_auc_score
 
 from sparsecore import Groups
-from sparsecore.baselines.lasso import N_PENALTIES, SMALLEST_PENALTY, cross_validated_lasso
+from sparsecore.baselines.lasso import N_PENALTIES, SMALLEST_PENALTY, cross_validated_lasso, lasso_scores
 from sparsecore.experiments.problems import network_problem
 from sparsecore.experiments.recovery import implied_fit
 from sparsecore.io import read_graph
@@ -29,6 +30,11 @@ def test_the_lasso_is_scikit_learns():
         problem.X, problem.y
     )
     np.testing.assert_allclose(cross_validated_lasso(problem.X, problem.y), expected.coef_, atol=0.01)
+
+
+def test_the_logistic_lasso_ranks_new_rows():
+    X = np.random.default_rng(0).normal(5, 10, size=(160, 8))
+    assert roc_auc_score(X[80:, 0] > 5, lasso_scores(X[:80], X[:80, 0] > 5, X[80:], lambda: None)) > 0.98
 
 
 @pytest.mark.usefixtures("data")

@@ -27,13 +27,14 @@ _BURN_IN_SHARE = 0.2
 
 
 class _Runner:
-    """One chain and its records: the mean over each stretch of sweeps, and the draw at its end."""
+    """One chain and its records: the mean over each stretch of sweeps, and the coefficients and groups at its end."""
 
     def __init__(
         self, model: SupportModel, network: Network, evidence: Evidence, y: Floats, rng: np.random.Generator
     ) -> None:
         self.network, self.evidence, self.rng = network, evidence, rng
         self.chain, self.scratch = empty_chain(model, network, evidence, y, rng), scratch_for(network)
+        self.groups = model.graph.groups
         self.means: list[Floats] = []
         self.draws: list[Floats] = []
 
@@ -42,7 +43,7 @@ class _Runner:
             totals = np.zeros(len(self.chain.on) + len(self.chain.draw) + 2 + len(self.chain.rates))
             advance(self.network, self.evidence, self.chain, self.scratch, stretch, totals, self.rng)
             self.means.append((totals / stretch).astype(np.float32))
-            self.draws.append(self.chain.draw.astype(np.float32))
+            self.draws.append(np.concatenate([self.chain.draw, self.chain.on[self.groups]], dtype=np.float32))
 
     def halve(self) -> None:
         self.means = [(one + other) / 2 for one, other in zip(self.means[::2], self.means[1::2], strict=True)]
@@ -88,7 +89,7 @@ def _summary(
     states, mean, log_scales, rates = np.split(
         means.mean(axis=(0, 1), dtype=float), np.cumsum([len(graph.bias), graph.n_variables, 2])
     )
-    draws = draws.reshape(-1, graph.n_variables)
+    draws, group_draws = np.split(draws.reshape(-1, draws.shape[-1]), [graph.n_variables], axis=1)
     covariance = Covariance(np.zeros(len(mean)), (draws - mean.astype(np.float32)) / len(draws) ** 0.5)
     slab, noise = np.exp(log_scales).tolist()
     return Posterior(
@@ -104,6 +105,7 @@ def _summary(
         residual=agreement.error,
         converged=converged,
         draws=draws,
+        group_draws=group_draws.astype(bool),
         r_hat=agreement.r_hat,
         ess=agreement.ess,
     )

@@ -1,0 +1,85 @@
+"""What a fit found in a user's table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from sparsecore.arrays import Floats
+from sparsecore.experiments.own_data import Model, leading
+from sparsecore.figures.frame import DASHES, GREY, Panels, compact, line, literal
+
+_SHOWN = 12
+_GROUP_COLOURS = ("#1F7FCB", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
+
+
+def _short(name: str) -> str:
+    return literal(name if len(name) <= 26 else name[:25] + "…")
+
+
+def rankings(model: Model, colour: str) -> go.Figure:
+    panels = Panels(["<b>Groups</b>", "<b>Variables</b>, with P(on)"], {}, {}, height=370, shared=False, gap=0.22)
+    groups = leading(model.group_inclusion_, _SHOWN)
+    variables = np.lexsort((-np.abs(model.coef_) / np.maximum(model.coef_std_, 1e-300), -model.inclusion_.round(2)))[
+        :_SHOWN
+    ]
+    labels = (
+        [_short(model.groups_.names[g]) for g in groups],
+        [f"{_short(model.feature_names_in_[i])} ({model.inclusion_[i]:.2f})" for i in variables],
+    )
+    across = (
+        {"title": "P(group on)", "range": [0, 1]},
+        {"title": "coefficient, with its 95% interval", "zeroline": True},
+    )
+    for index, names in enumerate(labels):
+        rows = {
+            "tickvals": list(range(len(names))),
+            "ticktext": names,
+            "range": [len(names) - 0.5, -0.5],
+            "showgrid": False,
+        }
+        panels.axes(index, across[index], rows)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": compact(model.group_inclusion_[groups]),
+        "y": np.arange(len(groups)),
+    }
+    panels.add(0, bars | {"marker": {"color": colour}, "hovertemplate": "%{x:.3f}<extra></extra>"})
+    ends = np.column_stack([model.coef_interval()[variables], np.full(len(variables), np.nan)])
+    rank = np.arange(len(variables))
+    panels.add(1, line(ends.ravel(), rank.repeat(3), "", colour, hoverinfo="x"))
+    panels.add(1, line(model.coef_[variables], rank, "", colour, mode="markers", marker={"size": 9}, hoverinfo="x"))
+    return panels.figure(showlegend=False)
+
+
+def sensitivity(model: Model, label: str, values: Floats, refits: Sequence[Model]) -> go.Figure:
+    ticks = {"tickvals": values, "ticktext": [f"{each:.2g}" for each in values]}
+    panels = Panels(
+        [""], {"title": label, "type": "log", **ticks}, {"title": "P(group on)", "range": [-0.03, 1.03]}, height=320
+    )
+    marker = {"size": 9, "symbol": ["circle" if each.converged_ else "x" for each in refits]}
+    for group, colour, dash in zip(leading(model.group_inclusion_, 5), _GROUP_COLOURS, DASHES, strict=False):
+        heights = [each.group_inclusion_[group] for each in refits]
+        panels.add(
+            0,
+            line(
+                values, heights, _short(model.groups_.names[group]), colour, dash, mode="lines+markers", marker=marker
+            ),
+        )
+    return panels.figure()
+
+
+def agreement(ep: Model, sampled: Model, colour: str) -> go.Figure:
+    unit = {"range": [-0.03, 1.03]}
+    panels = Panels(
+        [""], {"title": "P(group on) by the sampler", **unit}, {"title": "P(group on) by EP", **unit}, height=320
+    )
+    names = {"hovertext": [literal(name) for name in ep.groups_.names], "hoverinfo": "text+x+y"}
+    panels.add(0, line([0, 1], [0, 1], "", GREY, "dot", hoverinfo="skip"))
+    panels.add(
+        0, line(sampled.group_inclusion_, ep.group_inclusion_, "", colour, mode="markers", marker={"size": 9}) | names
+    )
+    return panels.figure(showlegend=False)

@@ -1,0 +1,32 @@
+import numpy as np
+import pandas as pd
+
+
+def test_an_uploaded_table_is_reported_fitted_and_downloaded(visitor, address):
+    page, rng = visitor.page, np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(80, 4)), columns=["<b>a</b>", "b", "c", "d"])
+    table["outcome"] = 2 * table.b + rng.normal(size=80)
+    page.goto(f"{address}/your-data?data=Upload+your+own")
+    files = [
+        ("t.csv", table.to_csv(sep=";", decimal=",")),
+        ("g.gmt", "*first*\tna\t<b>a</b>\tb\tgone\nsecond\tna\tc\n"),
+    ]
+    for index, (name, text) in enumerate(files):
+        visitor.upload(name, text.encode(), index)
+        visitor.sees("Choose the one to predict")
+    page.get_by_role("combobox", name="Predict").click()
+    page.get_by_role("option", name="outcome").click()
+    visitor.sees("1 of 4 group members match no single column")
+    page.get_by_role("button", name="Fit", exact=True).click()
+    visitor.sees("The likeliest group is *first*")
+    visitor.sees("<b>a</b> (")
+    with page.expect_download() as download:
+        page.get_by_text("Download groups.csv").click()
+    assert pd.read_csv(download.value.path()).group.tolist() == ["*first*", "second", "d"]
+
+
+def test_another_prior_redraws_the_example(visitor, address):
+    visitor.page.goto(f"{address}/your-data")
+    with visitor.changing("rankings"):
+        visitor.page.get_by_role("combobox", name="Prior").click()
+        visitor.page.get_by_role("option", name="Spike and slab", exact=True).click()
