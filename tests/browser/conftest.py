@@ -4,10 +4,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=60_000)
@@ -63,6 +64,16 @@ class Visitor:
 
     def nudge(self, label):
         self.page.get_by_role("slider", name=label).press("ArrowRight")
+
+    def choose(self, label, option):
+        """A list shuts if its box scrolls or is redrawn as it opens, so it is opened again as a user would."""
+        for patience in (3_000, 6_000, 12_000, 30_000):
+            self.settle()
+            self.page.get_by_role("combobox", name=label).click()
+            with suppress(BrowserTimeout):
+                return self.page.get_by_role("option", name=option, exact=True).click(timeout=patience)
+            self.page.keyboard.press("Escape")
+        pytest.fail(f"{label} never offered {option}")
 
     def upload(self, name, content, index=0):
         self.page.locator("input[type=file]").nth(index).set_input_files(

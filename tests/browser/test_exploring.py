@@ -79,10 +79,10 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
     page.get_by_role("link", name="Home").click()
     visitor.figure("home")
     page.get_by_role("link", name="Structure", exact=True).click()
+    visitor.figure("draws")
     page.get_by_text("Size, layout and upload").click()
     with visitor.changing("draws"):
-        page.get_by_role("combobox", name="Use only these groups").click()
-        page.get_by_role("option", name="small (2)").click()
+        visitor.choose("Use only these groups", "small (2)")
     visitor.sees("has 1 group (small)")
 
 
@@ -90,8 +90,7 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
 def test_presets_draw(visitor, address, name):
     visitor.page.goto(f"{address}/structure")
     with visitor.changing("draws"):
-        visitor.page.get_by_role("combobox", name="Structure").click()
-        visitor.page.get_by_role("option", name=name).click()
+        visitor.choose("Structure", name)
     expect(visitor.page.get_by_role("textbox", name="Groups")).to_have_value(PRESETS[name].text)
     with visitor.changing("draws"):
         type_groups(visitor.page, "1-20; 19-40")

@@ -14,8 +14,7 @@ def test_an_uploaded_table_is_reported_fitted_and_downloaded(visitor, address):
     for index, (name, text) in enumerate(files):
         visitor.upload(name, text.encode(), index)
         visitor.sees("Choose the one to predict")
-    page.get_by_role("combobox", name="Predict").click()
-    page.get_by_role("option", name="outcome").click()
+    visitor.choose("Predict", "outcome")
     visitor.sees("1 of 4 group members match no single column")
     page.get_by_role("button", name="Fit", exact=True).click()
     visitor.sees("The likeliest group is *first*")
@@ -28,5 +27,4 @@ def test_an_uploaded_table_is_reported_fitted_and_downloaded(visitor, address):
 def test_another_prior_redraws_the_example(visitor, address):
     visitor.page.goto(f"{address}/your-data")
     with visitor.changing("rankings"):
-        visitor.page.get_by_role("combobox", name="Prior").click()
-        visitor.page.get_by_role("option", name="Spike and slab", exact=True).click()
+        visitor.choose("Prior", "Spike and slab")
