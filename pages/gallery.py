@@ -16,7 +16,7 @@ from sparsecore.figures.factor_graph import factor_graph
 from sparsecore.figures.frame import DASHES, literal
 from sparsecore.figures.sweep import animated
 from sparsecore.priors.base import Card
-from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
+from sparsecore.priors.binary import SLAB_VAR
 from sparsecore.priors.registry import CARDS, FAMILIES
 
 BY_TITLE = {card.title: card for card in CARDS.values()}
@@ -26,9 +26,7 @@ kept, ghosts = Kept("gallery", 100), st.session_state.setdefault("ghosts", [])
 
 
 def sliders(card: Card) -> dict[str, float]:
-    slab = (
-        {"slab_var": controls.slider(SLAB_VAR, f"{card.key}.slab_var")} if issubclass(card.prior, BinaryPrior) else {}
-    )
+    slab = {"slab_var": controls.slider(SLAB_VAR, f"{card.key}.slab_var")} if card.prior.is_binary else {}
     return controls.card_sliders(card) | slab
 
 

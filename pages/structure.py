@@ -32,7 +32,7 @@ with st.sidebar:
     cards = controls.cards("Priors", "compared", SHOWN, ["spike-slab", "set-cover", "group-counting", "markov-field"])
     priors: dict[Card, Prior] = {}
     for card in cards:
-        solved = [rate_parameter(card.prior).name] if issubclass(card.prior, BinaryPrior) else []
+        solved = [rate_parameter(card.prior).name] if card.prior.is_binary else []
         values: dict[str, float] = {}
         if len(card.parameters) > len(solved):
             with st.expander(card.title):

@@ -12,7 +12,7 @@ from sparsecore.experiments import own_data
 from sparsecore.experiments.tables import TABLES
 from sparsecore.figures import fit as figures
 from sparsecore.io.reports import coefficient_table, group_table, to_csv
-from sparsecore.priors.registry import BINARY
+from sparsecore.priors.registry import CARDS
 
 METHODS = {"Automatic": "auto", "Expectation propagation": "ep", "Sampler": "gibbs"}
 CHECKS = RIVALS, SWEEP, HELD_OUT, AGREEMENT = (
@@ -21,6 +21,7 @@ CHECKS = RIVALS, SWEEP, HELD_OUT, AGREEMENT = (
     "Which prior predicts best?",
     "Does EP agree with the sampler?",
 )
+COMPARED = ("set-cover", "group-counting", "markov-field", "spike-slab")
 kept = Kept("fits", 12)
 
 st.title("Which of your groups matter?")
@@ -31,18 +32,22 @@ if isinstance(chosen, str):
     st.stop()
 source, dataset = chosen
 with st.sidebar:
-    by_title = {card.title: card for card in BINARY if dataset.groups or not card.takes_groups}
+    by_title = {card.title: card for card in CARDS.values() if dataset.groups or not card.takes_groups}
     start = list(by_title).index("Set cover") if dataset.groups else 0
     card = by_title[st.selectbox("Prior", list(by_title), start, key="fitted_prior", **controls.LINKED)]
     parameters, fixed = own_data.hyperparameters(card, dataset), {}
+    is_binary = card.prior.is_binary
     with st.expander("Hyperparameters and method"):
         for each in parameters:
-            if each.name == "cap" or st.toggle(
-                f"Fix the {each.label.lower()}", key=f"fix.{each.name}", **controls.LINKED
+            name = each.name if is_binary else f"{card.key}.{each.name}"
+            if not own_data.can_be_learned(card, each) or st.toggle(
+                f"Fix the {each.label.lower()}", key=f"fix.{name}", **controls.LINKED
             ):
-                fixed[each.name] = controls.slider(each, f"data.{each.name}")
+                fixed[each.name] = controls.slider(each, f"data.{name}")
         always_in = st.multiselect("Always in the model", dataset.X.columns, select_all=False)
-        method = METHODS[st.selectbox("Method", list(METHODS), key="method", **controls.LINKED)]
+        method = (
+            METHODS[st.selectbox("Method", list(METHODS), key="method", **controls.LINKED)] if is_binary else "auto"
+        )
         effort = controls.ladder("The sampler's effort", "effort", [0.3, 1, 3, 10], 1)
     seed = controls.seed()
 
@@ -56,11 +61,11 @@ st.markdown(
     f"{plain(' '.join(dataset.notes))}"
 )
 job, status = (source, card, tuple(fixed.items()), tuple(always_in), method, effort, seed), st.empty()
-instant = source == next(iter(TABLES)) and method != "gibbs"
+instant = source == next(iter(TABLES)) and card.key == "set-cover" and effort <= 1
 if job not in kept and not instant and not status.button("Fit", type="primary"):
     st.info("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
     st.stop()
-status.caption("Fitting… The sampler takes half a minute to compile the first time it is needed.")
+status.caption("Fitting… The sampler takes about 15 seconds to compile the first time it is needed.")
 tick = ticker(status, "Fitting")
 with stop_on_bad_input():
     unfitted = own_data.model_for(dataset, card, fixed, always_in, method=method, effort=effort, random_state=seed)
@@ -70,12 +75,18 @@ status.empty()
 if not model.converged_:
     st.warning(model.why_not_converged())
 chart(figures.rankings(model, card.colour), "The likeliest groups and variables", "rankings")
-best = int(model.group_inclusion_.argmax())
+scores = own_data.group_scores(model)
+best = int(scores.argmax())
+leader = plain(model.groups_.names[best])
+verdict = (
+    f"The likeliest group is {leader}, at {scores[best]:.2f}, and {(scores > 0.5).sum()} of {len(scores):,} pass ½."
+    if is_binary
+    else f"{leader} has the largest coefficients. This prior sets none to zero, so it has no inclusion probabilities."
+)
 favoured = f" Positive coefficients favour {plain(dataset.y.max())}." if dataset.has_classes else ""
 sampled = f"the sampler (R-hat {model.r_hat_:.2f}, effective sample size {model.ess_:,.0f})" if model.r_hat_ else "EP"
 st.caption(
-    f"The likeliest group is {plain(model.groups_.names[best])}, at {model.group_inclusion_[best]:.2f}, and "
-    f"{(model.group_inclusion_ > 0.5).sum()} of {len(model.groups_):,} pass ½.{favoured} The fit is by {sampled}, "
+    f"{verdict}{favoured} The fit is by {sampled}, "
     f"which {'converged' if model.converged_ else 'did not converge'} in {model.n_iter_:,} steps."
 )
 by_label = {f"{each.label}, {each.symbol}": each for each in parameters}
@@ -90,7 +101,7 @@ with st.container(horizontal=True):
 
 st.subheader("Can you trust it?", anchor=False)
 st.caption("Each check fits the data again, so it can take a while.")
-check = st.pills("Check", CHECKS, label_visibility="collapsed")
+check = st.pills("Check", CHECKS if is_binary else (SWEEP, HELD_OUT), label_visibility="collapsed")
 status = st.empty()
 tick = ticker(status, "Refitting")
 
@@ -115,23 +126,19 @@ with stop_on_bad_input():
         label = st.selectbox("Hyperparameter", list(by_label))
         settings, refits = kept.get((job, label), own_data.sensitivity, model, dataset, by_label[label], tick)
         chart(figures.sensitivity(model, label, settings, refits), "The leading groups as one setting moves", "sweep")
-        spread = np.ptp([each.group_inclusion_[best] for each in refits])
-        st.caption(
-            f"The likeliest group's probability moves by {spread:.2f}; a cross is a refit that did not converge."
-        )
+        spread = np.ptp([own_data.group_scores(each)[best] for each in refits])
+        st.caption(f"The leading group moves by {spread:.2g}; a cross is a refit that did not converge.")
     elif check == HELD_OUT:
-        rivals = dict.fromkeys(
-            [card, *(each for each in by_title.values() if each.short in ("SCP", "GCP", "MRF", "SS"))]
-        )
-        models = {each.short: own_data.model_for(dataset, each, {}, always_in, random_state=seed) for each in rivals}
-        scores = {
+        rivals = dict.fromkeys([card, *(each for each in by_title.values() if each.key in COMPARED)])
+        models = {each.title: own_data.model_for(dataset, each, {}, always_in, random_state=seed) for each in rivals}
+        results = {
             name: kept.get((job, check, name), own_data.held_out, each, dataset, seed, tick)
-            for name, each in (models | {card.short: unfitted, "Lasso": None}).items()
+            for name, each in (models | {card.title: unfitted, "Lasso": None}).items()
         }
         measure = "Held-out AUC" if dataset.has_classes else "Held-out R²"
         rows = {
             name: {measure: f"{each.score:.3f}", "Folds that did not converge": str(each.n_unconverged)}
-            for name, each in scores.items()
+            for name, each in results.items()
         }
         numbers(rows, "Method")
         st.caption(f"Pooled over {own_data.N_FOLDS} folds; higher is better. Another seed is another split.")

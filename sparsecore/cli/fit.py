@@ -15,9 +15,9 @@ from sparsecore.io import read_groups, read_table
 from sparsecore.io.datasets import prepare
 from sparsecore.io.groups import KINDS
 from sparsecore.io.reports import coefficient_table, group_table, to_csv
-from sparsecore.priors.registry import BINARY, CARDS
+from sparsecore.priors.registry import CARDS
 
-PRIORS = [card.key for card in BINARY]
+PRIORS = list(CARDS)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -73,6 +73,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Positive coefficients favour the class {dataset.y.max()}.")
     learned = ", ".join(f"{each.name} {value_of(model, each):.3g}" for each in hyperparameters(card, dataset))
     print(f"Fitted {card.key} by {model.method_}: {learned}.")
+    if not card.prior.is_binary:
+        print("A continuous prior has no inclusion probabilities, so that column is empty; rank groups by effect.")
     print(f"Wrote {' and '.join(map(str, outputs))}.")
     if not model.converged_:
         print(f"sparsecore: warning: {model.why_not_converged()}", file=sys.stderr)

@@ -15,19 +15,26 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsecore.arrays import Floats, Indices, Mask, Seed
-from sparsecore.groups import Groups, Matching, match
-from sparsecore.inference.fitting import METHODS, fit_posterior
+from sparsecore.groups import Groups, Incidence, Matching, Segments, match
+from sparsecore.inference.fitting import METHODS, fit_continuous, fit_posterior
 from sparsecore.inference.gaussian import Covariance, LinearData
-from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.posterior import Coefficients, Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.summaries import approximate_draws, spike_and_slab_quantiles
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.base import Prior, Setting
 from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
+from sparsecore.priors.continuous import ContinuousPrior
+from sparsecore.priors.propriety import with_default_bound
 from sparsecore.priors.spike_slab import SpikeSlab
 
 
+class NoInclusionError(ValueError, AttributeError):
+    """An AttributeError too, so that ``hasattr`` can ask."""
+
+
 class SparseEstimator(BaseEstimator):
+    prior_: Prior
     prior: Prior | None
     slab_var: Setting
     method: str
@@ -43,7 +50,7 @@ class SparseEstimator(BaseEstimator):
         """Validate the data, and pose the problem with ``_posed``."""
         raise NotImplementedError
 
-    def _report(self, posterior: Posterior) -> None:
+    def _report(self, posterior: Coefficients) -> None:
         """Set the attributes that only this estimator has."""
         raise NotImplementedError
 
@@ -56,6 +63,11 @@ class SparseEstimator(BaseEstimator):
 
     def why_not_converged(self) -> str:
         """The sentence of the ConvergenceWarning, for callers of ``iter_fit``."""
+        if self._unsettled:
+            return (
+                f"The learning of {' and '.join(self._unsettled)} did not converge, and the sampler cannot draw "
+                "such values under this prior, so do not trust this fit; give them yourself, or use SetCover."
+            )
         if self.method_ == "gibbs":
             return (
                 f"The sampler did not converge in {self.n_iter_:,} sweeps (R-hat {self.r_hat_:.2f}, probabilities "
@@ -69,19 +81,11 @@ class SparseEstimator(BaseEstimator):
     def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
         """Fit step by step, yielding this estimator after each; stop whenever you like."""
         prior, problem = self._checked_prior(), self._regression(X, y)
-        n_features, n_columns = self.n_features_in_, problem.data.X.shape[1]
-        matching = self._matched(prior, problem.always_on)
-        fitted = replace(matching, incidence=replace(matching.incidence, n_variables=n_columns))
-        model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
-        settings: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol, "effort": self.effort}
-
+        n_features, matching = self.n_features_in_, self._matched(prior, problem.always_on)
         self.groups_ = matching.groups
-        for method, posterior in fit_posterior(problem, model, self.method, self.random_state, **settings):
+        for method, posterior in self._steps(prior, problem, matching):
             self.coef_ = posterior.mean[:n_features] / self._scale
             self.coef_std_ = np.sqrt(posterior.variance[:n_features]) / self._scale
-            self.inclusion_ = posterior.inclusion[:n_features]
-            self.group_inclusion_ = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
-            self.prior_ = posterior.model.learned_prior()
             self.slab_var_ = (
                 np.array(posterior.slab_var)[:n_features] if np.ndim(posterior.slab_var) else posterior.slab_var
             )
@@ -89,11 +93,59 @@ class SparseEstimator(BaseEstimator):
             self.residual_, self.r_hat_, self.ess_ = posterior.residual, posterior.r_hat, posterior.ess
             # Plain arrays, so that a pickled model names no private class.
             self._covariance, self._draws = vars(posterior.covariance), posterior.draws
-            self._group_draws = None
-            if posterior.group_draws is not None and posterior.draws is not None:
-                self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
+            self._unsettled, self._group_draws = posterior.unsettled, None
+            if isinstance(posterior, Posterior):
+                self.prior_, self._inclusion = posterior.model.learned_prior(), posterior.inclusion[:n_features]
+                self._group_inclusion = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
+                if posterior.group_draws is not None and posterior.draws is not None:
+                    self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
             self._report(posterior)
             yield self
+
+    def _steps(self, prior: Prior, problem: Regression, matching: Matching) -> Iterator[tuple[str, Coefficients]]:
+        n_rows, n_columns = problem.data.X.shape
+        incidence = replace(matching.incidence, n_variables=n_columns)
+        if isinstance(prior, BinaryPrior):
+            fitted = replace(matching, incidence=incidence)
+            model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
+            settings: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol, "effort": self.effort}
+            return fit_posterior(problem, model, self.method, self.random_state, **settings)
+        assert isinstance(prior, ContinuousPrior)
+        if prior.structure:
+            alone = np.setdiff1d(incidence.uncovered, problem.always_on)[:, None]
+            incidence = Incidence(Segments.of([*incidence.members, *alone]), n_columns)
+        # Only independent columns and a continuous response are sure to rule out huge variances.
+        observed = hasattr(prior, "bound") and not problem.probit and n_rows >= n_columns
+        observed = observed and np.linalg.matrix_rank(problem.data.X) == n_columns
+        held = tuple(problem.always_on.tolist())
+        self.prior_ = bounded = with_default_bound(prior, incidence, observed=observed, held=held, stacklevel=4)
+        return fit_continuous(problem, bounded, incidence, self.random_state, effort=self.effort)
+
+    @property
+    def inclusion_(self) -> Floats:
+        """P(on) for each variable."""
+        self._require_binary_prior()
+        return self._inclusion
+
+    @property
+    def group_inclusion_(self) -> Floats:
+        """P(on) for each of ``groups_``."""
+        self._require_binary_prior()
+        return self._group_inclusion
+
+    @property
+    def group_effect_(self) -> Floats:
+        """For each of ``groups_``, the root mean square of its coefficients on the columns as the model sees them."""
+        squares = (self.coef_ * self._scale) ** 2
+        return np.sqrt([squares[[*group]].sum() / max(len(group), 1) for group in self.groups_])
+
+    def _require_binary_prior(self) -> None:
+        check_is_fitted(self, "coef_")
+        if not isinstance(self.prior_, BinaryPrior):
+            raise NoInclusionError(
+                f"No coefficient is exactly zero under {type(self.prior_).__name__}, so there are no inclusion "
+                "probabilities; use coef_interval() and group_effect_, or a binary prior such as SetCover."
+            )
 
     def coef_interval(self, level: float = 0.95) -> Floats:
         """Central posterior intervals as (p, 2). They are quantiles, so a likely zero gets exactly [0, 0]."""
@@ -118,7 +170,7 @@ class SparseEstimator(BaseEstimator):
 
     def sample_groups(self) -> Mask:
         """The sampler's draws of which groups are on: a row per draw, aligned with ``groups_``."""
-        check_is_fitted(self, "coef_")
+        self._require_binary_prior()
         if self._group_draws is None:
             raise ValueError("Only the sampler knows the groups' joint posterior; fit with method='gibbs'.")
         return self._group_draws.copy()
@@ -141,14 +193,16 @@ class SparseEstimator(BaseEstimator):
             self.prior = replace(prior, **changes)
         return self
 
-    def _checked_prior(self) -> BinaryPrior:
+    def _checked_prior(self) -> Prior:
         if self.method not in METHODS:
             raise ValueError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}.")
         if not isinstance(self.max_iter, Integral) or self.max_iter < 1 or not self.tol > 0 or not self.effort > 0:
             raise ValueError("max_iter must be a whole number from 1, and tol and effort must be positive.")
         prior = SpikeSlab() if self.prior is None else self.prior
-        if not isinstance(prior, BinaryPrior):
-            raise ValueError(f"The estimators fit binary priors such as SetCover(groups), not {type(prior).__name__}.")
+        if not isinstance(prior, BinaryPrior | ContinuousPrior):
+            raise ValueError(f"Give a prior such as SetCover(groups), not {type(prior).__name__}.")
+        if isinstance(prior, ContinuousPrior) and self.method not in ("auto", "gibbs"):
+            raise ValueError(f"{type(prior).__name__} is continuous, and is fitted by sampling; use method='gibbs'.")
         return prior
 
     def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:
@@ -183,7 +237,7 @@ class SparseEstimator(BaseEstimator):
             raise ValueError("always_in lists every column, which leaves nothing to select.")
         return np.array(sorted(positions), dtype=np.intp)
 
-    def _matched(self, prior: BinaryPrior, always_on: Indices) -> Matching:
+    def _matched(self, prior: Prior, always_on: Indices) -> Matching:
         """A covariate that is always in leaves its groups, or it would switch them on."""
         columns = getattr(self, "feature_names_in_", None)
         matching = match(prior.structure, self.n_features_in_, columns)

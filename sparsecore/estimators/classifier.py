@@ -15,7 +15,7 @@ from sklearn.utils.validation import validate_data
 from sparsecore.arrays import Floats, Seed
 from sparsecore.estimators.base import SparseEstimator
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.posterior import Coefficients
 from sparsecore.inference.regression import Regression
 from sparsecore.priors.base import Prior, Setting
 
@@ -81,6 +81,6 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
             raise ValueError(f"Only binary classification is supported. y has {len(self.classes_)} classes.")
         return self._posed(columns, 2.0 * which - 1, 1.0, probit=True)
 
-    def _report(self, posterior: Posterior) -> None:
+    def _report(self, posterior: Coefficients) -> None:
         self._mean = posterior.mean
         self.intercept_ = float(posterior.mean[len(self.coef_) :].sum() - self._centre @ self.coef_)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import validate_data
 from sparsecore.arrays import Floats, Seed
 from sparsecore.estimators.base import SparseEstimator, exact_mean
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.posterior import Coefficients
 from sparsecore.inference.regression import Regression
 from sparsecore.priors.base import Prior, Setting
 from sparsecore.priors.binary import NOISE_VAR
@@ -74,6 +74,6 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
         noise_var = None if self.noise_var is None else float(np.array(NOISE_VAR.checked(self.noise_var)))
         return self._posed(columns, response - self._y_centre, noise_var)
 
-    def _report(self, posterior: Posterior) -> None:
+    def _report(self, posterior: Coefficients) -> None:
         self.intercept_ = float(self._y_centre - self._centre @ self.coef_)
         self.noise_var_ = posterior.noise_var

@@ -11,9 +11,9 @@ from sparsecore.experiments.structures import Structure
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
 from sparsecore.priors.continuous import ScaleMixture
+from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.shrinkage.cubes import Cubes
 from sparsecore.shrinkage.marginal import Marginal
-from sparsecore.shrinkage.propriety import bounded_if_needed
 from sparsecore.shrinkage.sampling import Sampler
 from sparsecore.shrinkage.solvers import solver_for
 from sparsecore.shrinkage.supports import Supports

@@ -19,6 +19,7 @@ from sparsecore.estimators import SparseClassifier, SparseRegressor
 from sparsecore.io.datasets import Dataset
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
+from sparsecore.priors.continuous import SCALE
 
 Model = SparseClassifier | SparseRegressor
 
@@ -34,7 +35,16 @@ class HeldOut:
 
 
 def hyperparameters(card: Card, dataset: Dataset) -> list[Parameter]:
-    return [*card.parameters, SLAB_VAR, *([] if dataset.has_classes else [NOISE_VAR])]
+    return [
+        *card.parameters,
+        SLAB_VAR if card.prior.is_binary else SCALE,
+        *([] if dataset.has_classes else [NOISE_VAR]),
+    ]
+
+
+def can_be_learned(card: Card, parameter: Parameter) -> bool:
+    """A cap, and a continuous prior's shapes and bound, are choices rather than unknowns."""
+    return parameter.name.endswith("_var") or (card.prior.is_binary and parameter.optional)
 
 
 def model_for(
@@ -43,7 +53,9 @@ def model_for(
     """An estimator that learns whatever is not fixed."""
     if card.takes_groups and dataset.groups is None:
         raise ValueError(f"The prior {card.key} needs groups; give a groups file, or choose spike and slab.")
-    prior = card.build(dataset.groups, {**{each.name: None for each in card.parameters if each.optional}, **fixed})
+    prior = card.build(
+        dataset.groups, {**{each.name: None for each in card.parameters if can_be_learned(card, each)}, **fixed}
+    )
     variances = {name: fixed[name] for name in ("slab_var", "noise_var") if name in fixed}
     covariates = [part for name in always_in for part in dataset.expanded.get(name, [name])]
     kind = SparseClassifier if dataset.has_classes else SparseRegressor
@@ -62,8 +74,13 @@ def value_of(model: Model, parameter: Parameter) -> float:
     return getattr(model, f"{name}_") if name.endswith("_var") else getattr(model.prior_, name)
 
 
-def leading(probabilities: Floats, count: int) -> Indices:
-    return np.argsort(-probabilities, kind="stable")[:count]
+def group_scores(model: Model) -> Floats:
+    """What groups are ranked by: their probability or, where the prior gives none, the size of their effect."""
+    return model.group_inclusion_ if model.prior_.is_binary else model.group_effect_
+
+
+def leading(scores: Floats, count: int) -> Indices:
+    return np.argsort(-scores, kind="stable")[:count]
 
 
 def competition(model: Model) -> pd.DataFrame:
@@ -85,9 +102,11 @@ def competition(model: Model) -> pd.DataFrame:
 
 def sensitivity(model: Model, dataset: Dataset, parameter: Parameter, tick: Tick) -> tuple[Floats, list[Model]]:
     """Refits with one hyperparameter fixed at values around its own. What was learned is learned again."""
-    values = value_of(model, parameter) * np.geomspace(1 / 16, 16, 7)
+    values = (value_of(model, parameter) or parameter.start) * np.geomspace(1 / 16, 16, 7)
     if parameter.is_rate:
         values = np.minimum(values, parameter.high)
+    elif not model.prior_.is_binary and not parameter.name.endswith("_var"):
+        values = np.clip(values, parameter.low, parameter.high)
     values = np.unique(np.maximum(values.round(), 1) if parameter.domain == "{1, 2, …}" else values)
     name = parameter.name if parameter.name.endswith("_var") else f"prior__{parameter.name}"
     return values, [fitted(model, dataset.X, dataset.y, tick, effort=_SIDE_EFFORT, **{name: each}) for each in values]

@@ -10,10 +10,10 @@ import numpy as np
 from sparsecore.arrays import Floats, Tick
 from sparsecore.groups import Incidence
 from sparsecore.priors.continuous import ContinuousPrior
+from sparsecore.priors.propriety import bounded_if_needed, is_proper
 from sparsecore.shrinkage.grid import WINDOW
 from sparsecore.shrinkage.marginal import Estimate, Marginal
 from sparsecore.shrinkage.models import needs_sampling
-from sparsecore.shrinkage.propriety import bounded_if_needed, is_proper
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import Sampler
 from sparsecore.shrinkage.solvers import kappa_solver

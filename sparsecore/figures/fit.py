@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.own_data import Model, leading
+from sparsecore.experiments.own_data import Model, group_scores, leading
 from sparsecore.figures.frame import DASHES, GREY, Panels, compact, line, literal
 
 _SHOWN = 12
@@ -19,20 +20,23 @@ def _short(name: str) -> str:
     return literal(name if len(name) <= 26 else name[:25] + "…")
 
 
+def _score_axis(model: Model) -> dict[str, Any]:
+    if model.prior_.is_binary:
+        return {"title": "P(group on)", "range": [-0.03, 1.03]}
+    return {"title": "typical standardised coefficient", "rangemode": "tozero"}
+
+
 def rankings(model: Model, colour: str) -> go.Figure:
-    panels = Panels(["<b>Groups</b>", "<b>Variables</b>, with P(on)"], {}, {}, height=370, shared=False, gap=0.22)
-    groups = leading(model.group_inclusion_, _SHOWN)
-    variables = np.lexsort((-np.abs(model.coef_) / np.maximum(model.coef_std_, 1e-300), -model.inclusion_.round(2)))[
-        :_SHOWN
-    ]
+    is_binary, scores = model.prior_.is_binary, group_scores(model)
+    titles = ["<b>Groups</b>", "<b>Variables</b>" + ", with P(on)" * is_binary]
+    panels, groups = Panels(titles, {}, {}, height=370, shared=False, gap=0.22), leading(scores, _SHOWN)
+    inclusion = model.inclusion_.round(2) if is_binary else np.zeros_like(model.coef_)
+    variables = np.lexsort((-np.abs(model.coef_) / np.maximum(model.coef_std_, 1e-300), -inclusion))[:_SHOWN]
     labels = (
         [_short(model.groups_.names[g]) for g in groups],
-        [f"{_short(model.feature_names_in_[i])} ({model.inclusion_[i]:.2f})" for i in variables],
+        [_short(model.feature_names_in_[i]) + f" ({inclusion[i]:.2f})" * is_binary for i in variables],
     )
-    across = (
-        {"title": "P(group on)", "range": [0, 1]},
-        {"title": "coefficient, with its 95% interval", "zeroline": True},
-    )
+    across = (_score_axis(model), {"title": "coefficient, with its 95% interval", "zeroline": True})
     for index, names in enumerate(labels):
         rows = {
             "tickvals": list(range(len(names))),
@@ -44,7 +48,7 @@ def rankings(model: Model, colour: str) -> go.Figure:
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": compact(model.group_inclusion_[groups]),
+        "x": compact(scores[groups]),
         "y": np.arange(len(groups)),
     }
     panels.add(0, bars | {"marker": {"color": colour}, "hovertemplate": "%{x:.3f}<extra></extra>"})
@@ -57,12 +61,10 @@ def rankings(model: Model, colour: str) -> go.Figure:
 
 def sensitivity(model: Model, label: str, values: Floats, refits: Sequence[Model]) -> go.Figure:
     ticks = {"tickvals": values, "ticktext": [f"{each:.2g}" for each in values]}
-    panels = Panels(
-        [""], {"title": label, "type": "log", **ticks}, {"title": "P(group on)", "range": [-0.03, 1.03]}, height=320
-    )
+    panels = Panels([""], {"title": label, "type": "log", **ticks}, _score_axis(model), height=320)
     marker = {"size": 9, "symbol": ["circle" if each.converged_ else "x" for each in refits]}
-    for group, colour, dash in zip(leading(model.group_inclusion_, 5), _GROUP_COLOURS, DASHES, strict=False):
-        heights = [each.group_inclusion_[group] for each in refits]
+    for group, colour, dash in zip(leading(group_scores(model), 5), _GROUP_COLOURS, DASHES, strict=False):
+        heights = [group_scores(each)[group] for each in refits]
         panels.add(
             0,
             line(

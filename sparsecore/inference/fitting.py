@@ -9,15 +9,20 @@ from dataclasses import replace
 import numpy as np
 
 from sparsecore.arrays import Seed
+from sparsecore.groups import Incidence
 from sparsecore.inference.enumeration import exact_posterior
 from sparsecore.inference.ep import expectation_propagation
-from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.posterior import Coefficients, Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
+from sparsecore.priors.continuous import ContinuousPrior
 
 METHODS = ("auto", "ep", "gibbs", "exact")
 # A sweep of the sampler costs the cube of the smaller side of X.
 MOST_SAMPLED_SIDE = 250
+# So few rows leave the hyperparameters uncertain, and EP, which takes one value of each, is then overconfident.
+FEW_ROWS = 100
+_SETTLED_WITHIN = 0.1
 _SCREENED_COLUMNS = 2000
 _EP_STEPS_BEFORE_SAMPLING = 300
 
@@ -54,22 +59,41 @@ def fit_posterior(
 ) -> Iterator[tuple[str, Posterior]]:
     """Yield the name of the method at work and its posterior so far. The last is the answer."""
     can_sample = method == "gibbs" or (method == "auto" and min(problem.data.X.shape) <= MOST_SAMPLED_SIDE)
-    must_sample = method == "gibbs" or (can_sample and strongly_correlated(problem))
+    held = [name for name in model.free if name not in model.conjugate_rates]
+    learns = bool(model.free) or problem.slab_var is None or problem.noise_var is None
+    worth_averaging = learns and not held and len(problem.data.y) <= FEW_ROWS
+    must_sample = method == "gibbs" or (can_sample and (worth_averaging or strongly_correlated(problem)))
     if method == "exact":
         yield "exact", _exact(problem, model, max_iter, tol)
         return
-    if not must_sample or set(model.free) - set(model.conjugate_rates):
+    unsettled: tuple[str, ...] = ()
+    if not must_sample or held:
+        history = []
         steps = min(max_iter, _EP_STEPS_BEFORE_SAMPLING) if can_sample else max_iter
         for last in expectation_propagation(problem, model, max_iter=steps, tol=tol):
-            yield "ep", last
+            history.append([last.model.values[name] for name in held])
+            yield "ep", replace(last, converged=last.converged and not must_sample)
         if not can_sample or (last.converged and not must_sample):
             return
         model = last.model
+        if not last.converged:
+            swings = np.ptp(np.log(np.array(history[len(history) // 2 - 1 :])), axis=0)
+            unsettled = tuple(name for name, swing in zip(held, swings, strict=True) if swing > _SETTLED_WITHIN)
 
-    from sparsecore.inference.gibbs.sampler import gibbs  # numba takes a second to load
+    from sparsecore.inference.gibbs.supports import sample_supports  # numba takes a second to load
 
-    for posterior in gibbs(problem, model, random_state, effort=effort):
-        yield "gibbs", posterior
+    for each in sample_supports(problem, model, random_state, effort):
+        yield "gibbs", replace(each, converged=each.converged and not unsettled, unsettled=unsettled)
+
+
+def fit_continuous(
+    problem: Regression, prior: ContinuousPrior, incidence: Incidence, random_state: Seed, *, effort: float
+) -> Iterator[tuple[str, Coefficients]]:
+    """As ``fit_posterior``, for a prior that only the sampler can fit."""
+    from sparsecore.inference.gibbs.variances import sample_variances
+
+    for each in sample_variances(problem, prior, incidence, random_state, effort):
+        yield "gibbs", each
 
 
 def _exact(problem: Regression, model: SupportModel, max_iter: int, tol: float) -> Posterior:

@@ -11,25 +11,32 @@ from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.support import SupportModel
 
 
-@dataclass(frozen=True, eq=False)
-class Posterior:
-    """A posterior over coefficients, and the hyperparameters it was computed at."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Coefficients:
+    """A posterior over coefficients, and the scales it was computed at."""
 
     mean: Floats
     variance: Floats
     covariance: Covariance
-    inclusion: Floats
-    group_inclusion: Floats  # of the distinct groups
-    model: SupportModel
     slab_var: float | Floats
     noise_var: float
     n_iter: int = 1
     residual: float = 0.0  # EP's distance from a fixed point, or the sampler's largest standard error
     converged: bool = True
+    unsettled: tuple[str, ...] = ()  # hyperparameters that were held at a value that EP had not settled on
     draws: Floats | None = None  # this and the rest are the sampler's alone
-    group_draws: Floats | None = None
     r_hat: float | None = None
     ess: float | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Posterior(Coefficients):
+    """Under a binary prior there is a posterior over supports too."""
+
+    inclusion: Floats
+    group_inclusion: Floats  # of the distinct groups
+    model: SupportModel
+    group_draws: Floats | None = None
 
 
 def slab_evidence(precision: Floats | float, shift: Floats, slab_var: float | Floats) -> Floats:

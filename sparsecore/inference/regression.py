@@ -62,9 +62,14 @@ class Regression:
         if self.slab_var is not None:
             return 1.0, 0.0
         # Classes that can be separated put no upper limit on the slab, so the probit's prior is firmer.
-        return 0.1 * self.power / float(
-            np.average(self.column_power, weights=self.optional)
-        ), 1.0 if self.probit else 1.5
+        typical = float(np.average(self.column_power, weights=self.optional))
+        return 0.1 * self.power / typical, 1.0 if self.probit else 1.5
+
+    @property
+    def scale_prior(self) -> tuple[float, float]:
+        """The same for a continuous prior, where every variable has a share and the z can be of any size."""
+        median, spread = self.slab_prior
+        return (median / self.optional.sum(), 3.0) if spread else (median, spread)
 
     @property
     def noise_prior(self) -> tuple[float, float]:

@@ -63,6 +63,7 @@ class Prior:
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     # The parts of its factor graph: "cover", "count", "field", "tree", "cap" or "tied".
     wiring: ClassVar[tuple[str, ...]] = ()
+    is_binary: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if hasattr(self, "groups") and not isinstance(self.groups, Groups):

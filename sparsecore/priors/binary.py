@@ -48,6 +48,7 @@ class BinaryPrior(Prior):
     Methods take ``values`` rather than reading fields, since those left at None change during a fit.
     """
 
+    is_binary: ClassVar[bool] = True
     # Whether the rates are plain chances, so that the prior needs no normaliser.
     generative: ClassVar[bool] = False
 

@@ -18,6 +18,10 @@ ALPHA = Parameter(
     "How strongly the MRF pulls the variances in a group together.",
 )  # fmt: skip
 RATE = Parameter("rate", "λ", "Rate", 0.1, 5.0, 1.0, meaning="Larger shrinks every coefficient more.")
+SCALE = Parameter(
+    "slab_var", "τ²", "Overall scale", 1e-6, 100.0, 1.0,
+    meaning="In a regression it multiplies every variance, so that β is N(0, τ²z).",
+)  # fmt: skip
 BOUND = Parameter(
     "bound", "B", "Bound on the variances", 100.0, 1e8, 1e4, "[100, ∞)",
     "An improper prior is cut off to 1/B ≤ z ≤ B, and the result depends on where.", optional=True,

@@ -19,7 +19,6 @@ from sparsecore.priors import (
     tree_set_cover,
 )
 from sparsecore.priors.base import Card
-from sparsecore.priors.binary import BinaryPrior
 
 FAMILIES: dict[str, tuple[Card, ...]] = {
     "Independent": (
@@ -61,4 +60,5 @@ FAMILIES: dict[str, tuple[Card, ...]] = {
 }
 
 CARDS: dict[str, Card] = {card.key: card for family in FAMILIES.values() for card in family}
-BINARY = tuple(card for card in CARDS.values() if issubclass(card.prior, BinaryPrior))
+BINARY = tuple(card for card in CARDS.values() if card.prior.is_binary)
+CONTINUOUS = tuple(card for card in CARDS.values() if not card.prior.is_binary)

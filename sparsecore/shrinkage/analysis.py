@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -13,15 +12,14 @@ from numpy.typing import ArrayLike
 from scipy.special import logit
 
 from sparsecore.arrays import Floats, Seed
-from sparsecore.groups import Incidence, Matching
+from sparsecore.groups import Matching
 from sparsecore.groups.matching import covering
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import SLAB_VAR
-from sparsecore.priors.continuous import BOUND
 from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
+from sparsecore.priors.propriety import is_proper, with_default_bound
 from sparsecore.shrinkage.grid import WINDOW
 from sparsecore.shrinkage.models import smallest_resolved_kappa
-from sparsecore.shrinkage.propriety import is_proper
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import Sampler
 from sparsecore.shrinkage.solvers import kappa_solver, solver_for
@@ -44,7 +42,8 @@ def posterior_mean(
     rows = observed.reshape(-1, observed.shape[-1])
     matching = _structure(prior, rows.shape[1], exactly=True)
     SLAB_VAR.checked(slab_var)
-    solver = solver_for(_bounded(prior, matching.incidence, observed=True), matching, random_state, slab_var=slab_var)
+    prior = with_default_bound(prior, matching.incidence, observed=True, stacklevel=2)
+    solver = solver_for(prior, matching, random_state, slab_var=slab_var)
     lost, error = _answer(solver, lambda each: each.shrinkage(rows), return_error)
     mean = observed - lost.reshape(observed.shape)
     return (mean, error.reshape(observed.shape)) if return_error else mean
@@ -97,20 +96,11 @@ def _structure(prior: Prior, n_variables: int, *, exactly: bool = False) -> Matc
     return covering(prior.structure, n_variables, exactly=exactly)
 
 
-def _bounded(prior: Prior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = ()) -> Prior:
-    if getattr(prior, "bound", None) or is_proper(prior, incidence, observed=observed, held=held):
-        return prior
-    warnings.warn(
-        f"{type(prior).__name__} is improper here, so each variance is kept between 1/{BOUND.start:g} and "
-        f"{BOUND.start:g}, and the result depends on that; pass bound= to choose it.",
-        stacklevel=3 if observed else 4,
-    )
-    return replace(prior, bound=BOUND.start)  # type: ignore[call-arg]
-
-
 def _pinned_solver(prior: Prior, variables: tuple[int, ...], kappa: Floats, random_state: Seed) -> Quadrature | Sampler:
     incidence = _structure(prior, max(variables) + 1).incidence
-    solver = kappa_solver(_bounded(prior, incidence, held=variables[:2]), incidence, random_state)
+    solver = kappa_solver(
+        with_default_bound(prior, incidence, held=variables[:2], stacklevel=3), incidence, random_state
+    )
     if "tied" in prior.wiring and len({*incidence.memberships.items[[*variables]]}) < len(variables):
         raise ValueError("Under this prior the variables of a group share one κ; pick variables from different groups.")
     if np.abs(logit(kappa)).max() > solver.prior.log_bound:

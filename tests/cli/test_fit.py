@@ -19,7 +19,7 @@ def table(tmp_path, monkeypatch):
 
 def test_fit_writes_what_the_estimator_finds_and_keeps_names_as_text(table, capsys):
     assert main(["fit", "data.csv", "--target", "y", "--groups", "groups.csv", "--out", "new/out"]) == 0
-    model = sc.SparseRegressor(sc.SetCover([[0, 1], [2, 3]])).fit(table.drop(columns="y"), table.y)
+    model = sc.SparseRegressor(sc.SetCover([[0, 1], [2, 3]]), random_state=0).fit(table.drop(columns="y"), table.y)
     coefficients, groups = pd.read_csv("new/out/coefficients.csv"), pd.read_csv("new/out/groups.csv")
     assert list(coefficients.columns[:4]) == ["feature", "mean", "std", "inclusion"]
     np.testing.assert_allclose(coefficients["mean"], model.coef_, atol=1e-5)
@@ -50,6 +50,29 @@ def test_bad_input_is_one_line_and_status_2(arguments, cause, capsys):
     assert main(["fit", "data.csv", "--target", "y", *arguments.split()]) == 2
     [message] = capsys.readouterr().err.splitlines()
     assert cause in message
+
+
+@pytest.mark.usefixtures("table")
+def test_a_continuous_prior_leaves_inclusion_empty_and_says_why(capsys):
+    assert (
+        main(
+            ["fit", "data.csv", "--target", "y", "--groups", "groups.csv", "--out", "out", "--prior", "group-horseshoe"]
+        )
+        == 0
+    )
+    groups = pd.read_csv("out/groups.csv", index_col="group")
+    assert groups.inclusion.isna().all()
+    assert groups.effect.idxmax() == "ab"
+    assert "no inclusion probabilities" in capsys.readouterr().out
+
+
+def test_leukemia_runs_as_it_is(data, tmp_path):
+    table, classes, groups = (
+        str(data / "tables" / name) for name in ("Leukemia_hgu95av2.trim.gct", "Leukemia.cls", "h.all.v7.0.symbols.gmt")
+    )
+    options = ["--classes", classes, "--groups", groups, "--out", str(tmp_path), "--effort", "0.05"]
+    assert main(["fit", table, "--target", "class", *options]) == 0
+    assert pd.read_csv(tmp_path / "groups.csv").inclusion.sum() > 1
 
 
 def test_birthwt_runs_as_it_is(data, tmp_path):

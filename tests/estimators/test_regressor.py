@@ -1,10 +1,15 @@
+import pickle
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sparsecore as sc
@@ -14,7 +19,7 @@ PROBLEM = chain_problem(0)
 X, y = PROBLEM.X, PROBLEM.y
 
 
-@parametrize_with_checks([sc.SparseRegressor()])
+@parametrize_with_checks([sc.SparseRegressor(), sc.SparseRegressor(sc.GeneralisedBeta(), effort=0.1)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -23,20 +28,83 @@ def test_scikit_learn_conventions(estimator, check):
 def test_with_everything_learned_the_priors_rank_as_in_section_5_1():
     problems = [chain_problem(seed) for seed in range(30)]
     errors = [
-        np.mean([each.error(sc.SparseRegressor(prior).fit(each.X, each.y).coef_) for each in problems])
+        np.mean(
+            [
+                each.error(sc.SparseRegressor(prior, method="ep", max_iter=150).fit(each.X, each.y).coef_)
+                for each in problems
+            ]
+        )
         for prior in (sc.SetCover(CHAIN), sc.MarkovField(CHAIN), sc.GroupCounting(CHAIN), None)
     ]
     assert errors == sorted(errors)
     assert errors[0] <= 0.205
 
 
-def test_units_do_not_change_the_probabilities():
+@pytest.mark.parametrize("method", ["ep", "gibbs"])
+def test_units_do_not_change_the_probabilities(method):
     scale = np.geomspace(1e-4, 1e4, 82)
-    plain = sc.SparseRegressor(sc.SetCover(CHAIN)).fit(X, y)
-    scaled = sc.SparseRegressor(sc.SetCover(CHAIN)).fit(X * scale + 7, 1e6 * y - 3)
+    plain = sc.SparseRegressor(sc.SetCover(CHAIN), method=method, random_state=0).fit(X, y)
+    scaled = sc.SparseRegressor(sc.SetCover(CHAIN), method=method, random_state=0).fit(X * scale + 7, 1e6 * y - 3)
     np.testing.assert_allclose(scaled.inclusion_, plain.inclusion_, atol=1e-6)
     np.testing.assert_allclose(scaled.coef_ * scale / 1e6, plain.coef_, atol=1e-6)
     assert scaled.noise_var_ == pytest.approx(1e12 * plain.noise_var_)
+
+
+@pytest.mark.parametrize(("method", "tolerance"), [("ep", 1e-6), ("gibbs", 0.07)])
+def test_the_order_of_columns_and_groups_does_not_matter(method, tolerance):
+    rng = np.random.default_rng(0)
+    columns, order = rng.permutation(82), rng.permutation(len(CHAIN))
+    shuffled = sc.Groups([np.argsort(columns)[[*CHAIN[g]]] for g in order])
+    plain = sc.SparseRegressor(sc.SetCover(CHAIN), method=method, random_state=0).fit(X, y)
+    moved = sc.SparseRegressor(sc.SetCover(shuffled), method=method, random_state=1).fit(X[:, columns], y)
+    np.testing.assert_allclose(moved.inclusion_, plain.inclusion_[columns], atol=tolerance)
+    np.testing.assert_allclose(moved.group_inclusion_, plain.group_inclusion_[order], atol=tolerance)
+
+
+def test_a_pipeline_keeps_the_names_by_which_groups_are_given():
+    table = pd.DataFrame(X).add_prefix("x")
+    prior = sc.SetCover({str(g): table.columns[[*group]] for g, group in enumerate(CHAIN)}, 0.2, 1)
+    pipeline = make_pipeline(StandardScaler(), sc.SparseRegressor(prior, 1, 1)).set_output(transform="pandas")
+    restored = pickle.loads(pickle.dumps(pipeline.fit(table, y)))
+    np.testing.assert_allclose(restored.predict(table), sc.SparseRegressor(prior, 1, 1).fit(table, y).predict(table))
+
+
+def test_each_fold_of_a_cross_validation_warns_for_itself():
+    with pytest.warns(ConvergenceWarning) as caught:
+        cross_val_score(sc.SparseRegressor(sc.SetCover(CHAIN), method="ep", max_iter=2), X, y, cv=3)
+    assert len(caught) == 3
+
+
+def test_rates_that_ep_left_unsettled_are_not_passed_off():
+    with pytest.warns(ConvergenceWarning, match="learning of p_group.*did not converge"):
+        sc.SparseRegressor(sc.GroupCounting(CHAIN), random_state=0, max_iter=3, effort=0.1).fit(X, y)
+
+
+@pytest.mark.parametrize("shape", [(200, 50_000), (100_000, 200)])
+def test_memory_is_a_few_copies_of_the_data(shape):
+    rng = np.random.default_rng(0)
+    columns = rng.normal(size=shape)
+    model = sc.SparseRegressor(sc.SetCover(np.arange(shape[1]).reshape(-1, 10)), method="ep", max_iter=2)
+    tracemalloc.start()
+    list(model.iter_fit(columns, columns[:, 0] + rng.normal(size=shape[0])))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * columns.nbytes
+
+
+def test_learned_hyperparameters_leave_the_probabilities_calibrated():
+    claimed, truly = [], []
+    for rng in map(np.random.default_rng, range(150)):
+        p_group, p_within = rng.beta(1, 3), rng.random()
+        on = np.repeat(rng.random(3) < p_group, 8) & (rng.random(24) < p_within)
+        columns = rng.normal(size=(20, 24))
+        model = sc.SparseRegressor(sc.SetCover(np.arange(24).reshape(3, 8)), 1, 1, standardize=False, random_state=0)
+        model.set_params(effort=0.2).fit(columns, columns @ (on * rng.normal(size=24)) + rng.normal(size=20))
+        claimed.extend(model.inclusion_)
+        truly.extend(on)
+    bins = np.minimum(5 * np.array(claimed), 4).astype(int)
+    counts = np.bincount(bins)
+    assert (np.abs(np.bincount(bins, np.subtract(claimed, truly)) / counts) < 1.5 / np.sqrt(counts)).all()
 
 
 def test_predictive_intervals_cover_new_data():
@@ -71,7 +139,7 @@ def test_groups_by_name_with_uncovered_and_constant_columns():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(60, 5)), columns=list("abcde")).assign(flat=0.1)
     response = 2 * table.a - table.b + 3 * table.e + 0.3 * rng.normal(size=60)
-    model = sc.SparseRegressor(sc.SetCover({"ab": ["a", "b"], "cd": ["c", "d"]})).fit(table, response)
+    model = sc.SparseRegressor(sc.SetCover({"ab": ["a", "b"], "cd": ["c", "d"]}), random_state=0).fit(table, response)
     assert model.groups_.names == ("ab", "cd", "e", "flat")
     assert (model.group_inclusion_[:3] > 0.5).tolist() == [True, False, True]
     np.testing.assert_allclose(model.coef_, [2, -1, 0, 0, 3, 0], atol=0.15)

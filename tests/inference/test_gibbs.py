@@ -33,7 +33,7 @@ def correlated(n_rows):
 )
 def test_the_sampler_against_enumeration(prior, n_rows):
     sampled, exact = (
-        sc.SparseRegressor(prior, 1, 1, each, random_state=0, effort=4).fit(*correlated(n_rows))
+        sc.SparseRegressor(prior, 1, 1, each, random_state=0, effort=9).fit(*correlated(n_rows))
         for each in ("gibbs", "exact")
     )
     assert sampled.converged_

@@ -28,7 +28,13 @@ def test_the_checks_on_the_synthetic_chain(visit):
     gap = re.search(r"differ by up to (\d\.\d+)", checked(app, "Does EP agree with the sampler?").caption[2].value)
     assert float(gap[1]) < 0.1
     scores = checked(app, "Which prior predicts best?").table[1].value["Held-out R²"].astype(float)
-    assert scores["SCP"] > max(scores["SS"], scores["Lasso"])
+    assert scores["Set cover"] > max(scores["Spike and slab"], scores["Lasso"])
+
+
+def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
+    app = visit("your_data", fitted_prior="Continuous set cover with min", effort="0.3")
+    app.button[0].click().run()
+    assert re.match(r"x(25 to x34|33 to x42) has the largest.*no inclusion probabilities", app.caption[0].value)
 
 
 @pytest.mark.parametrize("name", ["Diabetes", "Breast cancer"])

@@ -10,7 +10,7 @@ from sparsecore import shrinkage
 from sparsecore.experiments.section4 import Study
 from sparsecore.experiments.structures import PRESETS
 from sparsecore.groups.matching import covering
-from sparsecore.shrinkage.propriety import is_proper
+from sparsecore.priors.propriety import is_proper
 
 TRIANGLE = sc.Groups([[0, 1], [1, 2], [0, 2]])
 LOG_Z = np.arange(-14, 12, 0.125)

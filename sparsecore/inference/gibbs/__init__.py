@@ -1,1 +1,1 @@
-"""A sampler over supports, with the coefficients integrated out. Importing its kernels loads numba."""
+"""Markov chain samplers for regression. Importing their kernels loads numba."""

@@ -1,111 +1,105 @@
-"""Run several chains until their inclusion probabilities are precise, or the work allowed is spent."""
+"""Run several chains until the probabilities they watch are precise, or the work allowed is spent."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.gibbs.diagnostics import Mixing, mixing
-from sparsecore.inference.gibbs.moves import advance, scratch_for
-from sparsecore.inference.gibbs.state import Evidence, Network, empty_chain, evidence_of, network_of
-from sparsecore.inference.posterior import Posterior
 from sparsecore.inference.regression import Regression
-from sparsecore.inference.support import SupportModel
 
 N_CHAINS = 4
-TARGET_ERROR = 0.01
+TARGET_ERROR = 0.015
 TRUSTED_ERROR, TRUSTED_R_HAT = 0.04, 1.1
 # Work is counted in operations rather than seconds, so that a seed gives the same answer on any machine.
-WORK = 1.2e11
+WORK = 1.7e11
 _FEWEST_RECORDS, _MOST_RECORDS, _RECORDS_AT_ONCE = 160, 320, 16
 _BURN_IN_SHARE = 0.2
 
 
-class _Runner:
-    """One chain and its records: the mean over each stretch of sweeps, and the coefficients and groups at its end."""
+class Walk:
+    """One chain. Its records are the mean over each stretch of sweeps, and a draw at the end of each."""
 
-    def __init__(
-        self, model: SupportModel, network: Network, evidence: Evidence, y: Floats, rng: np.random.Generator
-    ) -> None:
-        self.network, self.evidence, self.rng = network, evidence, rng
-        self.chain, self.scratch = empty_chain(model, network, evidence, y, rng), scratch_for(network)
-        self.groups = model.graph.groups
+    n_watched: int  # the on/off states by which convergence is judged
+
+    def __init__(self) -> None:
         self.means: list[Floats] = []
         self.draws: list[Floats] = []
+        self.work = 0.0
+
+    def advance(self, n_sweeps: int) -> tuple[Floats, Floats]:
+        """Totals of the watched states, β, the two log scales and any rates; and a draw that begins with β."""
+        raise NotImplementedError
 
     def extend(self, stretch: int) -> None:
         for _ in range(_RECORDS_AT_ONCE):
-            totals = np.zeros(len(self.chain.on) + len(self.chain.draw) + 2 + len(self.chain.rates))
-            advance(self.network, self.evidence, self.chain, self.scratch, stretch, totals, self.rng)
+            totals, draw = self.advance(stretch)
             self.means.append((totals / stretch).astype(np.float32))
-            self.draws.append(np.concatenate([self.chain.draw, self.chain.on[self.groups]], dtype=np.float32))
+            self.draws.append(draw.astype(np.float32))
 
     def halve(self) -> None:
         self.means = [(one + other) / 2 for one, other in zip(self.means[::2], self.means[1::2], strict=True)]
         self.draws = self.draws[1::2]
 
 
-def gibbs(problem: Regression, model: SupportModel, random_state: Seed, *, effort: float = 1.0) -> Iterator[Posterior]:
-    """Yield the posterior so far. Free rates are sampled where that is conjugate; the rest stay as they are."""
-    sampled = model.conjugate_rates
-    network, (evidence, y) = network_of(model, sampled), evidence_of(problem)
-    runners = [_Runner(model, network, evidence, y, rng) for rng in np.random.default_rng(random_state).spawn(N_CHAINS)]
-    stretch = 2
-    while True:
-        with threadpool_limits(1), ThreadPoolExecutor(N_CHAINS) as pool:
-            list(pool.map(_Runner.extend, runners, [stretch] * N_CHAINS))
-        n_records = len(runners[0].means)
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """All the chains' records after burn-in."""
+
+    watched: Floats
+    means: Floats
+    draws: Floats
+    agreement: Mixing
+    n_sweeps: int
+    converged: bool
+
+    def of_coefficients(self, problem: Regression) -> dict[str, Any]:
+        """The fields that every sampled posterior has."""
+        n_variables = problem.data.X.shape[1]
+        mean, draws = self.means[:n_variables], self.draws[:, :n_variables]
+        covariance = Covariance(np.zeros(n_variables), (draws - mean.astype(np.float32)) / len(draws) ** 0.5)
+        slab, noise = np.exp(self.means[n_variables:][:2]).tolist()
+        return {
+            "mean": mean,
+            "variance": covariance.variances,
+            "covariance": covariance,
+            "slab_var": slab if problem.slab_var is None else problem.slab_var,
+            "noise_var": noise if problem.noise_var is None else problem.noise_var,
+            "n_iter": self.n_sweeps,
+            "residual": self.agreement.error,
+            "converged": self.converged,
+            "draws": draws,
+            "r_hat": self.agreement.r_hat,
+            "ess": self.agreement.ess,
+        }
+
+
+def run_chains(start: Callable[[np.random.Generator], Walk], random_state: Seed, effort: float) -> Iterator[Pooled]:
+    walks = [start(rng) for rng in np.random.default_rng(random_state).spawn(N_CHAINS)]
+    stretch, n_watched, finished = 2, walks[0].n_watched, False
+    libraries = ThreadpoolController()
+    while not finished:
+        with libraries.limit(limits=1), ThreadPoolExecutor(N_CHAINS) as pool:
+            list(pool.map(Walk.extend, walks, [stretch] * N_CHAINS))
+        n_records = len(walks[0].means)
         first = int(_BURN_IN_SHARE * n_records)
-        means, draws = (np.array([getattr(each, name)[first:] for each in runners]) for name in ("means", "draws"))
-        agreement = mixing(means[..., : len(network.source)], stretch * (n_records - first))
+        means, draws = (np.array([getattr(each, name)[first:] for each in walks]) for name in ("means", "draws"))
+        agreement = mixing(means[..., :n_watched], stretch * (n_records - first))
         enough = n_records >= _FEWEST_RECORDS
-        spent = sum(int(each.scratch.used[2]) for each in runners) / (WORK * effort)
-        finished = (enough and agreement.error < TARGET_ERROR / effort**0.5) or spent > (1 if enough else 3)
+        spent = sum(each.work for each in walks) / (WORK * effort)
         trusted = enough and agreement.error < TRUSTED_ERROR and agreement.r_hat < TRUSTED_R_HAT
-        yield _summary(problem, model, means, draws, agreement, stretch * n_records, finished and trusted)
-        if finished:
-            return
+        finished = (trusted and agreement.error < TARGET_ERROR / effort**0.5) or spent > (1 if enough else 3)
+        watched, rest = np.split(means.mean(axis=(0, 1), dtype=float), [n_watched])
+        draws = draws.reshape(-1, draws.shape[-1])
+        yield Pooled(watched, rest, draws, agreement, stretch * n_records, finished and trusted)
         if n_records == _MOST_RECORDS:
             stretch *= 2
-            for each in runners:
+            for each in walks:
                 each.halve()
-
-
-def _summary(
-    problem: Regression,
-    model: SupportModel,
-    means: Floats,
-    draws: Floats,
-    agreement: Mixing,
-    n_sweeps: int,
-    converged: bool,
-) -> Posterior:
-    graph = model.graph
-    states, mean, log_scales, rates = np.split(
-        means.mean(axis=(0, 1), dtype=float), np.cumsum([len(graph.bias), graph.n_variables, 2])
-    )
-    draws, group_draws = np.split(draws.reshape(-1, draws.shape[-1]), [graph.n_variables], axis=1)
-    covariance = Covariance(np.zeros(len(mean)), (draws - mean.astype(np.float32)) / len(draws) ** 0.5)
-    slab, noise = np.exp(log_scales).tolist()
-    return Posterior(
-        mean=mean,
-        variance=covariance.variances,
-        covariance=covariance,
-        inclusion=states[graph.variables],
-        group_inclusion=states[graph.groups],
-        model=model.with_values(dict(zip(model.conjugate_rates, rates.tolist(), strict=True))),
-        slab_var=slab if problem.slab_var is None else problem.slab_var,
-        noise_var=noise if problem.noise_var is None else problem.noise_var,
-        n_iter=n_sweeps,
-        residual=agreement.error,
-        converged=converged,
-        draws=draws,
-        group_draws=group_draws.astype(bool),
-        r_hat=agreement.r_hat,
-        ess=agreement.ess,
-    )

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices, Mask
-from sparsecore.inference.gibbs.likelihood import compiled, draw_coefficients, try_changes, update_latent, update_scales
-from sparsecore.inference.gibbs.state import Chain, Evidence, Network
+from sparsecore.compiling import entry, helper
+from sparsecore.inference.gibbs.evidence import Evidence
+from sparsecore.inference.gibbs.likelihood import draw_coefficients, gather, try_changes, update_latent, update_scales
+from sparsecore.inference.gibbs.support_state import Chain, Network
 
 _MOST_MOVES = 60
 
@@ -30,14 +32,14 @@ def scratch_for(network: Network) -> Scratch:
     return Scratch(nodes, factors, variables, np.full(n_factors, -1), np.zeros(n_nodes, dtype=bool), used)
 
 
-@compiled
+@helper
 def _chance(network: Network, chain: Chain, factor: int, count: int) -> float:
     if network.opens_at[factor] == 0:
         return 1.0 if count > 0 else 0.0
     return chain.chance[factor] if count >= network.opens_at[factor] else 0.0
 
 
-@compiled
+@helper
 def _log_tally(network: Network, factor: int, count: int) -> float:
     size = network.size[factor]
     return (
@@ -47,7 +49,7 @@ def _log_tally(network: Network, factor: int, count: int) -> float:
     )
 
 
-@compiled
+@helper
 def _touch(chain: Chain, scratch: Scratch, factor: int) -> None:
     if scratch.old_count[factor] < 0:
         scratch.old_count[factor] = chain.counts[factor]
@@ -55,7 +57,7 @@ def _touch(chain: Chain, scratch: Scratch, factor: int) -> None:
         scratch.used[1] += 1
 
 
-@compiled
+@helper
 def _flip(network: Network, chain: Chain, scratch: Scratch, node: int) -> float:
     chain.on[node] = not chain.on[node]
     scratch.nodes[scratch.used[0]], scratch.moved[node] = node, True
@@ -69,7 +71,7 @@ def _flip(network: Network, chain: Chain, scratch: Scratch, node: int) -> float:
     return change * chain.bias[node]
 
 
-@compiled
+@helper
 def _follow_through(network: Network, chain: Chain, scratch: Scratch, rng: np.random.Generator) -> float:
     """Redraw from the prior each target whose chance has changed; those draws cancel in the acceptance ratio."""
     gain, level, deeper = 0.0, 0, True
@@ -93,24 +95,27 @@ def _follow_through(network: Network, chain: Chain, scratch: Scratch, rng: np.ra
     return gain
 
 
-@compiled
+@helper
 def _settle(
     network: Network, evidence: Evidence, chain: Chain, scratch: Scratch, gain: float, rng: np.random.Generator
 ) -> None:
     """Accept the move, given everything but the likelihood in ``gain``, or undo it."""
     n_changed = 0
     for k in range(scratch.used[0]):
-        if scratch.nodes[k] < network.n_variables:
-            scratch.variables[n_changed] = scratch.nodes[k]
+        node = scratch.nodes[k]
+        if node < network.n_variables:
+            scratch.variables[n_changed], chain.fit.share[node] = node, chain.on[node] * evidence.slab_share[node]
             n_changed += 1
     accepted = False
     if gain > -np.inf:
-        accepted = try_changes(evidence, chain, scratch.variables[:n_changed], -rng.standard_exponential() - gain)
-        scratch.used[2] += n_changed * len(chain.y) ** 2
+        accepted = try_changes(evidence, chain.fit, scratch.variables[:n_changed], -rng.standard_exponential() - gain)
+        scratch.used[2] += n_changed * len(chain.fit.y) ** 2
     scratch.used[2] += 5000 + 200 * scratch.used[1]
     for k in range(scratch.used[0]):
         node = scratch.nodes[k]
         scratch.moved[node], chain.on[node] = False, chain.on[node] == accepted
+        if node < network.n_variables:
+            chain.fit.share[node] = chain.on[node] * evidence.slab_share[node]
     for k in range(scratch.used[1]):
         factor = scratch.factors[k]
         if not accepted:
@@ -119,7 +124,7 @@ def _settle(
     scratch.used[0] = scratch.used[1] = 0
 
 
-@compiled
+@helper
 def _count_on(on: Mask, pool: Indices) -> int:
     total = 0
     for node in pool:
@@ -127,12 +132,12 @@ def _count_on(on: Mask, pool: Indices) -> int:
     return total
 
 
-@compiled
+@helper
 def _below(limit: int, rng: np.random.Generator) -> int:
     return int(rng.random() * limit)
 
 
-@compiled
+@helper
 def _pick(on: Mask, pool: Indices, wanted: bool, rng: np.random.Generator) -> int:
     while True:
         node = pool[_below(len(pool), rng)]
@@ -140,7 +145,7 @@ def _pick(on: Mask, pool: Indices, wanted: bool, rng: np.random.Generator) -> in
             return node
 
 
-@compiled
+@helper
 def _overlapping(network: Network, group_node: int, rng: np.random.Generator) -> tuple[int, float]:
     """A group of a random member of this one, and the log ratio of the chances of that choice and its reverse."""
     starts, group = network.member_starts, group_node - network.n_variables
@@ -154,7 +159,7 @@ def _overlapping(network: Network, group_node: int, rng: np.random.Generator) ->
     )
 
 
-@compiled
+@helper
 def _births_deaths_and_swaps(
     network: Network, evidence: Evidence, chain: Chain, scratch: Scratch, pool: Indices, rng: np.random.Generator
 ) -> None:
@@ -188,15 +193,13 @@ def _births_deaths_and_swaps(
             n_on = then_on
 
 
-@compiled
+@helper
 def _update_support(
     network: Network, evidence: Evidence, chain: Chain, scratch: Scratch, rng: np.random.Generator
 ) -> None:
     _births_deaths_and_swaps(network, evidence, chain, scratch, network.roots, rng)
     if network.selects_groups:
-        _births_deaths_and_swaps(
-            network, evidence, chain, scratch, network.n_variables + np.arange(network.n_groups), rng
-        )
+        _births_deaths_and_swaps(network, evidence, chain, scratch, network.group_nodes, rng)
         for variable in range(network.n_variables):
             factor = network.source[variable]
             # Skipping some at random stops a variable with no evidence from merely alternating.
@@ -208,33 +211,33 @@ def _update_support(
     for _ in range(min(network.n_groups, _MOST_MOVES // 6)):
         group, gain = _below(network.n_groups, rng), 0.0
         members = network.members[network.member_starts[group] : network.member_starts[group + 1]]
-        if len(members) <= len(chain.y):
+        if len(members) <= len(chain.fit.y):
             for variable in members:
                 gain += _flip(network, chain, scratch, variable)
             _settle(network, evidence, chain, scratch, gain + _follow_through(network, chain, scratch, rng), rng)
 
 
-@compiled
-def _update_rates(network: Network, chain: Chain, rng: np.random.Generator) -> None:
-    tallies = np.zeros((len(chain.rates), 2))
+@helper
+def _update_rate(network: Network, chain: Chain, which: int, rng: np.random.Generator) -> None:
+    n_on = n_tried = 0
     for node in range(len(chain.on)):
-        if network.node_rate[node] >= 0:
-            tallies[network.node_rate[node], int(chain.on[node])] += 1
+        if network.node_rate[node] == which:
+            n_on, n_tried = n_on + chain.on[node], n_tried + 1
     for factor in range(len(chain.counts)):
-        if network.gate_rate[factor] >= 0 and chain.counts[factor] >= network.opens_at[factor]:
-            tallies[network.gate_rate[factor], int(chain.on[network.target[factor]])] += 1
-    for k in range(len(chain.rates)):
-        chain.rates[k] = min(max(rng.beta(1 + tallies[k, 1], network.rate_prior[k] + tallies[k, 0]), 1e-12), 1 - 1e-12)
-    log_odds = np.log(chain.rates / (1 - chain.rates))
+        if network.gate_rate[factor] == which and chain.counts[factor] >= network.opens_at[factor]:
+            n_on, n_tried = n_on + chain.on[network.target[factor]], n_tried + 1
+    odds = rng.standard_gamma(1.0 + n_on) / rng.standard_gamma(network.rate_prior[which] + n_tried - n_on)
+    log_odds = min(max(np.log(odds), -27.0), 27.0)
+    chain.rates[which] = 1 / (1 + np.exp(-log_odds))
     for node in range(len(chain.on)):
-        if network.node_rate[node] >= 0:
-            chain.bias[node] = log_odds[network.node_rate[node]]
+        if network.node_rate[node] == which:
+            chain.bias[node] = log_odds
     for factor in range(len(chain.counts)):
-        if network.gate_rate[factor] >= 0:
-            chain.chance[factor] = chain.rates[network.gate_rate[factor]]
+        if network.gate_rate[factor] == which:
+            chain.chance[factor] = chain.rates[which]
 
 
-@compiled
+@entry
 def advance(
     network: Network,
     evidence: Evidence,
@@ -245,21 +248,23 @@ def advance(
     rng: np.random.Generator,
 ) -> None:
     """Run sweeps, adding to ``totals`` each one's states, coefficient means, log scales and rates, in that order."""
-    n_nodes = len(chain.on)
+    n_nodes, fit = len(chain.on), chain.fit
     after_means = n_nodes + network.n_variables
     for _ in range(n_sweeps):
-        _update_rates(network, chain, rng)
-        update_scales(evidence, chain, rng)
+        for which in range(len(chain.rates)):
+            _update_rate(network, chain, which, rng)
+        gather(evidence, fit)
+        update_scales(evidence, fit, rng)
         _update_support(network, evidence, chain, scratch, rng)
-        draw_coefficients(evidence, chain, totals[n_nodes:after_means], rng)
+        draw_coefficients(evidence, fit, totals[n_nodes:after_means], rng)
         if len(evidence.signs):
-            update_latent(evidence, chain, rng)
+            update_latent(evidence, fit, rng)
         n_on = 0
         for node in range(n_nodes):
             totals[node] += chain.on[node]
             n_on += chain.on[node]
         for k in range(2):
-            totals[after_means + k] += np.log(chain.scales[k])
+            totals[after_means + k] += np.log(fit.scales[k])
         for k in range(len(chain.rates)):
             totals[after_means + 2 + k] += chain.rates[k]
-        scratch.used[2] += (3 * len(chain.y) + 3 * n_on) * len(chain.y) ** 2 + 100 * n_nodes + 300 * len(evidence.signs)
+        scratch.used[2] += (3 * len(fit.y) + n_on) * len(fit.y) ** 2 + 100 * n_nodes + 300 * len(evidence.signs)

@@ -1,4 +1,4 @@
-"""A problem and a chain as flat arrays, which is what the compiled kernels take."""
+"""A binary prior and a chain as flat arrays, which is what the compiled kernels take."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.groups import Segments
-from sparsecore.inference.regression import Regression
+from sparsecore.inference.gibbs.evidence import Fit
 from sparsecore.inference.support import SupportModel
+from sparsecore.priors.binary import group_nodes
 from sparsecore.priors.factors import Gates
 
 
@@ -33,23 +34,10 @@ class Network(NamedTuple):
     coupling: Floats
     cap: Floats
     roots: Indices  # the variables that no factor decides and that may be off
+    group_nodes: Indices
     node_rate: Indices  # which sampled rate sets a node's bias or a gate's chance, or -1
     gate_rate: Indices
     rate_prior: Floats  # each rate is Beta(1, this)
-
-
-class Evidence(NamedTuple):
-    """The data, with no more rows than columns."""
-
-    columns: Floats  # (variables, rows)
-    basis: Floats  # (rows, observations) if rows were compressed away; else empty
-    signs: Floats  # ±1 for each observation under the probit; else empty
-    left_over: float  # the sum of squares that compression removed
-    left_over_count: int
-    slab_share: Floats  # a variable's variance is slab_share × slab + fixed_var
-    fixed_var: Floats
-    log_centres: Floats  # of the log-normal priors on the slab and the noise
-    log_spreads: Floats  # 0 for one that is given
 
 
 class Chain(NamedTuple):
@@ -58,12 +46,7 @@ class Chain(NamedTuple):
     bias: Floats
     chance: Floats
     rates: Floats
-    scales: Floats  # slab and noise
-    y: Floats
-    latent: Floats
-    inverse: Floats  # of the covariance of y given the support
-    pull: Floats  # inverse @ y
-    draw: Floats
+    fit: Fit
 
 
 def network_of(model: SupportModel, sampled: tuple[str, ...]) -> Network:
@@ -113,6 +96,7 @@ def network_of(model: SupportModel, sampled: tuple[str, ...]) -> Network:
         coupling=per_factor("coupling", 0.0),
         cap=per_factor("cap", np.inf),
         roots=np.setdiff1d(np.flatnonzero(source[graph.variables] < 0), model.always_on),
+        group_nodes=group_nodes(model.incidence),
         node_rate=node_rate,
         gate_rate=gate_rate,
         # A rate over n independent things expects about one of them on; a rate behind a gate is uniform.
@@ -130,45 +114,13 @@ def _joined(parts: list[Floats], dtype: type = np.intp) -> Floats:
     return np.concatenate([np.empty(0), *parts]).astype(dtype)
 
 
-def evidence_of(problem: Regression) -> tuple[Evidence, Floats]:
-    """The evidence, and the response in its rows."""
-    data = problem.data
-    X, y, basis, left_over = data.X, data.y, np.empty((0, 0)), 0.0
-    if len(y) > X.shape[1]:
-        orthonormal, X = np.linalg.qr(X)
-        y = data.y @ orthonormal
-        left_over = 0.0 if problem.probit else float(np.sum((data.y - orthonormal @ y) ** 2))
-        basis = np.ascontiguousarray(orthonormal.T) if problem.probit else basis
-    (slab, slab_spread), (noise, noise_spread) = problem.slab_prior, problem.noise_prior
-    evidence = Evidence(
-        columns=np.ascontiguousarray(X.T),
-        basis=basis,
-        signs=data.y if problem.probit else np.empty(0),
-        left_over=left_over,
-        left_over_count=0 if problem.probit else data.n_free - len(y),
-        slab_share=problem.slab_share,
-        fixed_var=problem.fixed_var,
-        log_centres=np.log([slab, noise]),
-        log_spreads=np.array([slab_spread, noise_spread]),
-    )
-    return evidence, y
-
-
-def empty_chain(
-    model: SupportModel, network: Network, evidence: Evidence, y: Floats, rng: np.random.Generator
-) -> Chain:
-    """Nothing is on, which every prior allows. The scales start scattered, so that chains differ."""
-    on = np.isin(np.arange(len(model.graph.bias)), model.always_on)
+def empty_chain(model: SupportModel, network: Network, fit: Fit) -> Chain:
+    """Nothing is on, which every prior allows."""
     return Chain(
-        on=on,
+        on=np.isin(np.arange(len(model.graph.bias)), model.always_on),
         counts=np.zeros(len(network.target), dtype=np.intp),
         bias=model.graph.bias.copy(),
         chance=chances(model),
         rates=np.zeros(len(network.rate_prior)),
-        scales=np.exp(evidence.log_centres + 0.5 * evidence.log_spreads * rng.standard_normal(2)),
-        y=y.copy(),
-        latent=evidence.signs.copy(),
-        inverse=np.zeros((len(y), len(y))),
-        pull=np.zeros(len(y)),
-        draw=np.zeros(network.n_variables),
+        fit=fit,
     )

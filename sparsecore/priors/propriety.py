@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linprog
 
 from sparsecore.arrays import Floats, Mask
 from sparsecore.groups import Incidence
 from sparsecore.priors.ard import ARD, GroupARD
 from sparsecore.priors.base import Prior
+from sparsecore.priors.continuous import BOUND
 from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
 
 AnyPrior = TypeVar("AnyPrior", bound=Prior)
@@ -35,13 +38,14 @@ def is_proper(prior: Prior, incidence: Incidence, *, observed: bool | Mask = Fal
 
     members, n_variables, n_groups = incidence.members, incidence.n_variables, incidence.n_groups
     # Each row is (speed of a variable) - (speed of a group that holds it).
-    gaps = np.hstack([np.eye(n_variables)[members.items], -np.eye(n_groups)[members.owner]])
+    unit = sparse.eye_array(n_variables + n_groups, format="csr")
+    gaps = unit[members.items] - unit[n_variables + members.owner]
 
     def falls(per_variable: Floats, per_group: float, sign: int) -> bool:
         slopes = np.concatenate([per_variable, np.full(n_groups, per_group)])
         bounds = [(0, int(each)) for each in free] + [(0, 1)] * n_groups
         moving = [np.concatenate([free, np.zeros(n_groups)])]
-        return linprog(-slopes, sign * gaps, np.zeros(len(gaps)), moving, [1], bounds).fun > 1e-9
+        return linprog(-slopes, sign * gaps, np.zeros(len(members.items)), moving, [1], bounds).fun > 1e-9
 
     # Upwards a group follows its fastest member; downwards, its slowest. A sum behaves as a max does.
     return falls(growth, -(1 + prior.b), 1) and (prior.a >= 1 or falls(-np.ones(n_variables), 1 - prior.a, -1))
@@ -49,6 +53,8 @@ def is_proper(prior: Prior, incidence: Incidence, *, observed: bool | Mask = Fal
 
 def _product_falls(prior: ContinuousGroupCounting, incidence: Incidence, growth: Floats, free: Mask) -> bool:
     """The log density is concave, so it falls every way if slopes strictly inside its terms' ranges can cancel."""
+    if free.sum() > incidence.n_groups + (growth < 1).sum():
+        return False
     holds = np.zeros((incidence.n_variables, incidence.n_groups))
     holds[incidence.members.items, incidence.members.owner] = 1
     terms = np.hstack([holds, np.eye(len(free))[:, growth < 1]])[free]
@@ -75,3 +81,17 @@ def bounded_if_needed(
     if getattr(prior, "bound", None) and is_proper(prior, incidence, observed=observed, held=held):
         return replace(prior, bound=None)  # type: ignore[call-arg]
     return prior
+
+
+def with_default_bound(
+    prior: AnyPrior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = (), stacklevel: int
+) -> AnyPrior:
+    """The prior as it is if the answer exists; otherwise with a bound, and a warning."""
+    if getattr(prior, "bound", None) or is_proper(prior, incidence, observed=observed, held=held):
+        return prior
+    warnings.warn(
+        f"{type(prior).__name__} is improper here, so each variance is kept between 1/{BOUND.start:g} and "
+        f"{BOUND.start:g}, and the result depends on that; pass bound= to choose it.",
+        stacklevel=stacklevel + 1,
+    )
+    return replace(prior, bound=BOUND.start)  # type: ignore[call-arg]

@@ -1,0 +1,72 @@
+"""Small dense linear algebra in place, for matrices too small to be worth a call to BLAS."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Indices
+from sparsecore.compiling import helper
+
+
+@helper
+def dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for k in range(len(one)):
+        total += one[k] * other[k]
+    return total
+
+
+@helper
+def add_scaled(total: Floats, factor: float, part: Floats) -> None:
+    for k in range(len(total)):
+        total[k] += factor * part[k]
+
+
+@helper
+def clear(vector: Floats) -> None:
+    for k in range(len(vector)):
+        vector[k] = 0.0
+
+
+@helper
+def multiply(matrix: Floats, vector: Floats, out: Floats) -> None:
+    """out = vector @ matrix, four rows at a time."""
+    clear(out)
+    whole = len(vector) - len(vector) % 4
+    for row in range(0, whole, 4):
+        a, b, c, d = vector[row], vector[row + 1], vector[row + 2], vector[row + 3]
+        first, second, third, fourth = matrix[row], matrix[row + 1], matrix[row + 2], matrix[row + 3]
+        for k in range(len(out)):
+            out[k] += a * first[k] + b * second[k] + c * third[k] + d * fourth[k]
+    for row in range(whole, len(vector)):
+        add_scaled(out, vector[row], matrix[row])
+
+
+@helper
+def cholesky(matrix: Floats) -> float:
+    """Overwrite the lower triangle with its factor, and return the log determinant."""
+    log_determinant = 0.0
+    for row in range(len(matrix)):
+        line = matrix[row]
+        for column in range(row):
+            line[column] = (line[column] - dot(line[:column], matrix[column])) / matrix[column, column]
+        line[row] = np.sqrt(line[row] - dot(line[:row], line))
+        log_determinant += 2 * np.log(line[row])
+    return log_determinant
+
+
+@helper
+def invert(root: Floats, spare: Floats, out: Floats) -> None:
+    """The inverse of the matrix whose lower Cholesky factor this is."""
+    for column in range(len(root)):
+        for row in range(column, len(root)):
+            spare[column, row] = ((row == column) - dot(root[row][column:row], spare[column][column:])) / root[row, row]
+    for row in range(len(root)):
+        for column in range(row + 1):
+            out[row, column] = out[column, row] = dot(spare[row][row:], spare[column][row:])
+
+
+@helper
+def span(starts: Indices, index: int) -> slice:
+    """Where one of several lists lies, when they are laid end to end."""
+    return slice(starts[index], starts[index + 1])
