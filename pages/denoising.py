@@ -5,87 +5,64 @@ import streamlit as st
 from pages.components import controls
 from pages.components.display import chart, numbers
 from pages.components.image_source import choose_image
-from pages.components.progress import Kept
+from pages.components.ingredients import SCP, SOFT, SS, choose_recipes
+from pages.components.progress import Kept, ticker
 from pages.components.text import stop_on_bad_input
-from sparsecore.experiments.denoising import Attempt, attempt, fixed_rule, psnr, ssim
+from sparsecore.experiments.denoising import Attempt, attempt, psnr, ssim, steps_towards
 from sparsecore.figures import images as figures
-from sparsecore.imaging.denoising import apply_rule, overall
+from sparsecore.imaging.denoising import Recipe, apply_recipe, overall
 from sparsecore.imaging.planes import Planes
-from sparsecore.imaging.rules import Rule, SlabRule, SoftThreshold
+from sparsecore.imaging.rules import SlabRule
 from sparsecore.io.images import encode_image, lossless_suffix
-
-WAVELETS = {"Haar (the paper's)": "haar", "Symlet 4": "sym4", "Symlet 8": "sym8"}
-SCP, SS, SOFT = "Set cover", "Spike and slab", "Soft threshold"
-RATES = [0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99]
-
-
-def rules_by_hand() -> dict[str, Rule]:
-    child_rate = controls.ladder("Set cover: P(on | parent on), π", "child_rate", RATES, 0.4)
-    rate = controls.ladder("Spike and slab: P(on), p₀", "rate", RATES, 0.05)
-    slab_sd = controls.ladder("Finest slab's width, in σ", "slab_sd", [0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 7, 10, 20], 1.5)
-    growth = st.slider(
-        "Slab's growth per level",
-        1.0,
-        3.0,
-        2.0,
-        0.1,
-        key="growth",
-        help="The paper uses 1.",
-        **controls.LINKED,
-    )
-    threshold = st.slider("Soft threshold, in σ", 0.0, 5.0, 1.5, 0.1, key="threshold", **controls.LINKED)
-    return {
-        SCP: fixed_rule(tree=True, rate=child_rate, slab_sd=slab_sd, growth=growth),
-        SS: fixed_rule(tree=False, rate=rate, slab_sd=slab_sd, growth=growth),
-        SOFT: SoftThreshold(threshold),
-    }
-
 
 st.title("Does the wavelet tree help remove noise?")
 with st.sidebar:
     subject = choose_image()
-    wavelet = WAVELETS[st.selectbox("Wavelet", list(WAVELETS), key="wavelet", **controls.LINKED)]
-    learned = (
-        st.radio("Hyperparameters", ["Learned", "By slider"], key="tuning", horizontal=True, **controls.LINKED)
-        == "Learned"
-    )
-    rules: dict[str, Rule] = (
-        {SCP: SlabRule(), SS: SlabRule(tree=False), SOFT: SoftThreshold()} if learned else rules_by_hand()
-    )
+    recipe, plain = choose_recipes()
 if isinstance(subject, str):
     st.info(subject)
     st.stop()
 
-noisy, clean, sigma = subject.noisy, subject.clean, overall(subject.sigmas)
+noisy, clean, identity, sigmas = subject.noisy, subject.clean, subject.identity, subject.sigmas
+sigma = overall(sigmas)
 st.markdown(
     "An edge leaves large wavelet coefficients at every scale, so the set cover prior lets a fine coefficient "
     "be on only if its coarser parent is. Drag across any picture to zoom them all."
 )
-kept, status = Kept("denoising", 6), st.empty()
-attempts: dict[str, Attempt] = {}
-for name, rule in rules.items():
-    job = (subject.identity, wavelet, rule)
-    if job not in kept:
-        status.progress(len(attempts) / len(rules), f"{name}…")
-        with stop_on_bad_input(status):
-            kept[job] = attempt(noisy, subject.sigmas, rule, wavelet)
-    attempts[name] = kept[job]
+kept, status = Kept("denoising", 10), st.empty()
+tick = ticker(status, "Denoising")
 
+
+def denoised(chosen: Recipe) -> Attempt:
+    with stop_on_bad_input(status):
+        return kept.get((identity, chosen), attempt, noisy, sigmas, chosen, lambda _: tick())
+
+
+has_extras = recipe != plain[SCP]
+OURS = f"{SCP} + extras" if has_extras else SCP
+attempts = {OURS: denoised(recipe), SS: denoised(plain[SS]), SOFT: denoised(plain[SOFT])}
+without_extras = denoised(plain[SCP])
 images = {"Noisy": noisy} | {name: each.image for name, each in attempts.items()}
 scores = {} if clean is None else {name: psnr(clean, image) for name, image in images.items()}
 top = {f"<b>{name}</b>" + (f" {scores[name]:.2f} dB" if scores else ""): image for name, image in images.items()}
 removed = {name: noisy.astype(float) - each.image for name, each in attempts.items()}
-residuals = {f"Removed by {name.lower()}": residual for name, residual in removed.items()}
+residuals = {f"Removed by {name.lower()}": removed[shown] for name, shown in zip(plain, attempts, strict=True)}
 figure = figures.comparison(top, {} if clean is None else {"<b>Truth</b>": clean}, residuals, subject.white, sigma)
 chart(figure, "The noisy image, three denoised versions, and what each removed", "pictures", status)
-verdict = (
-    f"The tree changes the PSNR by {scores[SCP] - scores[SS]:+.2f} dB against spike and slab"
-    if scores
-    else f"Set cover removed a spread of {removed[SCP].std():.3g}, against noise of σ = {sigma:.3g}"
-)
+verdict = f"Set cover removed a spread of {removed[OURS].std():.3g}, against noise of σ = {sigma:.3g}"
+if clean is not None:
+    tree_alone = psnr(clean, without_extras.image)
+    verdict = f"The tree changes the PSNR by {tree_alone - scores[SS]:+.2f} dB against spike and slab"
+    verdict += f", and the extras by a further {scores[OURS] - tree_alone:+.2f} dB" * has_extras
 st.caption(f"{verdict}; any shape in a residual (black to white is ±{figures.RESIDUAL_SIGMAS}σ) is lost detail.")
 
 if clean is not None:
+    steps, status = steps_towards(recipe), st.empty()
+    if len(steps) > 1:
+        tick = ticker(status, "Adding the ingredients one at a time")
+        ladder = {name: psnr(clean, denoised(step).image) for name, step in steps.items()}
+        chart(figures.gains(ladder), "The PSNR after each ingredient is added", "gains", status)
+        st.caption("What each ingredient buys on this image, given those above it.")
     numbers(
         {
             name: {"PSNR, dB": f"{scores[name]:.2f}", "SSIM": f"{ssim(clean, image):.3f}"}
@@ -96,11 +73,11 @@ if clean is not None:
 else:
     if subject.whole.shape != noisy.shape:
         st.caption(f"The preview shows {noisy.size / subject.whole.size:.0%} of the image, at full resolution.")
-    files, job = Kept("denoised file", 1), (subject.identity[:2], wavelet, rules[SCP])
+    files, job = Kept("denoised file", 1), (subject.identity[:2], recipe)
     file_name = f"denoised{lossless_suffix(subject.whole)}"
     if job not in files and (subject.whole.shape == noisy.shape or st.button("Denoise the whole image")):
         bar = st.progress(0.0)
-        whole = apply_rule(Planes.of(subject.whole), subject.sigmas, rules[SCP], [wavelet], progress=bar.progress)
+        whole = apply_recipe(Planes.of(subject.whole), subject.sigmas, recipe, bar.progress)
         files[job] = encode_image(whole, file_name)
         bar.empty()
     if job in files:
@@ -111,7 +88,8 @@ heading.subheader("Where does the prior keep detail?", anchor=False)
 mapped = switch.segmented_control(
     "Prior", [SCP, SS], default=SCP, required=True, key="map", label_visibility="collapsed", **controls.LINKED
 )
-maps, fitted = attempts[mapped].inclusion, attempts[mapped].rule
+on_the_tree = attempts[OURS if mapped == SCP else SS]
+maps, fitted = on_the_tree.inclusion, on_the_tree.rule
 chart(
     figures.inclusion_maps(maps, noisy.shape),
     "The probability that each wavelet coefficient is on, by level",
@@ -124,11 +102,11 @@ st.caption(
 
 assert isinstance(fitted, SlabRule)
 with st.expander("Hyperparameters in use, and formulas"):
-    levels = fitted.per_level[: len(maps)]
+    slabs = ["graded"] * len(maps) if fitted.graded else [f"{each:.3g}" for each in fitted.slab_vars]
     numbers(
         {
-            str(level): {"Rate": f"{rate:.3f}", "Slab variance, in σ²": f"{slab:.3g}"}
-            for level, (rate, slab) in enumerate(levels, 1)
+            str(level): {"Rate": f"{rate:.3f}", "Slab variance, in σ²": slab}
+            for level, rate, slab in zip(range(1, len(maps) + 1), fitted.rates, slabs, strict=False)
         },
         "Level",
     )

@@ -74,8 +74,8 @@ class SparseEstimator(BaseEstimator):
                 f"uncertain by {self.residual_:.2f}), so do not trust this fit; raise effort."
             )
         return (
-            f"EP did not converge in {self.n_iter_} iterations (residual {self.residual_:.1e}, tolerance "
-            f"{self.tol:g}), so do not trust this fit; try method='gibbs'."
+            f"{'AMP' if self.method_ == 'amp' else 'EP'} did not converge in {self.n_iter_} iterations (residual "
+            f"{self.residual_:.1e}, tolerance {self.tol:g}), so do not trust this fit; try method='gibbs'."
         )
 
     def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
@@ -209,10 +209,13 @@ class SparseEstimator(BaseEstimator):
         """Standardise the columns. A probit cannot be centred, so its intercept is one more column."""
         n_rows, n_features = columns.shape
         self._centre = exact_mean(columns) if self.fit_intercept else np.zeros(n_features)
-        columns = columns - self._centre
-        size = np.sqrt(np.einsum("ij,ij->j", columns, columns) / n_rows)
-        self._scale = np.where(size > 0, size, 1.0) if self.standardize else np.ones_like(size)
-        columns /= self._scale
+        self._scale = np.ones(n_features)
+        if self.fit_intercept or self.standardize:
+            columns = columns - self._centre
+        if self.standardize:
+            size = np.sqrt(np.einsum("ij,ij->j", columns, columns) / n_rows)
+            self._scale = np.where(size > 0, size, 1.0)
+            columns /= self._scale
         slab = None if self.slab_var is None else np.array(SLAB_VAR.checked(self.slab_var, n_features))[()]
         always_on = self._always_in_positions()
         if probit and self.fit_intercept:

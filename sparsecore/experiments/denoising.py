@@ -2,17 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
 from skimage.metrics import structural_similarity
 
 from sparsecore.arrays import Floats, Seed
-from sparsecore.imaging.denoising import apply_rule, is_noiseless
+from sparsecore.imaging.denoising import Progress, Recipe, apply_recipe, in_noise_units, is_noiseless
 from sparsecore.imaging.planes import Planes
 from sparsecore.imaging.rules import Rule, SlabRule
 from sparsecore.imaging.wavelets import LEVELS, QuadTree
+
+WAVELETS = {"Haar (the paper's)": "haar", "Symlet 4": "sym4", "Symlet 8": "sym8"}
+
+
+@dataclass(frozen=True)
+class Ingredient:
+    key: str
+    label: str
+    story: str
+    added: Callable[[Recipe], Recipe]
+
+
+def _graded(recipe: Recipe) -> Recipe:
+    assert isinstance(recipe.rule, SlabRule)
+    return replace(recipe, rule=replace(recipe.rule, graded=True))
+
+
+INGREDIENTS = (
+    Ingredient("graded", "Graded slabs", "Each coefficient's slab is as wide as its neighbours suggest.", _graded),
+    Ingredient(
+        "shifts", "Eight shifts", "Average over shifts of the wavelet grid, which hides its blocks.",
+        partial(replace, n_shifts=8),
+    ),
+    Ingredient(
+        "patches", "Similar patches", "Stack patches that look alike. One frequency across a stack is a group.",
+        partial(replace, similar_patches=True),
+    ),
+    Ingredient(
+        "second_pass", "Second pass", "Shrink stacks of similar patches with slabs taken from the result so far.",
+        partial(replace, second_pass=True),
+    ),
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +69,9 @@ def psnr(clean: Floats, estimate: Floats) -> float:
 
 def ssim(clean: Floats, estimate: Floats) -> float:
     channel_axis = 2 if clean.ndim == 3 else None
-    return float(structural_similarity(clean.astype(float), estimate, data_range=255, channel_axis=channel_axis))
+    return float(
+        structural_similarity(clean.astype("f"), estimate.astype("f"), data_range=255, channel_axis=channel_axis)
+    )
 
 
 def fixed_rule(*, tree: bool, rate: float, slab_sd: float, growth: float) -> SlabRule:
@@ -44,14 +79,31 @@ def fixed_rule(*, tree: bool, rate: float, slab_sd: float, growth: float) -> Sla
     return SlabRule(tree, (rate,) * LEVELS, tuple((slab_sd * growth**level) ** 2 for level in range(LEVELS)))
 
 
-def attempt(noisy: Floats, sigmas: Sequence[float], rule: Rule, wavelet: str) -> Attempt:
+def with_ingredients(recipe: Recipe, ingredients: Sequence[Ingredient]) -> Recipe:
+    return reduce(lambda so_far, each: each.added(so_far), ingredients, recipe)
+
+
+def steps_towards(recipe: Recipe) -> dict[str, Recipe]:
+    """From the paper's setting to this recipe, adding one ingredient at a time."""
+    assert isinstance(recipe.rule, SlabRule)
+    so_far = Recipe(replace(recipe.rule, graded=False))
+    steps = {"Set cover on the Haar tree": so_far}
+    if recipe.wavelet != so_far.wavelet:
+        steps["+ a smoother wavelet"] = so_far = replace(so_far, wavelet=recipe.wavelet)
+    for each in INGREDIENTS:
+        if each.added(recipe) == recipe:
+            steps[f"+ {each.label.lower()}"] = so_far = each.added(so_far)
+    return steps
+
+
+def attempt(noisy: Floats, sigmas: Sequence[float], recipe: Recipe, progress: Progress | None = None) -> Attempt:
     planes = Planes.of(noisy, colour=len(sigmas) == 3)
     brightness = planes.planes[0]
     if is_noiseless(brightness, sigmas[0]):
         raise ValueError("No noise was found in this image; set its level by hand to denoise it anyway.")
-    details = QuadTree.of(brightness / sigmas[0], wavelet).details
-    fitted = rule.fitted(details)
-    image = apply_rule(planes, sigmas, fitted if len(planes.planes) == 1 else rule, [wavelet])
+    details = QuadTree.of(in_noise_units(brightness, sigmas[0]), recipe.wavelet).details
+    fitted = recipe.rule.fitted(details)
+    image = apply_recipe(planes, sigmas, replace(recipe, rule=fitted) if len(sigmas) == 1 else recipe, progress)
     maps = []
     for level, on in enumerate(reversed(fitted.inclusion(details)), 1):
         rows, columns = (-(-side // 2**level) for side in brightness.shape)

@@ -13,6 +13,7 @@ from sparsecore.baselines.lasso import cross_validated_lasso
 from sparsecore.estimators import SparseRegressor
 from sparsecore.experiments.problems import Problem
 from sparsecore.groups import match
+from sparsecore.inference.fitting import MOST_SAMPLED_SIDE
 from sparsecore.inference.learning import pseudo_likelihood_step
 from sparsecore.inference.propagation import propagate
 from sparsecore.inference.support import SupportModel
@@ -78,12 +79,12 @@ def implied_values(card: Card, problem: Problem) -> dict[str, float]:
 def recover(
     problem: Problem, card: Card, values: Mapping[str, float], slab_var: float, noise_var: float
 ) -> Iterator[Recovery]:
-    """The fit after each EP iteration."""
-    prior = card.build(problem.groups, values)
-    model = SparseRegressor(prior, slab_var, noise_var, "ep", fit_intercept=False, standardize=False, max_iter=400)
+    """The fit after each iteration: of EP or, on a large problem, of its quick form, AMP."""
+    prior, method = card.build(problem.groups, values), "auto" if min(problem.X.shape) > MOST_SAMPLED_SIDE else "ep"
+    model = SparseRegressor(prior, slab_var, noise_var, method, fit_intercept=False, standardize=False, max_iter=400)
     errors: tuple[float, ...] = ()
     for _ in model.iter_fit(problem.X, problem.y):
-        errors += (problem.error(model.coef_),)
+        errors = (*errors[: model.n_iter_ - 1], problem.error(model.coef_))
         groups = model.group_inclusion_[: len(problem.groups)] if card.takes_groups else None
         yield Recovery(problem.coef, model.coef_, model.inclusion_, errors, groups, model.converged_)
 

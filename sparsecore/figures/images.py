@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,6 +13,7 @@ from sparsecore.arrays import Floats
 from sparsecore.figures.frame import Panels, Spec, compact
 from sparsecore.imaging.planes import colour_channels
 from sparsecore.io.images import encode_image
+from sparsecore.priors.set_cover import CARD
 
 RESIDUAL_SIGMAS = 3
 
@@ -68,3 +70,16 @@ def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> go.Figure:
             },
         )
     return panels.figure()
+
+
+def gains(scores: Mapping[str, float]) -> go.Figure:
+    """A bar per step, from the PSNR before it to the PSNR after."""
+    after = np.array(list(scores.values()))
+    before = np.append(after[0], after[:-1])
+    room = 0.1 + 0.25 * np.ptp(after)
+    across = {"title": "PSNR, dB", "range": [after.min() - 0.2 * room, after.max() + room]}
+    panels = Panels([""], across, {"autorange": "reversed", "showgrid": False}, height=80 + 30 * len(after))
+    labels = [f"{after[0]:.2f}", *(f"{end:.2f} ({end - start:+.2f})" for start, end in pairwise(after))]
+    style = {"marker": {"color": CARD.colour}, "text": labels, "textposition": "outside", "hoverinfo": "skip"}
+    panels.add(0, {"type": "bar", "orientation": "h", "y": list(scores), "base": before, "x": after - before, **style})
+    return panels.figure(showlegend=False)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -16,8 +17,22 @@ from sparsecore.imaging.wavelets import QuadTree, noise_level
 
 Progress = Callable[[float], object]
 
-# The wavelets, and the number of shifts of each, that a quality averages over.
-QUALITIES = {"fast": (("sym8",), 1), "best": (("haar", "sym4", "sym8"), 8)}
+_PASS_COST = 10  # of one pass over similar patches, in wavelet trees
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The ingredients of a denoiser. The defaults are the paper's."""
+
+    rule: Rule = field(default_factory=SlabRule)
+    wavelet: str = "haar"
+    n_shifts: int = 1
+    similar_patches: bool = False
+    second_pass: bool = False
+
+
+_FAST = Recipe(SlabRule(graded=True), "sym8")
+QUALITIES = {"fast": _FAST, "best": replace(_FAST, similar_patches=True, second_pass=True)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +48,14 @@ def denoise(
 ) -> Denoised:
     """Remove white Gaussian noise from a grey or colour image, keeping its shape, type and alpha channel.
 
-    ``sigma`` is estimated if it is None. "best" averages over several wavelets and shifts. ``progress`` is
+    ``sigma`` is estimated if it is None. "best" also pools similar patches. ``progress`` is
     called with the fraction done; raise from it to stop.
     """
     if quality not in QUALITIES:
         raise ValueError(f"quality must be 'fast' or 'best', not {quality!r}.")
     planes = Planes.of(image)
     sigmas = noise_levels(planes, sigma)
-    result = apply_rule(planes, sigmas, SlabRule(), *QUALITIES[quality], progress=progress)
+    result = apply_recipe(planes, sigmas, QUALITIES[quality], progress)
     return Denoised(result, overall(sigmas) if sigma is None else float(sigma))
 
 
@@ -58,37 +73,51 @@ def overall(sigmas: Sequence[float]) -> float:
     return float(np.sqrt(np.mean(np.square(sigmas))))
 
 
-def apply_rule(
-    planes: Planes,
-    sigmas: Sequence[float],
-    rule: Rule,
-    wavelets: Sequence[str],
-    n_shifts: int = 1,
-    *,
-    progress: Progress | None = None,
-) -> Floats:
-    """The mean of a rule's estimates over wavelets and shifts."""
-    n_passes = len(wavelets) * n_shifts
-    results, done = [], 0
-    for plane, sigma in zip(planes.planes, sigmas, strict=True):
-        if is_noiseless(plane, sigma):
-            results.append(plane)
-            continue
-        total = np.zeros_like(plane)
-        for wavelet in wavelets:
-            fitted = rule
-            for shift in range(n_shifts):
-                tree = QuadTree.of(plane / sigma, wavelet, (shift, (3 * shift + shift // 2) % 8))
-                fitted = fitted.fitted(tree.details)
-                total += tree.plane(fitted.shrink(tree.details))
-                done += 1
-                if progress:
-                    progress(done / (n_passes * len(sigmas)))
-        results.append(total * (sigma / n_passes))
+def apply_recipe(planes: Planes, sigmas: Sequence[float], recipe: Recipe, progress: Progress | None = None) -> Floats:
+    results = list(planes.planes)
+    chosen = [k for k, sigma in enumerate(sigmas) if not is_noiseless(results[k], sigma)]
+    passes = [name for name in ("similar_patches", "second_pass") if getattr(recipe, name) and chosen]
+    costs = [recipe.n_shifts] * len(chosen) + [_PASS_COST * len(chosen)] * len(passes)
+
+    def report(stage: int, fraction: float) -> None:
+        if progress:
+            progress((sum(costs[:stage]) + fraction * costs[stage]) / sum(costs))
+
+    estimates = [
+        _on_the_tree(in_noise_units(results[k], sigmas[k]), recipe, partial(report, stage))
+        for stage, k in enumerate(chosen)
+    ]
+    for stage, name in enumerate(passes, len(chosen)):
+        from sparsecore.imaging import patches  # numba takes a second to load
+
+        refine = patches.first_pass if name == "similar_patches" else patches.second_pass
+        estimates = refine([in_noise_units(results[k], sigmas[k]) for k in chosen], estimates, partial(report, stage))
+    for k in chosen:
+        results[k] = estimates.pop(0).astype(planes.planes.dtype) * sigmas[k] + results[k].mean()
     if progress:
         progress(1.0)
     return planes.image(results)
 
 
+def _on_the_tree(plane: Floats, recipe: Recipe, progress: Progress) -> Floats:
+    """The mean of the rule's estimates over shifts of the wavelet grid."""
+    total, rule = np.zeros_like(plane), recipe.rule
+    for shift in range(recipe.n_shifts):
+        tree = QuadTree.of(plane, recipe.wavelet, (shift, (3 * shift + shift // 2) % 8))
+        progress((shift + 0.4) / recipe.n_shifts)
+        rule = rule.fitted(tree.details)
+        details = rule.shrink(tree.details)
+        progress((shift + 0.7) / recipe.n_shifts)
+        total += tree.plane(details)
+        progress((shift + 1) / recipe.n_shifts)
+    return total / recipe.n_shifts
+
+
+def in_noise_units(plane: Floats, sigma: float) -> Floats:
+    """Centred, so that single precision is ample."""
+    return ((plane - plane.mean()) / sigma).astype(np.float32, order="C")
+
+
 def is_noiseless(plane: Floats, sigma: float) -> bool:
-    return bool(sigma <= 1e-9 * np.abs(plane).max())
+    """Whether the noise is down at the size of rounding errors."""
+    return bool(sigma <= max(1e-6 * np.ptp(plane), 1e-9 * np.abs(plane).max()))

@@ -30,20 +30,22 @@ class Planes:
             raise ValueError(f"An image must hold integers or floats, not {original.dtype}.")
         if original.size == 0 or not (original.ndim == 2 or (original.ndim == 3 and original.shape[2] <= 4)):
             raise ValueError(f"An image has shape (rows, columns) or (rows, columns, 1 to 4), not {original.shape}.")
-        colours = np.moveaxis(colour_channels(original), 2, 0).astype(float)
+        colours = np.moveaxis(colour_channels(original), 2, 0).astype(np.result_type(original, np.float32), order="C")
         if not np.isfinite(colours).all():
             raise ValueError("The image has missing or infinite pixels; fill them in first.")
         # Grey saved as RGB repeats one noisy plane; it does not hold three independent ones.
         if not colour and (colours == colours[0]).all():
             return cls(original, colours[:1])
-        return cls(original, np.tensordot(_OPPONENT, colours, 1))
+        return cls(original, np.tensordot(_OPPONENT.astype(colours.dtype), colours, 1))
 
     def image(self, planes: Sequence[Floats]) -> Floats:
         """The planes in the original's shape and type. Integers are rounded and clipped; floats are not."""
-        colours = np.tensordot(_OPPONENT.T, planes, 1) if len(planes) == 3 else np.array(planes)
+        colours = np.array(planes)
+        if len(colours) == 3:
+            colours = np.tensordot(_OPPONENT.T.astype(colours.dtype), colours, 1)
         if self.original.dtype.kind != "f":
             limits = np.iinfo(self.original.dtype)
-            colours = np.clip(np.rint(colours), limits.min, limits.max)
+            np.clip(np.rint(colours, out=colours), limits.min, limits.max, out=colours)
         result = self.original.copy()
         colour_channels(result)[...] = np.moveaxis(colours, 0, 2)
         return result

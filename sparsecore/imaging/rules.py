@@ -7,16 +7,19 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.ndimage import gaussian_filter
+from scipy.special import logit
 
 from sparsecore.arrays import Floats
 from sparsecore.imaging.wavelets import copy_to_children, sum_of_children
-from sparsecore.inference.posterior import slab_evidence
+from sparsecore.priors.continuous import softplus
 
-_EM_STEPS = 40
+_EM_STEPS, _GRADED_EM_STEPS = 40, 5
+_ENOUGH_COEFFICIENTS = 400_000
+_NEIGHBOURHOOD = 1.7  # coefficients
 _EM_TOLERANCE = 5e-3
 # A slab much narrower than the noise cannot be told from the spike.
-_NARROWEST_SLAB = 0.5
+_NARROWEST_SLAB, _NARROWEST_GRADED_SLAB = 0.5, 0.3
 _LARGEST_RATE = 0.9999
 
 
@@ -35,59 +38,80 @@ class SlabRule:
     """Spike and slab on each coefficient, with a rate and a slab variance per level, finest first.
 
     With ``tree``, a coefficient can be on only if its parent is, and the rate is conditional on that:
-    the set cover prior on the quad-tree. One pass up and one down give the exact posterior.
+    the set cover prior on the quad-tree. One pass up and one down give the exact posterior. With ``graded``,
+    each coefficient's slab is as wide as its spatial neighbours suggest, and ``slab_vars`` is unused.
     """
 
     tree: bool = True
     rates: tuple[float, ...] = ()
     slab_vars: tuple[float, ...] = ()
+    graded: bool = False
 
-    @property
-    def per_level(self) -> list[tuple[float, float]]:
-        return list(zip(self.rates, self.slab_vars, strict=True))
+    def _slabs(self, details: Sequence[Floats]) -> Sequence[Floats | float]:
+        if not self.graded:
+            return self.slab_vars[: len(details)][::-1]
+        local = (gaussian_filter(level**2, _NEIGHBOURHOOD, mode="wrap", radius=4, axes=(1, 2)) for level in details)
+        return [np.maximum(power - 1, _NARROWEST_GRADED_SLAB) for power in local]
 
-    def _levels(self, details: Sequence[Floats]) -> list[tuple[Floats, float, float]]:
-        return [(level, *each) for level, each in zip(reversed(details), self.per_level, strict=False)]
-
-    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
+    def _inclusion(self, evidence: Sequence[Floats]) -> list[Floats]:
         given_parent: list[Floats] = []
         from_children: Floats | float = 0.0
-        for level, rate, slab in self._levels(details):
-            log_odds = slab_evidence(1.0, level, slab) + from_children + float(logit(rate))
-            given_parent.insert(0, expit(log_odds))
-            if self.tree and len(given_parent) < len(details):
-                from_children = sum_of_children(np.logaddexp(0, log_odds) + float(np.log1p(-rate)))
-        for depth in range(1, len(details)) if self.tree else ():
+        for level, rate in zip(reversed(evidence), self.rates, strict=False):
+            log_odds = level + (from_children + float(logit(rate)))
+            normaliser = softplus(log_odds)
+            given_parent.insert(0, np.exp(log_odds - normaliser))
+            if self.tree and len(given_parent) < len(evidence):
+                from_children = sum_of_children(normaliser) + 4 * float(np.log1p(-rate))
+        for depth in range(1, len(evidence)) if self.tree else ():
             given_parent[depth] *= copy_to_children(given_parent[depth - 1])
         return given_parent
 
+    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
+        return self._inclusion(_evidence(details, self._slabs(details)))
+
     def shrink(self, details: Sequence[Floats]) -> list[Floats]:
-        slab_means = [level * (slab / (1 + slab)) for level, _, slab in self._levels(details)][::-1]
-        return [on * mean for on, mean in zip(self.inclusion(details), slab_means, strict=True)]
+        slabs = self._slabs(details)
+        inclusion = self._inclusion(_evidence(details, slabs))
+        return [on * level * (slab / (1 + slab)) for on, level, slab in zip(inclusion, details, slabs, strict=True)]
 
     def fitted(self, details: Sequence[Floats]) -> SlabRule:
-        if self.rates and self.slab_vars:
+        if self.rates:
             return self
+        details = _sample_of(details)
         squares = [level**2 for level in details]
-        rule = replace(
-            self,
-            rates=(0.5,) * len(details),
-            slab_vars=tuple(max(3 * (float(level.mean()) - 1), 2.0) for level in reversed(squares)),
-        )
-        for _ in range(_EM_STEPS):
-            on = rule.inclusion(details)
-            n_on = np.array([level.sum() for level in on])
+        first_slabs = () if self.graded else tuple(max(3 * (float(each.mean()) - 1), 2.0) for each in squares[::-1])
+        rule = replace(self, rates=(0.5,) * len(details), slab_vars=first_slabs)
+        evidence = _evidence(details, rule._slabs(details))
+        for _ in range(_GRADED_EM_STEPS if self.graded else _EM_STEPS):
+            on, before = rule._inclusion(evidence), rule.rates + rule.slab_vars
+            n_on = np.array([level.sum() for level in on], dtype=float)
             n_allowed = np.array([level.size for level in on], dtype=float)
             if self.tree:
                 n_allowed[1:] = 4 * n_on[:-1]
-            power = np.array([np.vdot(*pair) for pair in zip(on, squares, strict=True)]) / np.maximum(n_on, 1e-12)
-            rates = np.minimum((n_on + 0.5) / (n_allowed + 1), _LARGEST_RATE)[::-1]
-            slab_vars = np.maximum(power - 1, _NARROWEST_SLAB)[::-1]
-            moved = np.abs(np.log([rates / rule.rates, slab_vars / rule.slab_vars])).max()
-            rule = replace(self, rates=tuple(rates.tolist()), slab_vars=tuple(slab_vars.tolist()))
-            if moved < _EM_TOLERANCE:
+            rule = replace(rule, rates=tuple(np.minimum((n_on + 0.5) / (n_allowed + 1), _LARGEST_RATE)[::-1].tolist()))
+            if not self.graded:
+                power = np.array([np.vdot(*pair) for pair in zip(on, squares, strict=True)]) / np.maximum(n_on, 1e-12)
+                rule = replace(rule, slab_vars=tuple(np.maximum(power - 1, _NARROWEST_SLAB)[::-1].tolist()))
+                evidence = _evidence(details, rule._slabs(details))
+            if np.abs(np.log(np.divide(rule.rates + rule.slab_vars, before))).max() < _EM_TOLERANCE:
                 break
         return rule
+
+
+def _evidence(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
+    """``slab_evidence`` at unit noise, in the coefficients' own precision."""
+    return [
+        0.5 * (level**2 * (slab / (1 + slab)) - np.log(1 + slab, dtype=level.dtype))
+        for level, slab in zip(details, slabs, strict=True)
+    ]
+
+
+def _sample_of(details: Sequence[Floats]) -> Sequence[Floats]:
+    """Whole trees from evenly spaced rows of a large image, which are plenty to learn a few numbers from."""
+    stride, n_roots = details[-1].size // _ENOUGH_COEFFICIENTS, details[0].shape[1]
+    if stride < 2:
+        return details
+    return [each.reshape(3, n_roots, -1)[:, ::stride].reshape(3, -1, each.shape[2]) for each in details]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ import numpy as np
 
 from sparsecore.arrays import Seed
 from sparsecore.groups import Incidence
+from sparsecore.inference.amp import message_passing
+from sparsecore.inference.designs import independent_entries, strongly_correlated
 from sparsecore.inference.enumeration import exact_posterior
 from sparsecore.inference.ep import expectation_propagation
 from sparsecore.inference.posterior import Coefficients, Posterior
@@ -17,34 +19,15 @@ from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.continuous import ContinuousPrior
 
-METHODS = ("auto", "ep", "gibbs", "exact")
+METHODS = ("auto", "ep", "amp", "gibbs", "exact")
 # A sweep of the sampler costs the cube of the smaller side of X.
 MOST_SAMPLED_SIDE = 250
 # So few rows leave the hyperparameters uncertain, and EP, which takes one value of each, is then overconfident.
 FEW_ROWS = 100
 _SETTLED_WITHIN = 0.1
-_SCREENED_COLUMNS = 2000
+_AMP_STEPS_BEFORE_EP = 600
+_WIDEST_FOR_AMP = 15  # columns per row
 _EP_STEPS_BEFORE_SAMPLING = 300
-
-
-def strongly_correlated(problem: Regression) -> bool:
-    """Whether the columns share far more than independent ones would by chance.
-
-    EP can then settle on one of several explanations and look converged.
-    """
-    chosen = np.flatnonzero(problem.optional)
-    chosen = chosen[:: -(-len(chosen) // _SCREENED_COLUMNS)]
-    unit = problem.data.X[:, chosen] / np.sqrt(problem.column_power[chosen] * len(problem.data.y))
-    n_rows, n_columns = unit.shape
-    if n_columns < 2:
-        return False
-    correlations = unit.T @ unit
-    largest = np.linalg.eigvalsh(correlations if n_columns <= n_rows else unit @ unit.T)[-1]
-    np.fill_diagonal(correlations, 0)
-    by_chance = np.tanh(np.sqrt((4 * np.log(n_columns) + 12) / n_rows))
-    return bool(
-        largest > 2 * (1 + np.sqrt(n_columns / n_rows)) ** 2 or np.abs(correlations).max() > max(0.8, by_chance)
-    )
 
 
 def fit_posterior(
@@ -58,10 +41,18 @@ def fit_posterior(
     effort: float,
 ) -> Iterator[tuple[str, Posterior]]:
     """Yield the name of the method at work and its posterior so far. The last is the answer."""
-    can_sample = method == "gibbs" or (method == "auto" and min(problem.data.X.shape) <= MOST_SAMPLED_SIDE)
+    n_rows, n_columns = problem.data.X.shape
+    can_sample = method == "gibbs" or (method == "auto" and min(n_rows, n_columns) <= MOST_SAMPLED_SIDE)
+    large = method == "auto" and not can_sample and n_columns <= _WIDEST_FOR_AMP * n_rows
+    if method == "amp" or (large and independent_entries(problem)):
+        steps = min(max_iter, _AMP_STEPS_BEFORE_EP) if large else max_iter
+        for last in message_passing(problem, model, max_iter=steps, tol=tol):
+            yield "amp", last
+        if method == "amp" or last.converged:
+            return
     held = [name for name in model.free if name not in model.conjugate_rates]
     learns = bool(model.free) or problem.slab_var is None or problem.noise_var is None
-    worth_averaging = learns and not held and len(problem.data.y) <= FEW_ROWS
+    worth_averaging = learns and not held and n_rows <= FEW_ROWS
     must_sample = method == "gibbs" or (can_sample and (worth_averaging or strongly_correlated(problem)))
     if method == "exact":
         yield "exact", _exact(problem, model, max_iter, tol)

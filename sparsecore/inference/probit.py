@@ -5,10 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_ndtr
+from scipy.special import erfcx
 
 from sparsecore.arrays import Floats
 from sparsecore.inference.gaussian import Cavities, LinearData
+
+
+def label_pull(signs: Floats, mean: Floats, variance: Floats | float) -> tuple[Floats, Floats]:
+    """The slope and the negative curvature, in ``mean``, of the log probability of each label."""
+    margin = signs * mean / np.sqrt(1 + variance)
+    hazard = np.sqrt(2 / np.pi) / erfcx(-margin / np.sqrt(2))
+    return signs * hazard / np.sqrt(1 + variance), np.clip(hazard * (margin + hazard), 1e-300, 1) / (1 + variance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +39,7 @@ class LabelSites:
         mean, variance = X @ fit.mean, fit.covariance.along(X)
         kept = np.maximum(1 - variance * self.precision, 1e-12)
         cavity_mean, cavity_var = (mean - variance * self.shift) / kept, variance / kept
-        margin = signs * cavity_mean / np.sqrt(1 + cavity_var)
-        hazard = np.exp(-0.5 * margin**2 - 0.5 * np.log(2 * np.pi) - log_ndtr(margin))
-        slope, bend = signs * hazard / np.sqrt(1 + cavity_var), hazard * (margin + hazard) / (1 + cavity_var)
+        slope, bend = label_pull(signs, cavity_mean, cavity_var)
         precision = np.maximum(bend / (1 - bend * cavity_var), 1e-12)
         shift = slope + precision * (cavity_mean + cavity_var * slope)
         change = max(np.abs(precision - self.precision).max(), np.abs(shift - self.shift).max())

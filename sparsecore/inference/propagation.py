@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
@@ -18,7 +19,7 @@ class Beliefs:
     messages: tuple[Floats, ...]
     log_odds: Floats
 
-    @property
+    @cached_property
     def marginals(self) -> Floats:
         return expit(self.log_odds)
 

@@ -35,6 +35,12 @@ class Regression:
         squares = np.einsum("ij,ij->j", self.data.X, self.data.X) / len(self.data.y)
         return np.where(squares > 0, squares, squares.max() or 1.0)
 
+    @cached_property
+    def unit_columns(self) -> Floats:
+        """X in single precision, with each column's mean square at 1."""
+        X = self.data.X
+        return np.divide(X, np.sqrt(self.column_power), out=np.empty(X.shape, np.float32))
+
     @property
     def first_guess_on(self) -> float:
         """The fraction of variables presumed on at the start: a number that the rows could identify."""
@@ -74,6 +80,9 @@ class Regression:
     @property
     def noise_prior(self) -> tuple[float, float]:
         return (0.2 * self.power, 2.5) if self.noise_var is None else (self.noise_var, 0.0)
+
+    def likeliest_noise(self, expected_misfit: float) -> float:
+        return (expected_misfit + 1e-10 * self.power) / max(self.data.n_free, 1)
 
     def likeliest_slab(self, n_on: float, sum_of_squares: float) -> float:
         """The mode of log slab, given how many coefficients are on and how large they are."""

@@ -17,6 +17,7 @@ from sparsecore.groups import Segments
 
 # Below this, log(1 + e^x) and 1 - exp(-e^x) both equal e^x to double precision.
 _LINEAR_BELOW = -36.0
+_UNDERFLOWS_BELOW = -650.0
 MAX_COUNTED_GROUP = 2000
 
 
@@ -63,6 +64,21 @@ class Gates(Factors):
         return (whole[::-1], others[::-1]) if self.needs_all else (whole, others)
 
     def send(self, incoming: Floats) -> Floats:
+        if self.needs_all or incoming.min() < _UNDERFLOWS_BELOW:
+            return self.send_in_logs(incoming)
+        (log_on, log_off), (odds, heard) = self._log_on_off, np.split(incoming, [len(self.inputs.items)])
+        hazards, owner = _exact_softplus(odds), self.inputs.owner
+        whole = self.inputs.reduce(np.add, hazards)
+        dominant = hazards > 0.75 * whole[owner]
+        others = np.where(dominant, self.inputs.reduce(np.add, hazards * ~dominant)[owner], whole[owner] - hazards)
+        gain, is_open = np.logaddexp(log_off, log_on + heard), np.log(-np.expm1(-whole))
+        # With no other input the sum can underflow, and the message is then the whole gain.
+        left_to_others = np.maximum(np.exp(-others - gain[owner]) - np.expm1(-others), 1e-300)
+        to_inputs = np.where(others > 0, -np.log(left_to_others), gain[owner])
+        return np.concatenate([to_inputs, log_on + is_open - np.logaddexp(-whole, log_off + is_open)])
+
+    def send_in_logs(self, incoming: Floats) -> Floats:
+        """The same messages at any odds, at several times the cost."""
         log_on, log_off = self._log_on_off
         (is_open, is_shut), (others_open, others_shut) = self._states(incoming)
         gain = np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])[self.inputs.owner]
@@ -70,10 +86,16 @@ class Gates(Factors):
         to_inputs = left_to_others if self.needs_all else gain - left_to_others
         return np.concatenate([to_inputs, log_on + is_open - np.logaddexp(is_shut, log_off + is_open)])
 
+    def _open_and_shut(self, incoming: Floats) -> tuple[Floats, Floats]:
+        if self.needs_all or incoming.min() < _UNDERFLOWS_BELOW:
+            return self._states(incoming)[0]
+        whole = self.inputs.reduce(np.add, _exact_softplus(incoming[: len(self.inputs.items)]))
+        return np.log(-np.expm1(-whole)), -whole
+
     def open_probability(self, incoming: Floats) -> Floats:
         """The posterior probability that each gate is open."""
         log_on, log_off = self._log_on_off
-        (is_open, is_shut), _ = self._states(incoming)
+        is_open, is_shut = self._open_and_shut(incoming)
         weight = is_open + np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])
         return np.exp(weight - np.logaddexp(weight, is_shut))
 
@@ -146,6 +168,10 @@ class FactorGraph:
     @property
     def groups(self) -> slice:
         return slice(self.n_variables, self.n_variables + self.n_groups)
+
+
+def _exact_softplus(odds: Floats) -> Floats:
+    return np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
 
 
 def _some_and_none(log_hazard: Floats) -> tuple[Floats, Floats]:

@@ -3,10 +3,15 @@ from itertools import product
 import numpy as np
 import pytest
 import skimage.data
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import norm
+from skimage.restoration import denoise_wavelet
 
 import sparsecore as sc
 from sparsecore.experiments.denoising import add_noise, attempt, psnr
+from sparsecore.imaging import patches
+from sparsecore.imaging.denoising import Recipe
+from sparsecore.imaging.patch_search import REACH, find_similar
 from sparsecore.imaging.rules import SlabRule
 from sparsecore.imaging.wavelets import QuadTree, copy_to_children
 from sparsecore.io import read_image
@@ -52,7 +57,7 @@ def test_it_beats_the_paper_on_each_of_its_images_with_nothing_tuned(data):
         noisy = add_noise(clean, 25, 0)
         scores.append(
             [
-                psnr(clean, attempt(noisy, [25], SlabRule(), "haar").image),
+                psnr(clean, attempt(noisy, [25], Recipe()).image),
                 psnr(clean, sc.denoise(noisy).image),
             ]
         )
@@ -60,12 +65,60 @@ def test_it_beats_the_paper_on_each_of_its_images_with_nothing_tuned(data):
     assert np.mean(scores, axis=0).min() >= 27.45
 
 
+def test_best_reaches_30_db_and_fast_beats_bayes_shrink_on_every_image(data):
+    best = []
+    for name in PAPER:
+        clean = read_image(data / "images" / f"{name}.png")
+        noisy = add_noise(clean, 25, 0)
+        assert psnr(clean, sc.denoise(noisy, 25).image) > psnr(clean, denoise_wavelet(noisy, 25))
+        best.append(psnr(clean, sc.denoise(noisy, 25, "best").image))
+    assert np.mean(best) >= 30.0
+
+
+def test_the_patch_search_against_brute_force():
+    guide, found = np.random.default_rng(0).normal(size=(50, 45)).astype(np.float32), np.empty((3, 16, 2), np.intp)
+    corners, every = np.array([[0, 0], [20, 19], [42, 30]]), sliding_window_view(guide, (8, 8))
+    find_similar(guide, corners, found)
+    for corner, stack in zip(corners, found, strict=True):
+        near = [at for at in np.ndindex(every.shape[:2]) if np.abs(at - corner).max() <= REACH]
+        near.sort(key=lambda at: np.sum((every[at] - every[*corner]) ** 2))
+        np.testing.assert_array_equal(stack, near[:16])
+
+
+def test_a_stack_is_shrunk_by_its_nested_spike_and_slab_posterior():
+    stack = np.random.default_rng(0).normal(0, 2, (1, 4, 2))
+    prior = sc.NestedSpikeSlab([range(0, 8, 2), range(1, 8, 2)], patches.P_GROUP, patches.P_WITHIN)
+    exact = sc.SparseRegressor(prior, patches.SLAB, 1, "exact", False, False).fit(np.eye(8), stack.ravel())
+    np.testing.assert_allclose((patches.nested_gains(stack) / patches.wiener_gains(stack)).ravel(), exact.inclusion_)
+
+
+@pytest.mark.parametrize("rule", [SlabRule(), SlabRule(graded=True)])
+def test_single_precision_and_learning_from_some_rows_change_almost_nothing(rule, monkeypatch):
+    details = QuadTree.of(add_noise(skimage.data.camera(), 25, 0) / 25, "sym8").details
+    plain = rule.fitted(details).shrink(details)
+    monkeypatch.setattr("sparsecore.imaging.rules._ENOUGH_COEFFICIENTS", 90_000)
+    single = [level.astype(np.float32) for level in details]
+    found, expected = (np.concatenate(each, axis=None) for each in (rule.fitted(single).shrink(single), plain))
+    assert found.dtype == np.float32
+    assert np.mean((found - expected) ** 2) < 0.001
+
+
+@pytest.mark.parametrize("quality", ["fast", "best"])
+def test_progress_rises_to_one(quality):
+    heard = []
+    sc.denoise(add_noise(skimage.data.astronaut()[:64, :64], 20, 0), 20, quality, progress=heard.append)
+    assert heard == sorted(heard)
+    assert heard[0] < 0.2
+    assert heard[-1] == 1
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 50), (33, 21, 1), (33, 21, 2), (33, 21, 3), (33, 21, 4)])
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int16, np.float32])
-def test_shape_type_and_alpha_are_kept(shape, dtype):
+@pytest.mark.parametrize("quality", ["fast", "best"])
+def test_shape_type_and_alpha_are_kept(shape, dtype, quality):
     image = np.random.default_rng(0).uniform(0, 255, shape).astype(dtype)
     before = image.copy()
-    result = sc.denoise(image).image
+    result = sc.denoise(image, 10, quality).image
     assert (result.shape, result.dtype) == (shape, dtype)
     np.testing.assert_array_equal(image, before)
     if shape[2:] in ((2,), (4,)):

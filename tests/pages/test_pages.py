@@ -103,4 +103,14 @@ def test_the_tree_helps_on_every_photo(visit, photo):
     ],
 )
 def test_denoising_at_the_ends_of_its_sliders(visit, link):
-    assert_finished(visit("denoising", image="Coins", tuning="By slider", **link), 2)
+    assert_finished(visit("denoising", image="Coins", tuning="By slider", **link), 2 + ("wavelet" in link))
+
+
+def test_the_best_ingredients_gain_and_the_papers_setting_is_one_click_away(visit):
+    app = visit("denoising", image="Coins")
+    paper = app.table[0].value["PSNR, dB"]["Set cover"]
+    next(each for each in app.button if each.label == "Best").click().run()
+    assert float(app.table[0].value["PSNR, dB"]["Set cover + extras"]) > float(paper) + 1
+    assert_finished(app, 3)
+    next(each for each in app.button if each.label == "Paper's").click().run()
+    assert app.table[0].value["PSNR, dB"]["Set cover"] == paper

@@ -1,0 +1,61 @@
+"""What the columns of X are like, which decides the methods that can be trusted."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sparsecore.inference.regression import Regression
+
+_SCREENED_COLUMNS, _SCREENED_ROWS, _BLOCK = 2000, 256, 512
+_STANDARD_ERRORS = 6
+
+
+def strongly_correlated(problem: Regression) -> bool:
+    """Whether the columns share far more than independent ones would by chance.
+
+    EP can then settle on one of several explanations and look converged.
+    """
+    chosen = np.flatnonzero(problem.optional)
+    chosen = chosen[:: -(-len(chosen) // _SCREENED_COLUMNS)]
+    unit = problem.data.X[:, chosen] / np.sqrt(problem.column_power[chosen] * len(problem.data.y))
+    n_rows, n_columns = unit.shape
+    if n_columns < 2:
+        return False
+    correlations = unit.T @ unit
+    largest = np.linalg.eigvalsh(correlations if n_columns <= n_rows else unit @ unit.T)[-1]
+    np.fill_diagonal(correlations, 0)
+    return bool(
+        largest > 2 * (1 + np.sqrt(n_columns / n_rows)) ** 2
+        or np.abs(correlations).max() > max(0.8, _largest_by_chance(n_rows, n_columns))
+    )
+
+
+def independent_entries(problem: Regression) -> bool:
+    """Whether X passes for independent noise about zero, as AMP assumes. Some rows stand for all in correlations."""
+    unit = problem.unit_columns[:, : -1 if problem.probit else None]  # a probit's last column may be its intercept
+    n_rows, n_columns = unit.shape
+    offset = n_rows * np.mean(np.square(np.ones(n_rows, np.float32) @ unit / n_rows))
+    uneven = np.std(np.einsum("ij,ij->i", unit, unit)) / n_columns
+    if offset > 1 + _STANDARD_ERRORS * np.sqrt(2 / n_columns) or uneven > 2 * np.sqrt(2 / n_columns):
+        return False
+
+    # A fixed seed: the same data must always get the same method.
+    sample = unit[np.random.default_rng(0).permutation(n_rows)[:_SCREENED_ROWS]]
+    sample -= sample.mean(axis=0)
+    lengths, n_free = np.linalg.norm(sample, axis=0), len(sample) - 1
+    if not lengths.all():
+        return False
+    sample /= lengths
+    total_square = np.sum(np.square(sample @ sample.T), dtype=float) - n_columns
+    if total_square * n_free / n_columns - (n_columns - 1) > 2 * _STANDARD_ERRORS:
+        return False
+    for start in range(0, n_columns, _BLOCK):
+        correlations = sample[:, start : start + _BLOCK].T @ sample[:, start:]
+        np.fill_diagonal(correlations, 0)
+        if max(correlations.max(), -correlations.min()) > _largest_by_chance(n_free, n_columns):
+            return False
+    return True
+
+
+def _largest_by_chance(n_rows: int, n_columns: int) -> float:
+    return float(np.tanh(np.sqrt((4 * np.log(n_columns) + 12) / n_rows)))

@@ -1,0 +1,83 @@
+"""The half that EP and AMP share: from what the data say of each coefficient to its posterior under the prior."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sparsecore.arrays import Floats
+from sparsecore.inference.learning import learn
+from sparsecore.inference.posterior import slab_evidence
+from sparsecore.inference.propagation import Beliefs, propagate
+from sparsecore.inference.regression import Regression
+from sparsecore.inference.support import SupportModel
+
+FIRST_STEP, SMALLEST_STEP, PATIENCE = 0.7, 0.1, 12
+
+
+@dataclass(frozen=True, eq=False)
+class PriorHalf:
+    problem: Regression
+    model: SupportModel
+    beliefs: Beliefs
+    slab_var: float | Floats
+    next_slab_var: float | Floats
+    mean: Floats
+    variance: Floats
+    change: float = np.inf  # the size of the last update, had it not been damped
+
+    @classmethod
+    def before_data(cls, problem: Regression, model: SupportModel) -> PriorHalf:
+        slab_var, nothing = problem.slab_var, np.zeros_like(problem.optional)
+        if slab_var is None:
+            slab_var = problem.power / (problem.first_guess_on * float(problem.column_power @ problem.optional))
+        beliefs = propagate(model.graph, nothing, sweeps=10, step=0.5)
+        on = np.maximum(beliefs.marginals[model.graph.variables], 0.1 * problem.first_guess_on)
+        return cls(problem, model, beliefs, slab_var, slab_var, nothing, on * problem.variances(slab_var))
+
+    @property
+    def slab(self) -> Floats:
+        return self.problem.variances(self.slab_var)
+
+    def given(self, precision: Floats, shift: Floats, step: float, sweeps: int) -> PriorHalf:
+        """After hearing a Gaussian likelihood for each coefficient, in natural parameters."""
+        slab, graph, optional = self.slab, self.model.graph, self.problem.optional
+        beliefs = propagate(graph, slab_evidence(precision, shift, slab), self.beliefs, sweeps=sweeps, step=step)
+        inclusion, var_if_on = beliefs.marginals[graph.variables], slab / (1 + slab * precision)
+        mean_if_on = shift * var_if_on
+        mean, variance = inclusion * mean_if_on, inclusion * (var_if_on + (1 - inclusion) * mean_if_on**2)
+        wanted = self.slab_var
+        if self.problem.slab_var is None:
+            wanted = self.problem.likeliest_slab(float(inclusion @ optional), float((variance + mean**2) @ optional))
+        change = max(
+            np.abs(beliefs.marginals - self.beliefs.marginals).max() / step,
+            np.max(np.abs(np.log(wanted / self.slab_var))) / 10,
+        )
+        return replace(self, beliefs=beliefs, next_slab_var=wanted, mean=mean, variance=variance, change=change)
+
+    def learned(self, step: float) -> PriorHalf:
+        slab_var = self.slab_var + step * (self.next_slab_var - self.slab_var)
+        return replace(self, model=learn(self.model, self.beliefs, step), slab_var=slab_var)
+
+    def posterior_fields(self) -> dict[str, Any]:
+        marginals, graph = self.beliefs.marginals, self.model.graph
+        inclusions = {"inclusion": marginals[graph.variables], "group_inclusion": marginals[graph.groups]}
+        return {name: getattr(self, name) for name in ("mean", "variance", "model", "slab_var")} | inclusions
+
+
+@dataclass(frozen=True)
+class Damping:
+    """The share of each update that is taken. It shrinks whenever the residual stops falling."""
+
+    step: float = FIRST_STEP
+    best: float = np.inf
+    stalled: int = 0
+
+    def after(self, residual: float) -> Damping:
+        if residual < self.best:
+            return Damping(self.step, residual)
+        if self.stalled + 1 < PATIENCE:
+            return Damping(self.step, self.best, self.stalled + 1)
+        return Damping(max(0.6 * self.step, SMALLEST_STEP))
