@@ -84,7 +84,7 @@ shown = st.segmented_control(
 )  # fmt: skip
 picture, picture_caption = st.empty(), st.empty()
 progress_side, table_side = st.columns(2, gap="medium")
-progress_side.subheader("How EP gets there", anchor=False)
+progress_side.subheader("How message passing gets there", anchor=False)
 progress = progress_side.empty()
 
 floor = oracle_error(problem)
@@ -117,7 +117,7 @@ picture_caption.caption(
 
 chart(
     figures.iterations(fits, lasso, floor),
-    "Each prior's error after each EP iteration",
+    "Each prior's error after each iteration",
     "iterations",
     progress,
 )
@@ -141,7 +141,7 @@ with table_side:
         "One draw can favour any method, so try other seeds."
     )
     if stuck := [name for name, fit in results.items() if not fit.converged]:
-        st.warning(f"EP did not converge for {' and '.join(stuck)}, so that answer is only its last iterate.")
+        st.warning(f"The fit did not converge for {' and '.join(stuck)}, so that answer is only its last iterate.")
 
 if by_edge := {name: fit.group_inclusion for name, fit in results.items() if fit.group_inclusion is not None}:
     with st.expander("Edge probabilities"):

@@ -25,9 +25,9 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
     after standardising; results are in the units of X as given. ``always_in`` lists columns that are never
     switched off.
 
-    ``method`` is "ep" (expectation propagation, limited by ``max_iter`` and ``tol``), "gibbs" (sampling,
-    with work in proportion to ``effort``) or "exact" (enumeration, for small problems). "auto" takes EP
-    unless the columns are strongly correlated or EP fails to converge.
+    ``method`` is "ep" (expectation propagation, limited by ``max_iter`` and ``tol``), "amp" (its quick form,
+    for X of independent entries), "gibbs" (sampling, with work in proportion to ``effort``) or "exact"
+    (enumeration, for small problems). "auto" takes the quickest that the data make safe.
     """
 
     def __init__(

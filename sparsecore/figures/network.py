@@ -1,4 +1,4 @@
-"""Recovery on a graph: the truth beside an estimate, and EP's progress."""
+"""Recovery on a graph: the truth beside an estimate, and each fit's progress."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, titl
 
 def iterations(results: Mapping[Card, Recovery], lasso: Recovery | None, floor: float) -> go.Figure:
     longest = max([5, *(len(result.errors) for result in results.values())])
-    x_axis = {"title": "EP iteration", "type": "log", "range": [0, np.log10(longest) + 0.02]}
+    x_axis = {"title": "iteration", "type": "log", "range": [0, np.log10(longest) + 0.02]}
     x_axis["tickvals"] = [1, 2, 5, 10, 20, 50, 100, 200]
     panels = Panels([""], x_axis, {"title": "relative error", "rangemode": "tozero"}, height=300)
     for card, result in results.items():

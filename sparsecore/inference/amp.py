@@ -13,7 +13,7 @@ from sparsecore.inference.probit import label_pull
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 
-_FIRST_STEP = 0.9
+_FIRST_STEP, _LARGEST_PRIOR_STEP, _PATIENCE, _SWEEPS = 0.9, 0.8, 40, 2
 _DIVERGED = 1e8
 
 
@@ -22,7 +22,8 @@ def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, 
     y, n_free, power = problem.data.y, max(problem.data.n_free, 1), problem.column_power
     # Unit columns and a unit response keep single precision far from overflow, whatever the units were.
     unit, size, reach = problem.unit_columns, np.sqrt(power), problem.power**0.5
-    half, damping, noise = PriorHalf.before_data(problem, model), Damping(_FIRST_STEP), problem.noise_prior[0]
+    half, noise = PriorHalf.before_data(problem, model, in_turn=True), problem.noise_prior[0]
+    damping = Damping(_FIRST_STEP, _PATIENCE)
     mean, fitted, pull, centre = half.mean, np.zeros_like(y), np.zeros_like(y), half.mean
     doubt, bend = float(power @ np.minimum(half.variance, problem.power / power)), 0.0
 
@@ -38,11 +39,12 @@ def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, 
         pull, bend = pull + step * (next_pull - pull), bend + step * (next_bend - bend)
         centre = centre + step * (mean - centre)
         heard = size * ((pull * reach).astype(np.float32) @ unit) / reach
-        half = half.given(bend * power, bend * power * centre + heard, damping.step, 1)
+        half = half.given(bend * power, bend * power * centre + heard, min(damping.step, _LARGEST_PRIOR_STEP), _SWEEPS)
 
         next_noise = noise
         if problem.noise_var is None:
-            next_noise = problem.likeliest_noise(noise * (noise * (pull @ pull) + n_free * doubt / (doubt + noise)))
+            # MacKay's update has EM's fixed point, and does not crawl while the doubt exceeds the noise.
+            next_noise = problem.likeliest_noise(noise * (doubt + noise) * (pull @ pull))
         moved = np.max(np.abs(half.mean - centre) / np.sqrt(half.slab))
         residual = float(max(moved, half.change, abs(np.log(next_noise / noise)) / 10))
         yield Posterior(

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sparsecore.arrays import Seed
+from sparsecore.arrays import Floats, Seed
 from sparsecore.groups import Incidence
 from sparsecore.inference.amp import message_passing
 from sparsecore.inference.designs import independent_entries, strongly_correlated
@@ -26,6 +26,7 @@ MOST_SAMPLED_SIDE = 250
 FEW_ROWS = 100
 _SETTLED_WITHIN = 0.1
 _AMP_STEPS_BEFORE_EP = 600
+_STILL = 1e-3
 _WIDEST_FOR_AMP = 15  # columns per row
 _EP_STEPS_BEFORE_SAMPLING = 300
 
@@ -46,9 +47,12 @@ def fit_posterior(
     large = method == "auto" and not can_sample and n_columns <= _WIDEST_FOR_AMP * n_rows
     if method == "amp" or (large and independent_entries(problem)):
         steps = min(max_iter, _AMP_STEPS_BEFORE_EP) if large else max_iter
+        means: deque[Floats] = deque(maxlen=2)
         for last in message_passing(problem, model, max_iter=steps, tol=tol):
+            means.append(last.mean)
             yield "amp", last
-        if method == "amp" or last.converged:
+        # If only the prior's messages still swing, they would swing under EP too, at far greater cost.
+        if method == "amp" or last.converged or np.ptp(means, axis=0).max() < _STILL * np.abs(last.mean).max():
             return
     held = [name for name in model.free if name not in model.conjugate_rates]
     learns = bool(model.free) or problem.slab_var is None or problem.noise_var is None

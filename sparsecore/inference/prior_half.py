@@ -26,16 +26,17 @@ class PriorHalf:
     next_slab_var: float | Floats
     mean: Floats
     variance: Floats
+    in_turn: bool
     change: float = np.inf  # the size of the last update, had it not been damped
 
     @classmethod
-    def before_data(cls, problem: Regression, model: SupportModel) -> PriorHalf:
+    def before_data(cls, problem: Regression, model: SupportModel, *, in_turn: bool = False) -> PriorHalf:
         slab_var, nothing = problem.slab_var, np.zeros_like(problem.optional)
         if slab_var is None:
             slab_var = problem.power / (problem.first_guess_on * float(problem.column_power @ problem.optional))
-        beliefs = propagate(model.graph, nothing, sweeps=10, step=0.5)
+        beliefs = propagate(model.graph, nothing, sweeps=10, step=0.5, in_turn=in_turn)
         on = np.maximum(beliefs.marginals[model.graph.variables], 0.1 * problem.first_guess_on)
-        return cls(problem, model, beliefs, slab_var, slab_var, nothing, on * problem.variances(slab_var))
+        return cls(problem, model, beliefs, slab_var, slab_var, nothing, on * problem.variances(slab_var), in_turn)
 
     @property
     def slab(self) -> Floats:
@@ -44,7 +45,8 @@ class PriorHalf:
     def given(self, precision: Floats, shift: Floats, step: float, sweeps: int) -> PriorHalf:
         """After hearing a Gaussian likelihood for each coefficient, in natural parameters."""
         slab, graph, optional = self.slab, self.model.graph, self.problem.optional
-        beliefs = propagate(graph, slab_evidence(precision, shift, slab), self.beliefs, sweeps=sweeps, step=step)
+        evidence = slab_evidence(precision, shift, slab)
+        beliefs = propagate(graph, evidence, self.beliefs, sweeps=sweeps, step=step, in_turn=self.in_turn)
         inclusion, var_if_on = beliefs.marginals[graph.variables], slab / (1 + slab * precision)
         mean_if_on = shift * var_if_on
         mean, variance = inclusion * mean_if_on, inclusion * (var_if_on + (1 - inclusion) * mean_if_on**2)
@@ -72,12 +74,13 @@ class Damping:
     """The share of each update that is taken. It shrinks whenever the residual stops falling."""
 
     step: float = FIRST_STEP
+    patience: int = PATIENCE
     best: float = np.inf
     stalled: int = 0
 
     def after(self, residual: float) -> Damping:
         if residual < self.best:
-            return Damping(self.step, residual)
-        if self.stalled + 1 < PATIENCE:
-            return Damping(self.step, self.best, self.stalled + 1)
-        return Damping(max(0.6 * self.step, SMALLEST_STEP))
+            return replace(self, best=residual, stalled=0)
+        if self.stalled + 1 < self.patience:
+            return replace(self, stalled=self.stalled + 1)
+        return Damping(max(0.6 * self.step, SMALLEST_STEP), self.patience)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from sparsecore.arrays import Floats
-from sparsecore.priors.factors import FactorGraph
+from sparsecore.priors.factors import FactorGraph, Gates
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +29,35 @@ class Beliefs:
 
 
 def propagate(
-    graph: FactorGraph, evidence: Floats, start: Beliefs | None = None, *, sweeps: int = 1, step: float = 1.0
+    graph: FactorGraph,
+    evidence: Floats,
+    start: Beliefs | None = None,
+    *,
+    sweeps: int = 1,
+    step: float = 1.0,
+    in_turn: bool = False,
 ) -> Beliefs:
-    """Pass messages given each variable's log likelihood ratio for "on". Exact on a tree, with enough sweeps."""
-    messages = list(start.messages) if start else [np.zeros(len(family.nodes)) for family in graph.families]
+    """Pass messages given each variable's log likelihood ratio for "on". Exact on a tree, with enough sweeps.
+
+    ``in_turn`` updates gates one at a time, in compiled code, which is worth loading for a large problem.
+    """
+    messages = (
+        [each.copy() for each in start.messages]
+        if start
+        else [np.zeros(len(family.nodes)) for family in graph.families]
+    )
     log_odds = graph.bias.copy()
     log_odds[graph.variables] += evidence
     for family, sent in zip(graph.families, messages, strict=True):
         log_odds += np.bincount(family.nodes, sent, len(log_odds))
     for _ in range(sweeps):
         for index, family in enumerate(graph.families):
-            change = step * (family.send(log_odds[family.nodes] - messages[index]) - messages[index])
-            messages[index] = messages[index] + change
-            log_odds += np.bincount(family.nodes, change, len(log_odds))
+            if in_turn and isinstance(family, Gates) and not family.needs_all:
+                from sparsecore.inference.gate_sweep import sweep_gates
+
+                sweep_gates(family, log_odds, messages[index], step)
+            else:
+                change = step * (family.send(log_odds[family.nodes] - messages[index]) - messages[index])
+                messages[index] += change
+                log_odds += np.bincount(family.nodes, change, len(log_odds))
     return Beliefs(tuple(messages), log_odds)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
@@ -32,10 +32,9 @@ class Extreme:
     def send(self, incoming: Mapping[int, Floats], receivers: Sequence[int]) -> list[Floats]:
         order = np.s_[..., :: -1 if self.smallest else 1]
         with np.errstate(divide="ignore", invalid="ignore"):
-            below, hazard = {}, {}
-            for node in incoming.keys() - {self.output}:
-                below[node] = np.logaddexp.accumulate(incoming[node][order], axis=-1)
-                hazard[node] = -np.log1p(-np.fmin(np.exp(incoming[node][order] - below[node]), 1))
+            mass = {node: incoming[node][order] for node in incoming.keys() - {self.output}}
+            below = {node: np.logaddexp.accumulate(each, axis=-1) for node, each in mass.items()}
+            hazard = cache(lambda node: -np.log1p(-np.fmin(np.exp(mass[node] - below[node]), 1)))
             messages = []
             for receiver in receivers:
                 others = [node for node in self.inputs if node != receiver]
@@ -43,8 +42,10 @@ class Extreme:
                     messages.append(incoming[self.output])
                     continue
                 all_below = sum(below[node] for node in others)
-                # Differencing all_below would lose the far tail, which a large observation can revive.
-                message = all_below + np.log(-np.expm1(-sum(hazard[node] for node in others)))
+                message = mass[others[0]]
+                if len(others) > 1:
+                    # Differencing all_below would lose the far tail, which a large observation can revive.
+                    message = all_below + np.log(-np.expm1(-sum(map(hazard, others))))
                 if receiver != self.output:
                     potential = incoming[self.output][order]
                     above = np.logaddexp.accumulate((message + potential)[..., :0:-1], axis=-1)[..., ::-1]

@@ -6,30 +6,35 @@ import numpy as np
 
 from sparsecore.arrays import Floats
 
-_UNDERFLOW = 1e-280
+_UNDERFLOW, _SMALLEST_LOG = 1e-280, -690.0
 
 
 def _peak(logs: Floats, axis: int) -> Floats:
     return np.maximum(logs.max(axis=axis, keepdims=True), -1e300)
 
 
+def exp_or_zero(logs: Floats) -> Floats:
+    """Exponentials that underflow are slow to take, and slower to multiply, so they are left out."""
+    return np.exp(logs, out=np.zeros_like(logs), where=~(logs < _SMALLEST_LOG))
+
+
 def log_total(log_mass: Floats) -> Floats:
     """log Σ exp along the last axis."""
     peak = _peak(log_mass, -1)
     with np.errstate(divide="ignore"):
-        return peak[..., 0] + np.log(np.exp(log_mass - peak).sum(axis=-1))
+        return peak[..., 0] + np.log(exp_or_zero(log_mass - peak).sum(axis=-1))
 
 
 def log_dot(log_rows: Floats, matrix: Floats) -> Floats:
     """log(exp(log_rows) @ matrix) for entries up to about 1. Results too small to hold are floored."""
     peak = _peak(log_rows, -1)
-    return peak + np.log(np.maximum(np.exp(log_rows - peak) @ matrix, _UNDERFLOW))
+    return peak + np.log(np.maximum(exp_or_zero(log_rows - peak) @ matrix, _UNDERFLOW))
 
 
 def log_matmul(log_rows: Floats, log_matrix: Floats) -> Floats:
     """log(exp(log_rows) @ exp(log_matrix)), with whatever underflows summed again the slow way."""
     rows, peak = log_rows.reshape(-1, log_rows.shape[-1]), _peak(log_matrix, 0)
-    result = log_dot(rows, np.exp(log_matrix - peak))
+    result = log_dot(rows, exp_or_zero(log_matrix - peak))
     floored = result < _peak(rows, -1) + np.log(_UNDERFLOW) + 30
     result += peak
     for row in np.flatnonzero(floored.any(axis=-1)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ class Marginal:
     def sampled(self) -> bool:
         return len(self.log_mass) > 1
 
-    @property
+    @cached_property
     def mass(self) -> Floats:
         return softmax(self.log_mass, axis=-1).mean(axis=0)
 

@@ -8,6 +8,7 @@ from functools import partial
 
 import networkx as nx
 import numpy as np
+from scipy.special import gammaln
 
 from sparsecore.arrays import Floats
 from sparsecore.groups import Incidence
@@ -17,7 +18,7 @@ from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
 from sparsecore.priors.continuous_set_cover import ContinuousSetCover
 from sparsecore.shrinkage.grid import Grid, stretched_grid
 from sparsecore.shrinkage.links import Extreme, Pair, SpringKernel
-from sparsecore.shrinkage.logspace import log_dot, log_matmul, log_total
+from sparsecore.shrinkage.logspace import exp_or_zero, log_dot, log_matmul, log_total
 from sparsecore.shrinkage.tree import Tree
 
 # The rule converges geometrically for smooth factors, but only as step² across the kink of a max.
@@ -180,8 +181,15 @@ def _set_cover(
     for group, count in enumerate(copies):
         extreme = Extreme(tuple(range(count)), count, prior.combine == "min")
         [masses[group]] = extreme.send(dict.fromkeys(range(count), own), [count])
-    kernel = np.exp(gamma_log_density(grid.nodes[:, None] + rates.nodes, prior.a))
-    return _Rates(grid, Tree(len(node), links), masses, node_of, kernel)
+    return _Rates(grid, Tree(len(node), links), masses, node_of, gamma_kernel(grid, rates, prior.a))
+
+
+def gamma_kernel(grid: Grid, rates: Grid, shape: float) -> Floats:
+    """The density of log z (rows) given each rate (columns), at one exponential per entry."""
+    kernel = np.multiply.outer(-grid.z, rates.z)
+    kernel += shape * grid.nodes[:, None]
+    kernel += shape * rates.nodes - gammaln(shape)
+    return exp_or_zero(kernel)
 
 
 def smallest_resolved_kappa(prior: ContinuousMarkovField) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import logit, softmax
@@ -28,6 +28,9 @@ class Quadrature:
     incidence: Incidence
     coarseness: float = 1.0
     copies: tuple[int, ...] = ()  # for the set cover prior: how many like groups each group stands for
+    # The panels of one figure share most of their work.
+    _models: dict[tuple[bytes, ...], GridModel] = field(default_factory=dict, init=False, repr=False)
+    _pairs: dict[tuple[bytes, bytes, int, int], Floats] = field(default_factory=dict, init=False, repr=False)
 
     def estimate(self, compute: Callable[[Quadrature], Floats]) -> Estimate:
         """The error is the change on a grid half as fine, which overstates it."""
@@ -35,7 +38,10 @@ class Quadrature:
         return Estimate(value, np.abs(value - compute(replace(self, coarseness=2 * self.coarseness))))
 
     def _model(self, *pins: Floats) -> GridModel:
-        return grid_model(self.prior, self.incidence, pins, self.coarseness, self.copies)
+        key = tuple(each.tobytes() for each in pins)
+        if key not in self._models:
+            self._models[key] = grid_model(self.prior, self.incidence, pins, self.coarseness, self.copies)
+        return self._models[key]
 
     def shrinkage(self, y: Floats) -> Floats:
         """y_i E[κ_i | y] for each row of y."""
@@ -64,6 +70,7 @@ class Quadrature:
         plain_and_weighted = np.array([[grid.log_weights], [grid.log_weights + grid.log_kappa]])
         [cavity] = model.cavities({first: grid.atoms(pins1), third: plain_and_weighted}, [second])
         plain, weighted = cavity[..., grid.index(pins2)]
+        self._pairs[pins1.tobytes(), pins2.tobytes(), first, second] = plain
         return np.exp(weighted - plain)
 
     def joint_log_density(
@@ -72,8 +79,11 @@ class Quadrature:
         first, second = variables
         pins1, pins2 = -logit(kappa1), -logit(kappa2)
         model = self._model(pins1, pins2)
-        [cavity] = model.cavities({first: model.grid.atoms(pins1)}, [second])
-        joint = cavity[..., model.grid.index(pins2)] - log_jacobian(kappa1)[:, None] - log_jacobian(kappa2)
+        joint = self._pairs.get((pins1.tobytes(), pins2.tobytes(), first, second))
+        if joint is None:
+            [cavity] = model.cavities({first: model.grid.atoms(pins1)}, [second])
+            joint = cavity[..., model.grid.index(pins2)]
+        joint = joint - log_jacobian(kappa1)[:, None] - log_jacobian(kappa2)
 
         if window is None and isinstance(self.prior, ContinuousGroupCounting) and self.prior.combine == "max":
             # A barely proper prior keeps its mass far out in the tails, where the usual grid is sparse.

@@ -5,6 +5,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 import sparsecore as sc
 from sparsecore.groups import Segments
+from sparsecore.inference.gate_sweep import sweep_gates
 from sparsecore.priors.factors import Gates
 
 GROUPS = sc.Groups([range(start, start + 6) for start in range(0, 595, 4)], 600)
@@ -77,3 +78,16 @@ def test_the_quick_gate_messages_are_those_in_logs(p_on, spread):
     gates = Gates(Segments(np.arange(sizes.sum()), sizes), sizes.sum() + np.arange(300), p_on)
     incoming = rng.uniform(-spread, 3 * spread, len(gates.nodes))
     np.testing.assert_allclose(gates.send(incoming), gates.send_in_logs(incoming), rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_gates_taken_in_turn_send_the_plain_messages(seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(1, 6, size=12)
+    # No two gates share a node, so the order cannot matter.
+    gates = Gates(Segments(np.arange(sizes.sum()), sizes), sizes.sum() + np.arange(12), rng.choice([0.3, 0.99, 1], 12))
+    incoming = rng.normal(size=len(gates.nodes)) * rng.choice([1, 10, 40])
+    log_odds, messages = incoming.copy(), np.zeros_like(incoming)
+    sweep_gates(gates, log_odds, messages, 1.0)
+    np.testing.assert_allclose(messages, gates.send_in_logs(incoming), atol=1e-9)
+    np.testing.assert_allclose(log_odds, incoming + messages)

@@ -12,7 +12,7 @@ from sparsecore.priors.continuous_set_cover import ContinuousSetCover
 from sparsecore.shrinkage.chains.base import SPAN, Chains, Piece, Rungs
 from sparsecore.shrinkage.grid import stretched_grid
 from sparsecore.shrinkage.logspace import log_dot
-from sparsecore.shrinkage.models import KINKED_STEP, SMOOTH_STEP, rate_grid
+from sparsecore.shrinkage.models import KINKED_STEP, SMOOTH_STEP, gamma_kernel, rate_grid
 
 
 class RateChains(Chains):
@@ -25,7 +25,7 @@ class RateChains(Chains):
         self.combine = np.maximum if prior.combine == "max" else np.minimum
         self.grid = stretched_grid(SMOOTH_STEP, -SPAN, SPAN)
         self.rates, self.own = rate_grid(prior, 2 * KINKED_STEP, SPAN)
-        self.kernel = np.exp(gamma_log_density(self.grid.nodes[:, None] + self.rates.nodes, prior.a))
+        self.kernel = gamma_kernel(self.grid, self.rates, prior.a)
         self._kappa_tables: dict[int, Floats] = {}
 
         pulls: dict[tuple[int, ...], Floats] = {}

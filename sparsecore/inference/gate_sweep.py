@@ -1,0 +1,50 @@
+"""Belief propagation through "any" gates one at a time, which settles on tight loops where parallel updates swing."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Indices
+from sparsecore.compiling import entry
+from sparsecore.priors.factors import Gates
+
+_TINY, _MOST_ODDS = 1e-290, 660.0
+
+
+def sweep_gates(gates: Gates, log_odds: Floats, messages: Floats, step: float) -> None:
+    """Move ``messages`` by ``step`` of the way to ``gates.send``'s, keeping ``log_odds`` up to date in place."""
+    p_on = np.full(len(gates.targets), gates.p_on, dtype=float)
+    _sweep(gates.nodes, gates.inputs.sizes, p_on, log_odds, messages, step, np.empty((4, gates.inputs.sizes.max())))
+
+
+@entry
+def _sweep(
+    nodes: Indices, sizes: Indices, p_on: Floats, log_odds: Floats, messages: Floats, step: float, room: Floats
+) -> None:
+    on, off, any_before, none_before = room[0], room[1], room[2], room[3]
+    first = 0
+    for gate in range(len(sizes)):
+        # "Any" and "none" are both carried, as one minus the other would round away the small one.
+        some, none = 0.0, 1.0
+        for k in range(sizes[gate]):
+            odds = math.exp(min(log_odds[nodes[first + k]] - messages[first + k], _MOST_ODDS))
+            off[k] = 1 / (1 + odds)
+            on[k], any_before[k], none_before[k] = odds * off[k], some, none
+            some, none = some + none * on[k], none * off[k]
+
+        out, rate = len(nodes) - len(sizes) + gate, p_on[gate]
+        loss = 1 / (1 - rate + rate * math.exp(max(min(log_odds[nodes[out]] - messages[out], _MOST_ODDS), -_MOST_ODDS)))
+        change = step * (math.log(max(rate * some, _TINY) / max(none + (1 - rate) * some, _TINY)) - messages[out])
+        messages[out] += change
+        log_odds[nodes[out]] += change
+
+        some, none = 0.0, 1.0
+        for k in range(sizes[gate] - 1, -1, -1):
+            wanted = -math.log(any_before[k] + none_before[k] * (some + none * loss))
+            change = step * (wanted - messages[first + k])
+            messages[first + k] += change
+            log_odds[nodes[first + k]] += change
+            some, none = some + none * on[k], none * off[k]
+        first += sizes[gate]
