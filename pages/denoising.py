@@ -5,20 +5,21 @@ import streamlit as st
 from pages.components import controls
 from pages.components.display import chart, numbers
 from pages.components.image_source import choose_image
-from pages.components.ingredients import SCP, SOFT, SS, choose_recipes
+from pages.components.ingredients import RIVALS, SCP, choose_recipes
 from pages.components.progress import Kept, ticker
 from pages.components.text import stop_on_bad_input
-from sparsecore.experiments.denoising import Attempt, attempt, psnr, ssim, steps_towards
+from sparsecore.experiments.denoising import Attempt, attempt, brightness_details, psnr, ssim, steps_towards
+from sparsecore.experiments.tree_methods import TreeMethod
 from sparsecore.figures import images as figures
 from sparsecore.imaging.denoising import Recipe, apply_recipe, overall
 from sparsecore.imaging.planes import Planes
-from sparsecore.imaging.rules import SlabRule
+from sparsecore.imaging.rules import Rule, SlabRule
 from sparsecore.io.images import encode_image, lossless_suffix
 
 st.title("Does the wavelet tree help remove noise?")
 with st.sidebar:
     subject = choose_image()
-    recipe, plain = choose_recipes()
+    recipe, plain, rivals = choose_recipes()
 if isinstance(subject, str):
     st.info(subject)
     st.stop()
@@ -29,7 +30,7 @@ st.markdown(
     "An edge leaves large wavelet coefficients at every scale, so the set cover prior lets a fine coefficient "
     "be on only if its coarser parent is. Drag across any picture to zoom them all."
 )
-kept, status = Kept("denoising", 10), st.empty()
+kept, status = Kept("denoising", 14), st.empty()
 tick = ticker(status, "Denoising")
 
 
@@ -38,22 +39,33 @@ def denoised(chosen: Recipe) -> Attempt:
         return kept.get((identity, chosen), attempt, noisy, sigmas, chosen, lambda _: tick())
 
 
-has_extras = recipe != plain[SCP]
+def tuned(method: TreeMethod) -> Rule:
+    with stop_on_bad_input(status):
+        details = brightness_details(noisy, sigmas, plain.wavelet)
+    return method.build(**method.tuned_blind(details, 0, ticker(status, f"Tuning {method.short}")))
+
+
+rules = {
+    name: kept.get((identity, each, plain.wavelet), tuned, each) if isinstance(each, TreeMethod) else each
+    for name, each in rivals.items()
+}
+has_extras = recipe != plain
 OURS = f"{SCP} + extras" if has_extras else SCP
-attempts = {OURS: denoised(recipe), SS: denoised(plain[SS]), SOFT: denoised(plain[SOFT])}
-without_extras = denoised(plain[SCP])
+attempts = {OURS: denoised(recipe)} | {name: denoised(Recipe(rule, plain.wavelet)) for name, rule in rules.items()}
+without_extras = denoised(plain)
 images = {"Noisy": noisy} | {name: each.image for name, each in attempts.items()}
 scores = {} if clean is None else {name: psnr(clean, image) for name, image in images.items()}
-top = {f"<b>{name}</b>" + (f" {scores[name]:.2f} dB" if scores else ""): image for name, image in images.items()}
+top = {f"<b>{name}</b>" + (f"<br>{scores[name]:.2f} dB" if scores else ""): image for name, image in images.items()}
 removed = {name: noisy.astype(float) - each.image for name, each in attempts.items()}
-residuals = {f"Removed by {name.lower()}": removed[shown] for name, shown in zip(plain, attempts, strict=True)}
+residuals = {f"Removed by {RIVALS[name].short if name in RIVALS else 'SCP'}": each for name, each in removed.items()}
 figure = figures.comparison(top, {} if clean is None else {"<b>Truth</b>": clean}, residuals, subject.white, sigma)
-chart(figure, "The noisy image, three denoised versions, and what each removed", "pictures", status)
+chart(figure, "The noisy image, its denoised versions, and what each removed", "pictures", status)
 verdict = f"Set cover removed a spread of {removed[OURS].std():.3g}, against noise of σ = {sigma:.3g}"
 if clean is not None:
     tree_alone = psnr(clean, without_extras.image)
-    verdict = f"The tree changes the PSNR by {tree_alone - scores[SS]:+.2f} dB against spike and slab"
-    verdict += f", and the extras by a further {scores[OURS] - tree_alone:+.2f} dB" * has_extras
+    margins = ", ".join(f"{tree_alone - scores[name]:+.2f} dB against {name.lower()}" for name in rules)
+    verdict = f"Set cover on the tree scores {margins or f'{tree_alone:.2f} dB'}"
+    verdict += f", and the extras a further {scores[OURS] - tree_alone:+.2f} dB" * has_extras
 st.caption(f"{verdict}; any shape in a residual (black to white is ±{figures.RESIDUAL_SIGMAS}σ) is lost detail.")
 
 if clean is not None:
@@ -63,13 +75,7 @@ if clean is not None:
         ladder = {name: psnr(clean, denoised(step).image) for name, step in steps.items()}
         chart(figures.gains(ladder), "The PSNR after each ingredient is added", "gains", status)
         st.caption("What each ingredient buys on this image, given those above it.")
-    numbers(
-        {
-            name: {"PSNR, dB": f"{scores[name]:.2f}", "SSIM": f"{ssim(clean, image):.3f}"}
-            for name, image in images.items()
-        },
-        "Image",
-    )
+    score_table = st.container()
 else:
     if subject.whole.shape != noisy.shape:
         st.caption(f"The preview shows {noisy.size / subject.whole.size:.0%} of the image, at full resolution.")
@@ -83,12 +89,11 @@ else:
     if job in files:
         st.download_button("Download the set cover result", files[job], file_name, on_click="ignore")
 
-heading, switch = st.columns([3, 2], vertical_alignment="bottom")
-heading.subheader("Where does the prior keep detail?", anchor=False)
-mapped = switch.segmented_control(
-    "Prior", [SCP, SS], default=SCP, required=True, key="map", label_visibility="collapsed", **controls.LINKED
+st.subheader("Where does each method keep detail?", anchor=False)
+mapped = st.segmented_control(
+    "Method", [SCP, *rules], default=SCP, required=True, key="map", label_visibility="collapsed", **controls.LINKED
 )
-on_the_tree = attempts[OURS if mapped == SCP else SS]
+on_the_tree = attempts[OURS if mapped == SCP else mapped]
 maps, fitted = on_the_tree.inclusion, on_the_tree.rule
 chart(
     figures.inclusion_maps(maps, noisy.shape),
@@ -100,16 +105,19 @@ st.caption(
     f"{maps[-1].mean():.1%} at level {len(maps)}."
 )
 
-assert isinstance(fitted, SlabRule)
 with st.expander("Hyperparameters in use, and formulas"):
-    slabs = ["graded"] * len(maps) if fitted.graded else [f"{each:.3g}" for each in fitted.slab_vars]
-    numbers(
-        {
-            str(level): {"Rate": f"{rate:.3f}", "Slab variance, in σ²": slab}
-            for level, rate, slab in zip(range(1, len(maps) + 1), fitted.rates, slabs, strict=False)
-        },
-        "Level",
-    )
+    if isinstance(fitted, SlabRule):
+        slabs = ["graded"] * len(maps) if fitted.graded else [f"{each:.3g}" for each in fitted.slab_vars]
+        numbers(
+            {
+                str(level): {"Rate": f"{rate:.3f}", "Slab variance, in σ²": slab}
+                for level, rate, slab in zip(range(1, len(maps) + 1), fitted.rates, slabs, strict=False)
+            },
+            "Level",
+        )
+    elif values := {each.label: value for each in RIVALS[mapped].parameters if (value := getattr(fitted, each.name))}:
+        numbers({label: {"Value": f"{value:.3g}"} for label, value in values.items()}, mapped)
+    st.markdown("  \n".join(f"**{name}.** {RIVALS[name].story}" for name in rules))
     st.latex(
         r"z_i \sim \mathrm{Bernoulli}\big(\pi_\ell\, z_{\mathrm{parent}(i)}\big), \qquad "
         r"y_i \sim \mathcal N\big(0,\ \sigma^2 + s_\ell^2 z_i\big), \qquad "
@@ -117,6 +125,17 @@ with st.expander("Hyperparameters in use, and formulas"):
     )
     st.markdown(
         "The posterior on the tree is exact. “Learned” fits a rate and a slab per level ℓ by EM, and sets each "
-        "band's soft threshold by BayesShrink; the paper tunes one of each against the truth. The paper's PSNR "
-        "formula omits the factor of 10."
+        "band's soft threshold by BayesShrink. The other methods minimise an estimate of their error that needs no "
+        "truth; the paper tunes against the truth. Its PSNR formula omits the factor of 10."
     )
+
+if clean is not None:
+    # SSIM is slow, so the pictures go first.
+    with score_table:
+        numbers(
+            {
+                name: {"PSNR, dB": f"{scores[name]:.2f}", "SSIM": f"{ssim(clean, image):.3f}"}
+                for name, image in images.items()
+            },
+            "Image",
+        )

@@ -54,7 +54,12 @@ SIGNATURES = {
         "read_image": "(source)",
         "read_table": "(source, *, transpose=False, classes=None, decimal=None)",
     },
-    "sparsecore.baselines": {},
+    "sparsecore.baselines": {
+        "ccr": "(X, y, groups, budget)",
+        "latent_group_lasso": "(X, y, groups, penalty, *, weights=None)",
+        "overlapping_group_lasso": "(X, y, groups, penalty, *, weights=None)",
+        "tree_l2": "(X, y, groups, penalty, *, weights=None)",
+    },
     "sparsecore.experiments": {},
 }
 

@@ -1,15 +1,17 @@
 """Controls built from parameter ranges. Their keys, labels and defaults appear in links, so they are public."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import streamlit as st
 
+from sparsecore.experiments.tuning import Method
 from sparsecore.priors.base import Card, Parameter
 
 LINKED: dict[str, Any] = {"bind": "query-params"}
 _FOLLOWING = "following"
+Chosen = TypeVar("Chosen", bound=Method)
 
 
 def _title(parameter: Parameter) -> str:
@@ -99,6 +101,18 @@ def cards(label: str, key: str, options: Iterable[Card], start: Sequence[str] = 
     default = [card.title for card in by_title.values() if card.key in start]
     chosen = st.multiselect(label, list(by_title), default, key=key, max_selections=most, select_all=False, **LINKED)
     return [card for title, card in by_title.items() if title in chosen]
+
+
+def methods(label: str, key: str, options: Iterable[Chosen], start: Sequence[str]) -> list[Chosen]:
+    """Several priors or baselines by their short names, in the order of the options."""
+    by_name = {each.short: each for each in options}
+    meaning = ", ".join(f"{name}: {each.title.lower()}" for name, each in by_name.items() if name != each.title)
+    chosen = st.pills(label, list(by_name), selection_mode="multi", default=start, key=key, help=meaning, **LINKED)
+    return [each for name, each in by_name.items() if name in chosen]
+
+
+def noise_sd() -> float:
+    return ladder("Noise, σ", "noise", [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10], 1)
 
 
 def seed() -> int:

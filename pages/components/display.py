@@ -7,6 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from sparsecore.experiments.recovery import Recovery
+from sparsecore.experiments.tuning import Method
 from sparsecore.priors.base import Card
 from sparsecore.shrinkage.marginal import Estimate
 
@@ -29,7 +31,19 @@ def with_error(estimate: Estimate, digits: int = 3) -> str:
     )
 
 
-def formulas(cards: Iterable[Card]) -> None:
-    for card in cards:
-        st.markdown(f"**{card.title}.** {card.story}")
-        st.latex(card.formula)
+def formulas(methods: Iterable[Method]) -> None:
+    for each in methods:
+        st.markdown(f"**{each.title}.** {each.story}")
+        if isinstance(each, Card):
+            st.latex(each.formula)
+
+
+def methods_explained(methods: Iterable[Method]) -> None:
+    with st.expander("The methods, and their formulas"):
+        formulas(methods)
+
+
+def warn_if_stuck(fits: Mapping[str, Recovery]) -> None:
+    place = st.empty()
+    if stuck := [name for name, fit in fits.items() if not fit.converged]:
+        place.warning(f"The fit did not converge for {' and '.join(stuck)}, so that answer is only its last iterate.")

@@ -1,21 +1,24 @@
 """The controls that choose a denoiser's ingredients and hyperparameters."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from pages.components import controls
 from sparsecore.experiments.denoising import INGREDIENTS, WAVELETS, fixed_rule, with_ingredients
+from sparsecore.experiments.tree_methods import TREE_METHODS, TreeMethod
 from sparsecore.imaging.denoising import QUALITIES, Recipe
 from sparsecore.imaging.rules import Rule, SlabRule, SoftThreshold
 
 SCP, SS, SOFT = "Set cover", "Spike and slab", "Soft threshold"
+RIVALS = {each.title: each for each in TREE_METHODS.values() if each.title != SCP}
 PRESETS = {"Paper's": Recipe(), "Fast": QUALITIES["fast"], "Best": QUALITIES["best"]}
 RATES = [0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99]
 
 
-def choose_recipes() -> tuple[Recipe, dict[str, Recipe]]:
-    """Set cover with the chosen ingredients, and the three rules with only the chosen wavelet."""
+def choose_recipes() -> tuple[Recipe, Recipe, dict[str, Rule | TreeMethod]]:
+    """Set cover with the chosen ingredients and with none, and its rivals: a rule, or a method still to be tuned."""
+    names = st.multiselect(
+        "Compare with", list(RIVALS), [SS, SOFT], key="rivals", max_selections=3, select_all=False, **controls.LINKED
+    )
     with st.container(horizontal=True, gap="xsmall"):
         for name, preset in PRESETS.items():
             st.button(name, on_click=_use, args=(preset,), width="stretch")
@@ -24,8 +27,13 @@ def choose_recipes() -> tuple[Recipe, dict[str, Recipe]]:
     tuning = st.radio("Hyperparameters", ["Learned", "By slider"], key="tuning", horizontal=True, **controls.LINKED)
     learned: dict[str, Rule] = {SCP: SlabRule(), SS: SlabRule(tree=False), SOFT: SoftThreshold()}
     rules = learned if tuning == "Learned" else _rules_by_hand()
-    plain = {name: replace(Recipe(), rule=rule, wavelet=wavelet) for name, rule in rules.items()}
-    return with_ingredients(plain[SCP], chosen), plain
+    rivals = {
+        name: rules.get(name) or (method if tuning == "Learned" else _rival_by_hand(method))
+        for name, method in RIVALS.items()
+        if name in names
+    }
+    plain = Recipe(rules[SCP], wavelet)
+    return with_ingredients(plain, chosen), plain, rivals
 
 
 def _use(preset: Recipe) -> None:
@@ -33,6 +41,13 @@ def _use(preset: Recipe) -> None:
     st.session_state["tuning"] = "Learned"
     for each in INGREDIENTS:
         st.session_state[each.key] = each.added(preset) == preset
+
+
+def _rival_by_hand(method: TreeMethod) -> Rule:
+    st.markdown(f"**{method.title}**")
+    return method.build(
+        **{each.name: controls.slider(each, f"{method.short}.{each.name}") for each in method.parameters}
+    )
 
 
 def _rules_by_hand() -> dict[str, Rule]:

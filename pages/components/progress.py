@@ -2,7 +2,7 @@
 
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -32,6 +32,21 @@ def ticker(place: Any, label: str) -> Callable[[], None]:
             place.caption(f"{label}… {shown_at - started:.0f} s")
 
     return tick
+
+
+def counted(items: Sequence[Item], place: Any, noun: str) -> Iterator[tuple[Item, Callable[[], None]]]:
+    """Each item with a tick that moves a progress bar."""
+    shown_at, done = time.monotonic(), 0
+
+    def tick() -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at > 0.25:
+            shown_at = time.monotonic()
+            place.progress(done / len(items), f"{noun} {done + 1} of {len(items)}. Changing any control stops it.")
+
+    for item in items:
+        yield item, tick
+        done += 1
 
 
 class Kept:

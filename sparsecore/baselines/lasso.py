@@ -1,6 +1,7 @@
-"""The Lasso, with its penalty chosen by cross-validation."""
+"""scikit-learn's Lasso, one penalty at a time, so that ``tick`` can show progress or raise to stop."""
 
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -14,20 +15,27 @@ N_PENALTIES = 30
 SMALLEST_PENALTY = 2e-3
 
 
+def lasso_along(X: Floats, y: Floats, penalties: Floats, tick: Tick) -> Iterator[Floats]:
+    columns, coef, largest = np.asfortranarray(X), np.zeros(X.shape[1]), np.abs(y @ X).max() or 1.0
+    for penalty in penalties:
+        # The gap is relative to ‖y‖², so a small penalty needs a small tolerance to have any effect.
+        tol = float(np.clip(10 * (penalty * len(y) / largest) ** 2, 1e-9, 1e-4))
+        with warnings.catch_warnings():
+            # The smallest penalties nearly interpolate, and need no more precision to be rejected.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            coef = lasso_path(columns, y, alphas=[penalty], coef_init=coef.copy(), precompute=False, tol=tol)[1][:, 0]
+        tick()
+        yield coef
+
+
 def cross_validated_lasso(X: Floats, y: Floats, tick: Tick = lambda: None) -> Floats:
-    """What ``LassoCV`` gives, one penalty at a time, so that ``tick`` can show progress or raise to stop."""
+    """What ``LassoCV`` gives."""
+    if not (y @ X).any():
+        return np.zeros(X.shape[1])
     penalties = np.abs(y @ X).max() / len(y) * np.geomspace(1, SMALLEST_PENALTY, N_PENALTIES)
 
     def path(columns: Floats, response: Floats, along: Floats) -> Floats:
-        columns, coefs = np.asfortranarray(columns), [np.zeros(X.shape[1])]
-        for penalty in along:
-            with warnings.catch_warnings():
-                # The smallest penalties nearly interpolate, and need no more precision to be rejected.
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                step = lasso_path(columns, response, alphas=[penalty], coef_init=coefs[-1].copy(), precompute=False)
-            coefs.append(step[1][:, 0])
-            tick()
-        return np.array(coefs[1:])
+        return np.array(list(lasso_along(columns, response, along, tick)))
 
     errors = [
         np.mean((path(X[train], y[train], penalties) @ X[test].T - y[test]) ** 2, axis=1)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from sparsecore.cli import denoise, fit, launch
+from sparsecore.cli import denoise, fit, launch, reproduce
 
 
 class _Parser(argparse.ArgumentParser):
@@ -23,6 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands")
     fit.configure(commands.add_parser("fit", help="fit a table, with groups of its columns"))
     denoise.configure(commands.add_parser("denoise", help="remove noise from an image"))
+    reproduce.configure(commands.add_parser("reproduce", help="run the papers' experiments"))
     try:
         arguments = parser.parse_args(argv)
         arguments.run(arguments)

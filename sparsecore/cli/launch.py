@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import os
 import socket
 from pathlib import Path
+
+from sparsecore.experiments.reproduce.results import read_results
 
 DEFAULT_PORT = 8501
 
@@ -12,6 +15,7 @@ DEFAULT_PORT = 8501
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help=f"the port (default: the first free from {DEFAULT_PORT})")
     parser.add_argument("--share", action="store_true", help="let other machines connect; there is no login")
+    parser.add_argument("--results", type=Path, metavar="DIR", help="show this run of 'reproduce' on the scoreboard")
     parser.set_defaults(run=run)
 
 
@@ -25,6 +29,10 @@ def app_script() -> Path:
 def run(arguments: argparse.Namespace) -> None:
     from streamlit.web import cli
 
+    if arguments.results:
+        if not read_results(arguments.results):
+            raise ValueError(f"{arguments.results} holds no results; 'sparsecore reproduce --out' writes them.")
+        os.environ["SPARSECORE_RESULTS"] = str(arguments.results.resolve())
     address = "0.0.0.0" if arguments.share else "127.0.0.1"
     port = _free_port(address, arguments.port)
     # Streamlit's own greeting looks up this machine's public address.

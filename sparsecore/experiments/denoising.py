@@ -96,16 +96,20 @@ def steps_towards(recipe: Recipe) -> dict[str, Recipe]:
     return steps
 
 
-def attempt(noisy: Floats, sigmas: Sequence[float], recipe: Recipe, progress: Progress | None = None) -> Attempt:
-    planes = Planes.of(noisy, colour=len(sigmas) == 3)
-    brightness = planes.planes[0]
+def brightness_details(noisy: Floats, sigmas: Sequence[float], wavelet: str) -> list[Floats]:
+    """The coefficients that a rule learns from, in units of the noise."""
+    brightness = Planes.of(noisy, colour=len(sigmas) == 3).planes[0]
     if is_noiseless(brightness, sigmas[0]):
         raise ValueError("No noise was found in this image; set its level by hand to denoise it anyway.")
-    details = QuadTree.of(in_noise_units(brightness, sigmas[0]), recipe.wavelet).details
+    return QuadTree.of(in_noise_units(brightness, sigmas[0]), wavelet).details
+
+
+def attempt(noisy: Floats, sigmas: Sequence[float], recipe: Recipe, progress: Progress | None = None) -> Attempt:
+    planes, details = Planes.of(noisy, colour=len(sigmas) == 3), brightness_details(noisy, sigmas, recipe.wavelet)
     fitted = recipe.rule.fitted(details)
     image = apply_recipe(planes, sigmas, replace(recipe, rule=fitted) if len(sigmas) == 1 else recipe, progress)
     maps = []
     for level, on in enumerate(reversed(fitted.inclusion(details)), 1):
-        rows, columns = (-(-side // 2**level) for side in brightness.shape)
+        rows, columns = (-(-side // 2**level) for side in noisy.shape[:2])
         maps.append(on[:, :rows, :columns].mean(axis=0))
     return Attempt(image, fitted, maps)

@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 
 from sparsecore.arrays import Floats, Mask, Tick
-from sparsecore.baselines.lasso import cross_validated_lasso
 from sparsecore.estimators import SparseRegressor
 from sparsecore.experiments.problems import Problem
 from sparsecore.groups import match
 from sparsecore.inference.fitting import MOST_SAMPLED_SIDE
 from sparsecore.inference.learning import pseudo_likelihood_step
 from sparsecore.inference.propagation import propagate
+from sparsecore.inference.summaries import spike_and_slab_quantiles
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.base import Card
+from sparsecore.priors.group_spike_slab import GroupSpikeSlab
+from sparsecore.priors.registry import CARDS
 from sparsecore.priors.set_cover import SetCover
 from sparsecore.priors.spike_slab import SpikeSlab
 
+# The prior's hyperparameters, slab_var and noise_var. Any that is missing is learned.
+Values = Mapping[str, float]
+
 # Log-odds towards the truth. Certainty about the neighbours would pick couplings too strong to fit with.
 _HINT = 0.5
+_SURPLUS = 0.3
+PRIORS = tuple(CARDS[key] for key in ("set-cover", "group-counting", "markov-field", "group-spike-slab", "spike-slab"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +42,22 @@ class Recovery:
     errors: tuple[float, ...]  # after each iteration
     group_inclusion: Floats | None = None
     converged: bool = True
+    coef_std: Floats | None = None  # a baseline has none
+
+    @classmethod
+    def of_point(cls, problem: Problem, coef: Floats) -> Recovery:
+        return cls(problem.coef, coef, (coef != 0).astype(float), (problem.error(coef),))
+
+    @property
+    def interval(self) -> Floats:
+        """The lower and the upper ends of the central 95% intervals."""
+        assert self.coef_std is not None
+        return spike_and_slab_quantiles(self.inclusion, self.coef, self.coef_std, np.array([[0.025], [0.975]]))
+
+    @property
+    def width(self) -> float:
+        """The mean width of the intervals of the variables that are truly on."""
+        return float(np.ptp(self.interval, axis=0)[self.truth != 0].mean())
 
     @property
     def error(self) -> float:
@@ -54,54 +77,88 @@ class Recovery:
 
 
 def implied_values(card: Card, problem: Problem) -> dict[str, float]:
-    """The prior's hyperparameters that describe how this problem was made.
+    """The hyperparameters that describe how this problem was made.
 
     A prior that could not have generated it gets the values that best predict each variable's true state
     from weak hints about the others.
     """
-    on = problem.coef != 0
+    on, groups = problem.coef != 0, problem.groups_for(card)
     if card.prior is SetCover:
         values = {"p_group": len(problem.picked) / len(problem.groups), "p_within": 1.0}
     elif card.prior is SpikeSlab:
         values = {"p_on": float(on.mean())}
+    elif card.prior is GroupSpikeSlab:
+        values = {"p_group": float(np.mean([on[list(group)].any() for group in groups]))}
     else:
-        open_prior = card.build(problem.groups, dict.fromkeys(each.name for each in card.parameters))
-        model = SupportModel.bind(open_prior, match(problem.groups, len(on)), min(on.mean(), 0.9))
+        open_prior = card.build(groups, dict.fromkeys(each.name for each in card.parameters))
+        model = SupportModel.bind(open_prior, match(groups, len(on)), min(on.mean(), 0.9))
         names, beliefs = [each.name for each in card.parameters], None
         for _ in range(20):
             beliefs = propagate(model.graph, np.where(on, _HINT, -_HINT), beliefs, sweeps=2, step=0.7)
             moved = pseudo_likelihood_step(model, names, on.astype(float), beliefs.incoming(model.graph))
             model = model.with_values({name: (moved[name] + model.values[name]) / 2 for name in names})
-        values = {name: float(value) for name, value in model.values.items()}
-    return {each.name: float(np.clip(values[each.name], each.low, each.high)) for each in card.parameters}
+        values = {name: float(value) for name, value in _kept_sparse(model, on).values.items()}
+    clipped = {each.name: float(np.clip(values[each.name], each.low, each.high)) for each in card.parameters}
+    return clipped | {"slab_var": problem.slab_var, "noise_var": problem.noise_sd**2}
 
 
-def recover(
-    problem: Problem, card: Card, values: Mapping[str, float], slab_var: float, noise_var: float
-) -> Iterator[Recovery]:
-    """The fit after each iteration: of EP or, on a large problem, of its quick form, AMP."""
-    prior, method = card.build(problem.groups, values), "auto" if min(problem.X.shape) > MOST_SAMPLED_SIDE else "ep"
-    model = SparseRegressor(prior, slab_var, noise_var, method, fit_intercept=False, standardize=False, max_iter=400)
+def _kept_sparse(model: SupportModel, on: Mask) -> SupportModel:
+    """Lower p_on until a support that starts full cannot hold itself up, or a fit could settle there."""
+    for _ in range(30):
+        full = propagate(model.graph, np.full(len(on), 5.0), sweeps=2)
+        left = propagate(model.graph, np.zeros(len(on)), full, sweeps=10, step=0.7).marginals[model.graph.variables]
+        if left.mean() < on.mean() + _SURPLUS:
+            break
+        model = model.with_values({"p_on": float(expit(logit(model.values["p_on"]) - 0.25))})
+    return model
+
+
+def model_for(problem: Problem, card: Card, values: Values) -> SparseRegressor:
+    """EP or, on a large problem, its quick form, AMP."""
+    prior = card.build(problem.groups_for(card), {each.name: values.get(each.name) for each in card.parameters})
+    method = "amp" if min(problem.X.shape) > MOST_SAMPLED_SIDE else "ep"
+    variances = values.get("slab_var"), values.get("noise_var")
+    return SparseRegressor(prior, *variances, method, fit_intercept=False, standardize=False, max_iter=400)
+
+
+def recover(problem: Problem, card: Card, values: Values) -> Iterator[Recovery]:
+    """The fit after each iteration."""
+    model = model_for(problem, card, values)
     errors: tuple[float, ...] = ()
     for _ in model.iter_fit(problem.X, problem.y):
         errors = (*errors[: model.n_iter_ - 1], problem.error(model.coef_))
-        groups = model.group_inclusion_[: len(problem.groups)] if card.takes_groups else None
-        yield Recovery(problem.coef, model.coef_, model.inclusion_, errors, groups, model.converged_)
+        same_groups = card.takes_groups and getattr(model.prior, "groups", None) is problem.groups
+        groups = model.group_inclusion_[: len(problem.groups)] if same_groups else None
+        yield Recovery(problem.coef, model.coef_, model.inclusion_, errors, groups, model.converged_, model.coef_std_)
 
 
-def recover_by_lasso(problem: Problem, tick: Tick = lambda: None) -> Recovery:
-    coef = cross_validated_lasso(problem.X, problem.y, tick)
-    return Recovery(problem.coef, coef, (coef != 0).astype(float), (problem.error(coef),))
+def finished(problem: Problem, card: Card, values: Values, tick: Tick = lambda: None) -> Recovery:
+    for fit in recover(problem, card, values):
+        tick()
+        last = fit
+    return last
+
+
+def group_chances(problem: Problem, fit: Recovery, method: object) -> Floats:
+    """P(on) for each of the problem's groups. A method that has none gets the chance that any member is on."""
+    if fit.group_inclusion is not None:
+        return fit.group_inclusion
+    # Variables that are tied together count once.
+    leader = np.arange(len(fit.coef))
+    for part in problem.groups_for(method) if isinstance(method, Card) and method.takes_groups else ():
+        leader[list(part)] = part[0]
+    return np.array([1 - np.prod(1 - fit.inclusion[np.unique(leader[list(group)])]) for group in problem.groups])
 
 
 def oracle_error(problem: Problem) -> float:
     """The error of the posterior mean when the support is known: a floor for every method, on average."""
     on = problem.coef != 0
     columns, estimate = problem.X[:, on], np.zeros_like(problem.coef)
-    estimate[on] = np.linalg.solve(columns.T @ columns + problem.noise_sd**2 * np.eye(on.sum()), problem.y @ columns)
+    ridge = problem.noise_sd**2 / problem.slab_var * np.eye(on.sum())
+    estimate[on] = np.linalg.solve(columns.T @ columns + ridge, problem.y @ columns)
     return problem.error(estimate)
 
 
-def implied_fit(card: Card, problem: Problem) -> Recovery:
+def implied_fit(card: Card, problem: Problem, tick: Tick = lambda: None) -> Recovery:
     """The finished fit, with every hyperparameter at the value that the problem implies."""
-    return deque(recover(problem, card, implied_values(card, problem), 1.0, problem.noise_sd**2), maxlen=1)[0]
+    return finished(problem, card, implied_values(card, problem), tick)

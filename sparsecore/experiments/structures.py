@@ -97,9 +97,11 @@ def _tag(content: object) -> str:
 
 
 EXAMPLE = Structure.typed("1-2; 2-3")
+TEN_GROUPS = Structure.typed("; ".join(f"{first}-{first + 9}" for first in range(1, 74, 8)))
 PRESETS = {
     "The paper's three variables": EXAMPLE,
     "Overlapping chain": Structure.typed("1-6; 5-10; 9-14; 13-18; 17-22"),
+    "The paper's ten groups": TEN_GROUPS,
     "Disjoint blocks": Structure.typed("1-4; 5-8; 9-12; 13-16"),
     "Nested": Structure.typed("1-16; 1-12; 1-8; 1-4"),
     "Tree": Structure.typed("1-15; 2-8; 9-15; 3-5; 6-8; 10-12; 13-15"),

@@ -17,7 +17,6 @@ from sparsecore.arrays import Floats
 GREY = "#8A8F98"
 FAINT = "rgba(138, 143, 152, 0.35)"
 AMBER = "#E69F00"
-LASSO = AMBER
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 Spec = dict[str, Any]
@@ -126,6 +125,10 @@ class Panels:
     def colour_bar(self, title: str, scale: Any, low: float, high: float, **bar: Any) -> None:
         bar = {"title": {"text": title, "side": "right"}, "thickness": 14, "outlinewidth": 0, **bar}
         self.layout["coloraxis"] = {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
+
+    def fix_margins(self, left: int, right: int, bottom: int) -> None:
+        """Plotly draws everything again whenever it widens a margin itself, which a heavy chart cannot afford."""
+        self.layout["margin"] |= {"l": left, "r": right, "b": bottom, "autoexpand": False}
 
     def figure(self, **layout: Any) -> go.Figure:
         return go.Figure(self.traces, self.layout | layout)

@@ -40,7 +40,7 @@ def comparison(
 ) -> go.Figure:
     """``top`` fills the first row. Under it go one further picture, if any, and the residuals."""
     shape = next(iter(top.values())).shape
-    height = int(70 + 2 * 225 * np.clip(shape[0] / shape[1], 0.5, 1.3))
+    height = int(70 + 2 * 900 / max(len(top), 4) * np.clip(shape[0] / shape[1], 0.5, 1.3))
     panels = _picture_panels([*top, *(corner or [""]), *residuals], shape, len(top), height)
     for index, image in enumerate([*top.values(), *corner.values()]):
         panels.add(index, picture(image, 0, white))
@@ -55,6 +55,7 @@ def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> go.Figure:
     height = int(70 + -(-len(maps) // 3) * 230 * np.clip(shape[0] / shape[1], 0.5, 1.3))
     panels = _picture_panels(titles, shape, 3, height)
     panels.colour_bar("P(on), mean of 3 orientations", "Viridis", 0, 1)
+    panels.fix_margins(10, 90, 10)
     for index, values in enumerate(maps):
         cell = 2 ** (index + 1)
         place = {"x0": (cell - 1) / 2, "dx": cell, "y0": (cell - 1) / 2, "dy": cell}
@@ -83,3 +84,19 @@ def gains(scores: Mapping[str, float]) -> go.Figure:
     style = {"marker": {"color": CARD.colour}, "text": labels, "textposition": "outside", "hoverinfo": "skip"}
     panels.add(0, {"type": "bar", "orientation": "h", "y": list(scores), "base": before, "x": after - before, **style})
     return panels.figure(showlegend=False)
+
+
+def foregrounds(frame: Floats, truth: Floats, recovered: Mapping[str, Floats]) -> go.Figure:
+    """The frame, then its true and its recovered differences from the background, on one scale."""
+    differences = {"<b>What moved</b>": truth, **recovered}
+    columns = min(1 + len(differences), 4)
+    n_rows = -(-(1 + len(differences)) // columns)
+    panels = _picture_panels(["<b>Frame</b>", *differences], truth.shape, columns, 20 + 245 * n_rows)
+    reach = float(np.abs(truth).max())
+    panels.colour_bar("frame − background", "RdBu_r", -reach, reach)
+    panels.fix_margins(10, 90, 10)
+    panels.add(0, picture(frame, 0, 1))
+    for index, values in enumerate(differences.values(), 1):
+        hover = "%{z:.2f}<extra></extra>"
+        panels.add(index, {"type": "heatmap", "z": compact(values), "coloraxis": "coloraxis", "hovertemplate": hover})
+    return panels.figure()

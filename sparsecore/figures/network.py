@@ -11,7 +11,8 @@ import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.experiments.recovery import Recovery
-from sparsecore.figures.frame import AMBER, FAINT, GREY, LASSO, Panels, Spec, compact, line, literal
+from sparsecore.experiments.tuning import Method
+from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, compact, line, literal
 from sparsecore.figures.graph_layout import node_positions
 from sparsecore.groups import Groups
 from sparsecore.priors.base import Card
@@ -106,14 +107,15 @@ def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, titl
     return panels.figure()
 
 
-def iterations(results: Mapping[Card, Recovery], lasso: Recovery | None, floor: float) -> go.Figure:
+def iterations(results: Mapping[Method, Recovery], floor: float) -> go.Figure:
     longest = max([5, *(len(result.errors) for result in results.values())])
     x_axis = {"title": "iteration", "type": "log", "range": [0, np.log10(longest) + 0.02]}
     x_axis["tickvals"] = [1, 2, 5, 10, 20, 50, 100, 200]
     panels = Panels([""], x_axis, {"title": "relative error", "rangemode": "tozero"}, height=300)
-    for card, result in results.items():
-        panels.add(0, line(np.arange(len(result.errors)) + 1, result.errors, card.short, card.colour))
-    if lasso:
-        panels.add(0, line([1, longest], [lasso.error] * 2, "Lasso", LASSO, "dash"))
+    for method, result in results.items():
+        if isinstance(method, Card):
+            panels.add(0, line(np.arange(len(result.errors)) + 1, result.errors, method.short, method.colour))
+        else:
+            panels.add(0, line([1, longest], [result.error] * 2, method.short, method.colour, "dash"))
     panels.add(0, line([1, longest], [floor] * 2, "support known", GREY, "dot"))
     return panels.figure()

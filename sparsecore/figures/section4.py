@@ -34,7 +34,9 @@ def _title(card: Card, bound: float | None, *, improper: bool = False) -> str:
 
 def _square_panels(titles: list[str], names: Sequence[str]) -> Panels:
     across, up, _ = _kappas(names)
-    return Panels(titles, {**_UNIT, "title": across}, {**_UNIT, "title": up}, height=280)
+    panels = Panels(titles, {**_UNIT, "title": across}, {**_UNIT, "title": up}, height=280)
+    panels.fix_margins(54, 104, 50)
+    return panels
 
 
 def _contour(values: Floats, low: float, high: float, step: float, name: str) -> Spec:
@@ -45,7 +47,7 @@ def _contour(values: Floats, low: float, high: float, step: float, name: str) ->
         "z": compact(values.T),
         "coloraxis": "coloraxis",
         "contours": {"start": low, "end": high, "size": step},
-        "line": {"width": 0.5, "color": "rgba(0, 0, 0, 0.35)"},
+        "line": {"width": 0.5, "color": "rgba(0, 0, 0, 0.35)", "smoothing": 0},
         "hovertemplate": f"(%{{x:.2f}}, %{{y:.2f}})<br>{name} %{{z:.3f}}<extra></extra>",
     }
 
@@ -98,7 +100,7 @@ def _pickable(contour: Spec, values: Floats, picked: tuple[float, float], pale: 
         "x": compact(across),
         "y": compact(up),
         "customdata": compact(values[[*map(nearest, across)], [*map(nearest, up)]]),
-        "marker": {"size": 14, "color": "rgba(0, 0, 0, 0)"},
+        "marker": {"size": 14, "color": "rgba(0, 0, 0, 0)", "maxdisplayed": 1},
         "hovertemplate": contour.pop("hovertemplate").replace("%{z", "%{customdata"),
     }
     ink = "#222222" if pale else "#FFFFFF"

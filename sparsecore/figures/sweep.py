@@ -10,11 +10,11 @@ import plotly.graph_objects as go
 _AT_ONCE = {"mode": "immediate", "frame": {"duration": 0, "redraw": True}, "transition": {"duration": 0}}
 
 
-def animated(figures: Mapping[float, go.Figure], symbol: str, start: float) -> go.Figure:
+def animated(figures: Mapping[int, go.Figure] | Mapping[float, go.Figure], symbol: str, start: float) -> go.Figure:
     """Frames for the values of a hyperparameter, opening on the one nearest ``start``."""
-    values = list(figures)
+    values, shown = list(figures), list(figures.values())
     opening = int(np.abs(np.array(values) - start).argmin())
-    figure = go.Figure(figures[values[opening]])
+    figure = go.Figure(shown[opening])
     n_traces = max(len(each.data) for each in figures.values())
 
     def traces(each: go.Figure) -> list[object]:

@@ -1,4 +1,4 @@
-"""The fewest groups whose union holds a support: eq. 10."""
+"""Covering variables with groups: by the fewest (eq. 10), or by parts that do not overlap."""
 
 from __future__ import annotations
 
@@ -46,3 +46,17 @@ def smallest_cover(groups: Groups, support: Collection[int], seconds: float = 2.
     if result.x is None or round(result.fun) > len(greedy.groups):
         return greedy
     return Cover(tuple(np.flatnonzero(result.x > 0.5).tolist()), result.status == 0)
+
+
+def disjoint_parts(groups: Groups) -> Groups:
+    """Each group keeps the members that no earlier one took, large remainders first. Patches become tiles."""
+    ordered = sorted(zip(groups.names, groups.members, strict=True), key=lambda each: -len(each[1]))
+    taken: set[int] = set()
+    parts = []
+    for smallest_share in (1.0, 0.6, 0.4, 0.2, 0.0):
+        for name, members in ordered:
+            left = [i for i in members if i not in taken]
+            if left and len(left) >= smallest_share * len(ordered[0][1]):
+                parts.append((name, left))
+                taken.update(left)
+    return Groups._named(parts, groups.n_features)

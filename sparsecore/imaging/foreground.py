@@ -24,3 +24,23 @@ def small_grey(image: Floats, box: Box | None = None) -> Floats:
 def foreground(frame: Floats, background: Floats, threshold: float = THRESHOLD) -> Floats:
     difference = frame - background
     return np.where(np.abs(difference) < threshold, 0.0, difference)
+
+
+def small_pair(
+    frame: Floats, background: Floats, across: tuple[int, int] = (0, 100), down: tuple[int, int] = (0, 100)
+) -> tuple[Floats, Floats]:
+    """Both pictures through ``small_grey``, cropped to these percentages of their width and height."""
+    if frame.shape[:2] != background.shape[:2]:
+        sizes = (f"{each.shape[1]} × {each.shape[0]}" for each in (frame, background))
+        raise ValueError("The frame is {} pixels and the background {}; they must be the same size.".format(*sizes))
+    (top, bottom), (left, right) = (
+        [round(side * percent / 100) for percent in ends]
+        for side, ends in zip(frame.shape, (down, across), strict=False)
+    )
+    if top == bottom or left == right:
+        raise ValueError("The crop leaves no pixels; move its ends apart.")
+    return small_grey(frame, (left, top, right, bottom)), small_grey(background, (left, top, right, bottom))
+
+
+def median_background(frames: Floats) -> Floats:
+    return np.median(frames, axis=0).round().astype(frames.dtype)

@@ -67,21 +67,21 @@ class SlabRule:
         return given_parent
 
     def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
-        return self._inclusion(_evidence(details, self._slabs(details)))
+        return self._inclusion(level_evidence(details, self._slabs(details)))
 
     def shrink(self, details: Sequence[Floats]) -> list[Floats]:
         slabs = self._slabs(details)
-        inclusion = self._inclusion(_evidence(details, slabs))
+        inclusion = self._inclusion(level_evidence(details, slabs))
         return [on * level * (slab / (1 + slab)) for on, level, slab in zip(inclusion, details, slabs, strict=True)]
 
     def fitted(self, details: Sequence[Floats]) -> SlabRule:
         if self.rates:
             return self
-        details = _sample_of(details)
+        details = sample_of(details, _ENOUGH_COEFFICIENTS)
         squares = [level**2 for level in details]
         first_slabs = () if self.graded else tuple(max(3 * (float(each.mean()) - 1), 2.0) for each in squares[::-1])
         rule = replace(self, rates=(0.5,) * len(details), slab_vars=first_slabs)
-        evidence = _evidence(details, rule._slabs(details))
+        evidence = level_evidence(details, rule._slabs(details))
         for _ in range(_GRADED_EM_STEPS if self.graded else _EM_STEPS):
             on, before = rule._inclusion(evidence), rule.rates + rule.slab_vars
             n_on = np.array([level.sum() for level in on], dtype=float)
@@ -92,13 +92,13 @@ class SlabRule:
             if not self.graded:
                 power = np.array([np.vdot(*pair) for pair in zip(on, squares, strict=True)]) / np.maximum(n_on, 1e-12)
                 rule = replace(rule, slab_vars=tuple(np.maximum(power - 1, _NARROWEST_SLAB)[::-1].tolist()))
-                evidence = _evidence(details, rule._slabs(details))
+                evidence = level_evidence(details, rule._slabs(details))
             if np.abs(np.log(np.divide(rule.rates + rule.slab_vars, before))).max() < _EM_TOLERANCE:
                 break
         return rule
 
 
-def _evidence(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
+def level_evidence(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
     """``slab_evidence`` at unit noise, in the coefficients' own precision."""
     return [
         0.5 * (level**2 * (slab / (1 + slab)) - np.log(1 + slab, dtype=level.dtype))
@@ -106,9 +106,9 @@ def _evidence(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> lis
     ]
 
 
-def _sample_of(details: Sequence[Floats]) -> Sequence[Floats]:
+def sample_of(details: Sequence[Floats], enough: int) -> Sequence[Floats]:
     """Whole trees from evenly spaced rows of a large image, which are plenty to learn a few numbers from."""
-    stride, n_roots = details[-1].size // _ENOUGH_COEFFICIENTS, details[0].shape[1]
+    stride, n_roots = details[-1].size // enough, details[0].shape[1]
     if stride < 2:
         return details
     return [each.reshape(3, n_roots, -1)[:, ::stride].reshape(3, -1, each.shape[2]) for each in details]

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from sparsecore.arrays import Floats
 from sparsecore.inference.posterior import Posterior
-from sparsecore.inference.prior_half import Damping, PriorHalf
+from sparsecore.inference.prior_half import FIRST_STEP, Damping, PriorHalf
 from sparsecore.inference.probit import LabelSites
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
@@ -20,15 +21,23 @@ SWEEPS = 3
 
 
 def expectation_propagation(
-    problem: Regression, model: SupportModel, *, max_iter: int, tol: float
+    problem: Regression,
+    model: SupportModel,
+    *,
+    max_iter: int,
+    tol: float,
+    step: float = FIRST_STEP,
+    sites: tuple[Floats, Floats] | None = None,
 ) -> Iterator[Posterior]:
     """Yield the posterior after each iteration, learning whatever is None along the way.
 
-    ``converged`` is judged on the undamped update, so heavy damping cannot pass for convergence.
+    ``converged`` is judged on the undamped update, so heavy damping cannot pass for convergence. ``sites`` are
+    the means and variances to start from, in place of the prior's.
     """
-    data, noise, half, damping = problem.data, problem.noise_prior[0], PriorHalf.before_data(problem, model), Damping()
+    data, noise, damping = problem.data, problem.noise_prior[0], Damping(step)
+    half = PriorHalf.before_data(problem, model)
     labels = LabelSites.first(data) if problem.probit else None
-    site_mean, site_var = half.mean, half.variance
+    site_mean, site_var = sites or (half.mean, half.variance)
 
     for n_iter in range(1, max_iter + 1):
         cavities = (labels.as_data() if labels else data).cavities(site_mean, site_var, noise)

@@ -1,0 +1,80 @@
+"""§5.4 of the set cover paper, live on any scene."""
+
+import streamlit as st
+
+from pages.components import controls
+from pages.components.display import chart, methods_explained, numbers, warn_if_stuck
+from pages.components.progress import Kept, ticker
+from pages.components.scene_source import choose_scene
+from pages.components.text import stop_on_bad_input
+from sparsecore.experiments.background import FEWEST_ROWS, MOST_ROWS, NOISE_SD, foreground_problem
+from sparsecore.experiments.tuning import METHODS, fit_from_truth
+from sparsecore.figures import images as figures
+from sparsecore.imaging.foreground import THRESHOLD, foreground
+
+STRUCTURES = {"MRF": "four neighbours", "GSS": "disjoint 3×3 patches", "SS": "no groups", "Lasso": "no groups"}
+
+st.title("How few measurements can find what moved?")
+with st.sidebar:
+    scene_controls = st.container()
+    n_rows = st.slider("Measurements, n", FEWEST_ROWS, MOST_ROWS, 900, 50, key="sums", **controls.LINKED)
+    methods = controls.methods("Methods", "finders", METHODS.values(), ["SCP", "SS"])
+    with st.expander("Threshold and noise"):
+        threshold = st.slider(
+            "Smallest change that counts",
+            0.02,
+            0.5,
+            THRESHOLD,
+            0.01,
+            key="change",
+            help="White is 1.",
+            **controls.LINKED,
+        )
+        noise_sd = controls.ladder("Noise, σ", "sensor", [0.001, NOISE_SD, 0.01, 0.03, 0.1], NOISE_SD)
+    seed = controls.seed()
+with scene_controls:
+    scene = choose_scene()
+if isinstance(scene, str) or not methods:
+    st.info(scene if isinstance(scene, str) else "Pick a method in the sidebar.")
+    st.stop()
+
+truth = foreground(scene.frame, scene.background, threshold)
+with stop_on_bad_input():
+    problem = foreground_problem(truth, n_rows, seed, noise_sd)
+st.markdown(
+    f"Only {(truth != 0).sum():,} of the {truth.size:,} pixels differ from the background, and they lie together. "
+    f"Each method sees no picture, just {n_rows:,} random weighted sums of the differences."
+)
+place, kept = st.empty(), Kept("background", 24)
+setting = (scene.identity, threshold, n_rows, noise_sd, seed)
+fits = {
+    each.short: kept.get((setting, each), fit_from_truth, each, problem, ticker(place, f"Fitting {each.short}"))
+    for each in methods
+}
+recovered = {f"<b>{name}</b> error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, fit in fits.items()}
+chart(
+    figures.foregrounds(scene.frame, truth, recovered),
+    "The frame, what moved, and each recovery of it",
+    "scenes",
+    place,
+)
+found = [name for name, fit in fits.items() if fit.error < 0.1]
+st.caption(
+    f"With {n_rows / (truth != 0).sum():.1f} measurements per changed pixel, the error is under 0.1 for "
+    f"{', '.join(found) or 'no method shown; try more measurements, or a higher threshold'}."
+)
+warn_if_stuck(fits)
+numbers(
+    {
+        name: {
+            "Structure": STRUCTURES.get(name, "overlapping 3×3 patches, and single pixels"),
+            "Error": f"{fit.error:.3f}",
+            "Pixels missed": f"{fit.missed.sum():,}",
+            "False alarms": f"{fit.false_alarms.sum():,}",
+        }
+        for name, fit in fits.items()
+    },
+    "Method",
+)
+st.caption("Priors get the hyperparameters that the true picture implies, and baselines their best strength on it.")
+methods_explained(methods)

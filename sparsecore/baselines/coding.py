@@ -1,0 +1,106 @@
+"""Coding complexity regularisation (CCR), by the greedy search of Huang, Zhang and Metaxas (2011)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import solve_triangular
+
+from sparsecore.arrays import Floats, Indices, Tick
+from sparsecore.baselines.inputs import checked_data, checked_penalty, weighted_groups
+from sparsecore.groups import Groups, Segments
+
+_NEGLIGIBLE = 1e-10  # of a column's squared length
+
+
+class _GrowingFit:
+    """Least squares on a support that only grows, kept as a QR factorisation, and what each block would add."""
+
+    def __init__(self, X: Floats, y: Floats, blocks: Segments) -> None:
+        self.X, self.y, self.n_blocks = X, y, len(blocks)
+        self.columns: list[int] = []
+        self.basis, self.triangle = np.empty((min(X.shape), len(y))), np.zeros((min(X.shape),) * 2)
+        self.lengths = np.sqrt(np.einsum("ij,ij->j", X, X, dtype=float))
+        self.lengths[self.lengths == 0] = 1
+        self.pull = y @ X / self.lengths
+        # Blocks of one size are solved together: which they are, their members, and their Gram matrices.
+        self.batches: list[tuple[Indices, Indices, Floats]] = []
+        unit = np.divide(X.T, self.lengths[:, None], order="C")
+        for size in np.unique(blocks.sizes):
+            which = np.flatnonzero(blocks.sizes == size)
+            members = blocks.items[blocks.starts[which, None] + np.arange(size)]
+            pieces = (unit[part] for part in np.array_split(members, 1 + members.size * len(y) // 2**18))
+            gram = np.concatenate([each @ each.transpose(0, 2, 1) for each in pieces])
+            self.batches.append((which, members, gram + _NEGLIGIBLE * np.eye(size)))
+        self.unit = unit
+
+    def falls(self) -> Floats:
+        """How far each block would lower the squared error, after refitting."""
+        falls = np.empty(self.n_blocks)
+        for which, members, gram in self.batches:
+            pull = self.pull[members]
+            falls[which] = np.einsum("bk,bk->b", pull, np.linalg.solve(gram, pull[..., None])[..., 0])
+        return falls
+
+    def add(self, columns: Indices) -> None:
+        first = len(self.columns)
+        for column in columns.tolist():
+            count, left = len(self.columns), self.unit[column]
+            shares = self.basis[:count] @ left
+            left = left - shares @ self.basis[:count]
+            if left @ left > _NEGLIGIBLE and count < len(self.basis):
+                self.triangle[: count + 1, count] = *shares, np.sqrt(left @ left)
+                self.basis[count] = left / self.triangle[count, count]
+                self.columns.append(column)
+        added = self.basis[first : len(self.columns)]
+        overlaps = self.unit @ added.T
+        self.pull -= overlaps @ (added @ self.y)
+        for _, members, gram in self.batches:
+            gram -= overlaps[members] @ overlaps[members].transpose(0, 2, 1)
+
+    def coef(self) -> Floats:
+        count, coef = len(self.columns), np.zeros(self.X.shape[1])
+        coef[self.columns] = solve_triangular(self.triangle[:count, :count], self.basis[:count] @ self.y)
+        return coef / self.lengths
+
+
+def block_bits(blocks: Segments) -> float:
+    return float(np.log2(len(blocks)))
+
+
+def budget_path(
+    X: Floats, y: Floats, blocks: Segments, budgets: Iterable[float], tick: Tick = lambda: None
+) -> Iterator[Floats]:
+    """The fit at each of some rising budgets."""
+    fit, on, spent = _GrowingFit(X, y, blocks), np.zeros(X.shape[1], bool), 0.0
+
+    def next_block() -> tuple[Indices, float]:
+        n_new, falls = blocks.reduce(np.add, (~on[blocks.items]).astype(float)), fit.falls()
+        costs = np.maximum(n_new, 1) + block_bits(blocks)
+        best = int(np.argmax(np.where(n_new > 0, falls / costs, -1)))
+        useful = n_new[best] > 0 and falls[best] > _NEGLIGIBLE * (y @ y) and len(fit.columns) < len(y)
+        return blocks[best][~on[blocks[best]]], costs[best] if useful else np.inf
+
+    new, cost = next_block()
+    for budget in budgets:
+        while spent + cost <= budget:
+            tick()
+            fit.add(new)
+            on[new], spent = True, spent + cost
+            new, cost = next_block()
+        yield fit.coef()
+
+
+def ccr(X: ArrayLike, y: ArrayLike, groups: Groups, budget: float) -> Floats:
+    """Least squares on a union of groups, grown by the group that lowers the error most for its cost.
+
+    A support costs its size, plus log2(number of groups) for each group used. The search stops before the cost
+    would pass ``budget``.
+    """
+    design, response, matched = checked_data(X, y, groups)
+    if design is None:
+        raise ValueError("CCR needs a design matrix X.")
+    blocks, _ = weighted_groups(matched, 0, None)
+    return next(budget_path(design, response, blocks, [checked_penalty(budget, "budget")]))

@@ -1,0 +1,64 @@
+"""§5.4: recover what moved in a scene from a few random sums of its pixels."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import networkx as nx
+import numpy as np
+import skimage.data
+from PIL import Image
+
+from sparsecore.arrays import Floats, Indices, Seed
+from sparsecore.experiments.problems import Problem
+from sparsecore.groups import Groups
+from sparsecore.imaging.foreground import SIDE, small_grey
+
+NOISE_SD = 0.003
+FEWEST_ROWS, MOST_ROWS = 600, 2400
+SCENE_FRAMES = 30
+
+
+@cache
+def _structures() -> tuple[Groups, Groups]:
+    return Groups.patches((SIDE, SIDE)), Groups.from_graph(nx.grid_2d_graph(SIDE, SIDE))
+
+
+def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd: float = NOISE_SD) -> Problem:
+    """X has entries of variance 1/n. The groups are the 3 × 3 patches and the pixels; the MRF has four neighbours."""
+    coef, (patches, neighbours) = truth.ravel(), _structures()
+    if not coef.any():
+        raise ValueError("The frame and the background do not differ; choose another frame, or a lower threshold.")
+    design, noise = np.random.default_rng(random_state).spawn(2)
+    X = design.standard_normal((n_rows, len(coef)))
+    X /= np.sqrt(n_rows)
+    y = X @ coef + noise_sd * noise.standard_normal(n_rows)
+    slab_var = float(np.mean(coef[coef != 0] ** 2))
+    return Problem(patches, _groups_inside(patches, coef), coef, X, y, noise_sd, slab_var, neighbours)
+
+
+def _groups_inside(groups: Groups, coef: Floats) -> Indices:
+    """Groups that lie within the support and together fill it."""
+    on = set(np.flatnonzero(coef).tolist())
+    inside, left, picked = [g for g, group in enumerate(groups) if on.issuperset(group)], set(on), []
+    for fewest_new in (9, 6, 3, 1):
+        for g in inside:
+            if len(left.intersection(groups[g])) >= fewest_new:
+                picked.append(g)
+                left.difference_update(groups[g])
+    return np.array(picked)
+
+
+@cache
+def synthetic_scene() -> tuple[Floats, Floats]:
+    """Frames and their background, from scikit-image's pictures: a horse crosses a wall as a coin rolls back."""
+    wall = 0.45 + 0.5 * small_grey(skimage.data.brick(), (0, 0, 240, 240))
+    horse = np.asarray(Image.fromarray(~skimage.data.horse()).resize((34, 28), Image.Resampling.NEAREST))
+    coat = 0.4 * small_grey(skimage.data.chelsea())[20:48, 20:54]
+    disc = np.hypot(*np.ogrid[-4:5, -4:5]) < 4.5
+    frames = np.repeat(wall[None], SCENE_FRAMES, axis=0)
+    for index, frame in enumerate(frames):
+        left, back, bounce = round(1.5 * index), 68 - 2 * index, round(14 * abs(np.sin(index / 3)))
+        frame[40:68, left : left + 34][horse] = coat[horse]
+        frame[20 - bounce : 29 - bounce, back : back + 9][disc] = 1.0
+    return (255 * frames).astype(np.uint8), (255 * wall).astype(np.uint8)

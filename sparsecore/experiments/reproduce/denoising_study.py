@@ -1,0 +1,61 @@
+"""Table 2: six Haar levels at σ = 25, with one slab for all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from sparsecore.arrays import Floats
+from sparsecore.experiments.denoising import add_noise, psnr
+from sparsecore.experiments.reproduce.protocol import Outcome, Plan, digest
+from sparsecore.experiments.tree_methods import TREE_METHODS
+from sparsecore.imaging.wavelets import QuadTree
+
+SIGMA = 25
+IMAGES = ("House", "Lena", "Peppers", "Boat", "Barbara")
+_METHODS = {name: TREE_METHODS[name].with_one_slab() for name in ("SCP", "GCP", "SS", "Lasso", "GLasso", "CCR")}
+
+
+def _tree(image: Floats) -> QuadTree:
+    return QuadTree.of((image / SIGMA).astype(np.float32), "haar")
+
+
+def _tune(clean: Floats, method: str, seeds: range) -> dict[str, float]:
+    draws = [_tree(add_noise(clean, SIGMA, seed)).details for seed in seeds]
+    return _METHODS[method].tuned_on_truth(_tree(clean).details, draws)
+
+
+def _scores(clean: Floats, tuned: Mapping[str, Mapping[str, float]], seed: int) -> dict[str, float]:
+    tree = _tree(add_noise(clean, SIGMA, seed))
+    shrunk = {name: _METHODS[name].build(**values).shrink(tree.details) for name, values in tuned.items()}
+    return {name: psnr(clean, SIGMA * tree.plane(details)) for name, details in shrunk.items()}
+
+
+def table2(plan: Plan, images: Mapping[str, Floats]) -> Outcome:
+    keys = {name: (name, digest(image), *plan.extra_seeds) for name, image in images.items()}
+    found = plan.run(
+        "Tuning",
+        {
+            (*keys[name], each): partial(_tune, images[name], each, plan.extra_seeds)
+            for name in images
+            for each in _METHODS
+        },
+    )
+    tuned = {name: {each: found[*keys[name], each] for each in _METHODS} for name in images}
+    scores = plan.run(
+        "Runs",
+        {
+            (*keys[name], seed): partial(_scores, images[name], tuned[name], seed)
+            for name in images
+            for seed in plan.seeds
+        },
+    )
+    rows = [
+        {"setting": name, "seed": seed, "method": method, "score": score}
+        for (name, *_, seed), by_method in scores.items()
+        for method, score in by_method.items()
+    ]
+    return Outcome({"": pd.DataFrame(rows)}, tuned)

@@ -1,0 +1,83 @@
+"""Run independent jobs through joblib, and note each result so that an interrupted run can be taken up."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+import sparsecore
+
+LIBRARIES = ("sparsecore", "numpy", "scipy", "scikit-learn", "numba", "networkx", "pywavelets", "joblib")
+JOURNAL = "progress.sqlite"
+
+# A job is a function with its arguments bound, and returns what JSON can hold. Its key names all that it depends on.
+Jobs = Mapping[tuple[Any, ...], Callable[[], Any]]
+# Takes results as they come, a label, how many are done already and the total.
+Track = Callable[[Iterable[Any], str, int, int], Iterable[Any]]
+
+
+def versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
+
+
+@cache
+def code_digest() -> str:
+    """Results that other code computed are never mixed in."""
+    sources = sorted(Path(sparsecore.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + repr(versions()).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Runner:
+    folder: Path
+    n_jobs: int = 1
+    track: Track = lambda results, *_: results
+
+    def __call__(self, label: str, jobs: Jobs) -> dict[tuple[Any, ...], Any]:
+        names = {key: json.dumps([code_digest(), label, *key]) for key in jobs}
+        path = self.folder / JOURNAL
+        try:
+            with closing(sqlite3.connect(path, isolation_level=None)) as journal:
+                journal.execute("CREATE TABLE IF NOT EXISTS done (name TEXT PRIMARY KEY, result TEXT)")
+                done = dict(journal.execute("SELECT name, result FROM done"))
+                left = [key for key in jobs if names[key] not in done]
+                parallel = Parallel(self.n_jobs, return_as="generator_unordered", batch_size=1)
+                results = parallel(delayed(_run)(names[key], jobs[key]) for key in left)
+                for name, result in self.track(results, label, len(jobs) - len(left), len(jobs)):
+                    journal.execute("REPLACE INTO done VALUES (?, ?)", (name, result))
+                    done[name] = result
+        except sqlite3.DatabaseError as error:
+            raise ValueError(f"Cannot keep progress in {path} ({error}); delete it, or choose another --out.") from None
+        return {key: json.loads(done[names[key]]) for key in jobs}
+
+
+def _run(name: str, job: Callable[[], Any]) -> tuple[str, str]:
+    # Sums depend on how BLAS splits them among threads. The limit stays, as a worker's other jobs rely on it too.
+    threadpool_limits(1)
+    return name, json.dumps(job())
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    """Send joblib's work to a Dask scheduler."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask; install sparsecore with its extra, as 'sparsecore[dask]'.") from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError):
+        raise ValueError(f"No Dask scheduler answers at {address}.") from None
+    with client, parallel_config(backend="dask"):
+        yield

@@ -1,0 +1,44 @@
+"""The studies that ``sparsecore reproduce`` can run."""
+
+from functools import partial
+
+from sparsecore.experiments.reproduce import denoising_study, recovery_studies, shrinkage_study
+from sparsecore.experiments.reproduce.inputs import Inputs
+from sparsecore.experiments.reproduce.protocol import Study
+
+_ERROR = "relative error"
+_TUNED = "Every method is tuned on extra runs, ten in a full study."
+_READINGS = "In cells and claims, GLasso is the better of the overlapping and the latent group Lasso."
+
+STUDIES = {
+    each.name: each
+    for each in (
+        Study(
+            "figures7-9", "Figures 7 to 9: shrinkage", "", 1, shrinkage_study.figures7_9,
+            "Three variables in two groups, by quadrature, at a = b = d = ½ and α = 0.01.",
+        ),
+        Study(
+            "figure10", "Figure 10: signal", _ERROR, 100, recovery_studies.figure10,
+            f"50 measurements of 82 variables in ten overlapping groups. {_TUNED} {_READINGS}",
+        ),
+        Study(
+            "figure11", "Figure 11: design", _ERROR, 100, recovery_studies.figure11,
+            f"Measurements come from a pool of 10,000. {_TUNED} Bands are two standard errors.",
+        ),
+        Study(
+            "table1", "Table 1: networks", _ERROR, 100, recovery_studies.table1,
+            f"A quarter of the nodes are on, with half as many measurements as nodes. {_TUNED} {_READINGS}",
+            Inputs.networks,
+        ),
+        Study(
+            "figure12", "Figure 12: background", _ERROR, 10, recovery_studies.figure12,
+            f"The paper names neither its frame nor its noise, so these are ours. {_TUNED} {_READINGS}",
+            Inputs.foreground,
+        ),
+        Study(
+            "table2", "Table 2: denoising", "PSNR, dB", 100, denoising_study.table2,
+            f"Six Haar levels at σ = 25, with one slab for all levels. {_TUNED} GLasso is tree-ℓ2.",
+            partial(Inputs.images, names=denoising_study.IMAGES),
+        ),
+    )
+}  # fmt: skip

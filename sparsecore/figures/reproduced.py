@@ -1,0 +1,39 @@
+"""The figures that ``sparsecore reproduce`` writes."""
+
+from __future__ import annotations
+
+import plotly.graph_objects as go
+
+from sparsecore.experiments.reproduce.protocol import Study
+from sparsecore.experiments.reproduce.results import Result
+from sparsecore.experiments.reproduce.shrinkage_study import HELD, REACH, papers_studies
+from sparsecore.experiments.structures import EXAMPLE
+from sparsecore.figures import scores, section4
+
+
+def figures_of(study: Study, result: Result) -> list[go.Figure]:
+    if study.name == "figures7-9":
+        studies, names = papers_studies().items(), EXAMPLE.labels
+        return [
+            section4.explain_away({card: each.explain_away() for card, each in studies}, names, None),
+            section4.joint_density({card: each.joint_density() for card, each in studies}, names),
+            section4.profiles({card: each.profiles(HELD, REACH) for card, each in studies}, names, REACH),
+        ]
+    by_size = "n" in result.scores and result.scores.groupby("setting")["n"].nunique().max() > 1
+    return [(scores.curves if by_size else scores.distributions)(result.scores, study.measure)]
+
+
+def web_page(study: Study, result: Result) -> str:
+    """Plotly's script is inside the page, so it opens with no network."""
+    note = " These ran on built-in substitutes, not on the paper's data." * result.substitutes
+    charts = (
+        figure.update_layout(template="plotly_white").to_html(
+            full_html=False, include_plotlyjs=not index, div_id=f"figure{index}", config={"displaylogo": False}
+        )
+        for index, figure in enumerate(figures_of(study, result))
+    )
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{study.title}</title>'
+        f'<body style="font-family: sans-serif; max-width: 72em; margin: auto"><h1>{study.title}</h1>'
+        f"<p>{study.protocol} Written by <code>{result.command}</code>.{note}</p>{''.join(charts)}</body></html>"
+    )

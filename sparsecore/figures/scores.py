@@ -1,0 +1,49 @@
+"""Scores over many runs. A table has a row per run, with its setting, method and score."""
+
+from __future__ import annotations
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from sparsecore.experiments.tuning import METHODS
+from sparsecore.figures.frame import GREY, Panels, band, compact, line, literal
+
+
+def colour_of(method: str) -> str:
+    return METHODS[method].colour if method in METHODS else GREY
+
+
+def distributions(scores: pd.DataFrame, measure: str) -> go.Figure:
+    """A box per method, in a panel per setting. The dashed line in a box is its mean."""
+    settings = dict(list(scores.groupby("setting", sort=False)))
+    columns = len(settings) if len(settings) < 4 else -(-len(settings) // 2)
+    n_rows, n_methods = -(-len(settings) // columns), scores["method"].nunique()
+    panels = Panels(
+        [f"<b>{literal(name)}</b>" if len(settings) > 1 else "" for name in settings],
+        {"title": measure},
+        {"autorange": "reversed", "dtick": 1},
+        height=n_rows * (100 + 30 * n_methods), columns=columns, shared=False, gap=0.04, row_gap=0.17,
+    )  # fmt: skip
+    for index, runs in enumerate(settings.values()):
+        panels.axes(index, y={"showticklabels": index % columns == 0})
+        for method, each in runs.groupby("method", sort=False):
+            style = {"marker": {"color": colour_of(method), "size": 4}, "boxmean": True, "orientation": "h"}
+            panels.add(index, {"type": "box", "x": compact(each["score"]), "name": literal(method), **style})
+    return panels.figure(showlegend=False)
+
+
+def curves(scores: pd.DataFrame, measure: str) -> go.Figure:
+    """The mean against the number of measurements, within two standard errors. A second setting is dashed."""
+    y_axis = {"title": measure, "type": "log", "dtick": "D2"}
+    panels, settings = (
+        Panels([""], {"title": "measurements, n"}, y_axis, height=400),
+        scores["setting"].unique().tolist(),
+    )
+    for (method, setting), runs in scores.groupby(["method", "setting"], sort=False):
+        by_size, colour = runs.groupby("n")["score"], colour_of(method)
+        mean, error = by_size.mean(), by_size.sem().fillna(0)
+        name = literal(f"{method}, {setting}" if len(settings) > 1 else method)
+        dash = "dash" if settings.index(setting) else "solid"
+        shade = band(mean.index, mean.to_numpy(), (2 * error).clip(upper=0.7 * mean).to_numpy(), colour)
+        panels.add(0, shade | {"legendgroup": name}, line(mean.index, mean, name, colour, dash, legendgroup=name))
+    return panels.figure(legend={"x": 1.01, "y": 1})

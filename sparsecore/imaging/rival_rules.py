@@ -1,0 +1,162 @@
+"""The set cover prior's rivals on the wavelet quad-tree. Each is given its values, and is in units of the noise.
+
+``growth`` is the factor by which a slab's width, or a group's weight, changes at each coarser level.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, logit
+
+from sparsecore.arrays import Floats
+from sparsecore.baselines.group_lasso import GroupNorm
+from sparsecore.groups import Segments
+from sparsecore.imaging.rules import level_evidence
+from sparsecore.imaging.wavelets import copy_to_children, sum_of_children
+from sparsecore.priors.continuous import softplus
+
+_LATENT_SWEEPS, _LATENT_TOL = 40, 0.01
+
+
+class _Given:
+    def fitted(self, details: Sequence[Floats]) -> Self:
+        return self
+
+
+class _Penalised(_Given):
+    def shrink(self, details: Sequence[Floats]) -> list[Floats]:
+        raise NotImplementedError
+
+    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
+        return [(level != 0).astype(float) for level in self.shrink(details)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Slabs(_Given):
+    slab_sd: float
+    growth: float = 1.0
+
+    def _slabs(self, details: Sequence[Floats]) -> list[float]:
+        return [(self.slab_sd * self.growth**level) ** 2 for level in reversed(range(len(details)))]
+
+    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
+        raise NotImplementedError
+
+    def shrink(self, details: Sequence[Floats]) -> list[Floats]:
+        parts = zip(self.inclusion(details), details, self._slabs(details), strict=True)
+        return [on * level * (slab / (1 + slab)) for on, level, slab in parts]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupCountingRule(_Slabs):
+    """GCP where each coefficient and its descendants are a group. One pass up and one down are exact."""
+
+    p_group: float
+    p_on: float
+
+    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
+        own = [level + float(logit(self.p_on)) for level in level_evidence(details, self._slabs(details))]
+        # Per subtree: the log-odds that it has something on, and the chance of that were it not counted.
+        counted: list[Floats] = []
+        unforced: list[Floats] = []
+        for level in reversed(own):
+            total = softplus(level) + (sum_of_children(softplus(counted[0])) if counted else 0)
+            unforced.insert(0, np.maximum(-np.expm1(-total), 1e-30))
+            counted.insert(0, total + np.log(unforced[0]) + float(logit(self.p_group)))
+        inclusion: list[Floats] = []
+        allowed = np.ones_like(own[0])
+        for level, log_odds, chance in zip(own, counted, unforced, strict=True):
+            allowed = (copy_to_children(allowed) if inclusion else allowed) * expit(log_odds) / chance
+            inclusion.append(allowed * expit(level))
+        return inclusion
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiblingRule(_Slabs):
+    """Group spike and slab, where the four children of a coefficient are a group. Each root is one by itself."""
+
+    p_group: float
+
+    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
+        roots, *levels = level_evidence(details, self._slabs(details))
+        together = [roots, *(copy_to_children(sum_of_children(level)) for level in levels)]
+        return [expit(level + float(logit(self.p_group))) for level in together]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeL2Rule(_Penalised):
+    """The sum of the norms of every subtree, solved exactly from the leaves up (Jenatton and others, 2011)."""
+
+    threshold: float
+    growth: float = 1.0
+
+    def shrink(self, details: Sequence[Floats]) -> list[Floats]:
+        gains: list[Floats] = []
+        kept = None
+        for height, level in enumerate(reversed(details)):
+            norm = np.sqrt(level**2 + (0 if kept is None else sum_of_children(kept**2)))
+            kept = np.maximum(norm - self.threshold * self.growth**height, 0)
+            gains.insert(0, kept / np.maximum(norm, 1e-30))
+        for coarse, fine in pairwise(gains):
+            fine *= copy_to_children(coarse)
+        return [gain * level for gain, level in zip(gains, details, strict=True)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LatentPathRule(_Penalised):
+    """The latent group Lasso, where each path from a root is a group. ``threshold`` weighs a path to a leaf."""
+
+    threshold: float
+    growth: float = 1.0
+
+    def shrink(self, details: Sequence[Floats]) -> list[Floats]:
+        paths = root_paths([level.shape for level in details])
+        norm = GroupNorm(paths, self.growth ** (len(details) - paths.sizes), latent=True)
+        flat = np.concatenate([level.ravel() for level in details], dtype=float)
+        coef = norm.nearest(flat, self.threshold, 1.0, _LATENT_SWEEPS, _LATENT_TOL)[0]
+        parts = np.split(coef, np.cumsum([level.size for level in details])[:-1])
+        return [part.reshape(level.shape).astype(level.dtype) for part, level in zip(parts, details, strict=True)]
+
+
+def root_paths(shapes: Sequence[tuple[int, ...]]) -> Segments:
+    """Each coefficient with its ancestors, numbered level by level from the roots."""
+    ancestors: list[Floats] = []
+    paths, first = [], 0
+    for shape in shapes:
+        own = first + np.arange(np.prod(shape)).reshape(shape)
+        ancestors, first = [*map(copy_to_children, ancestors), own], first + own.size
+        paths.append(np.stack(ancestors, axis=-1).reshape(own.size, -1))
+    sizes = [np.full(len(each), each.shape[1]) for each in paths]
+    return Segments(np.concatenate([each.ravel() for each in paths]), np.concatenate(sizes))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodingRule(_Penalised):
+    """CCR with paths from a root as its blocks. On a tree the best support can be found exactly, not just greedily.
+
+    It minimises the squared error plus threshold² · (coefficients kept + ``path_bits`` · paths used).
+    """
+
+    threshold: float
+    path_bits: float
+
+    def shrink(self, details: Sequence[Floats]) -> list[Floats]:
+        kept: list[Floats] = []  # were its parent kept
+        worth = None
+        for level in reversed(details):
+            onwards = np.full_like(level, -self.path_bits)
+            if worth is not None:
+                best = worth.reshape(3, level.shape[1], 2, level.shape[2], 2).max(axis=(2, 4))
+                onwards = np.where(best > 0, sum_of_children(np.maximum(worth, 0)), np.maximum(best, onwards))
+                # A path that would end here anyway may as well go on through its best child.
+                kept[0] |= (worth == copy_to_children(best)) & (worth > -self.path_bits)
+            worth = (level / self.threshold) ** 2 - 1 + onwards
+            kept.insert(0, worth > 0)
+        for coarse, fine in pairwise(kept):
+            fine &= copy_to_children(coarse)
+        return [on * level for on, level in zip(kept, details, strict=True)]

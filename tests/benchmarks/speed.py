@@ -1,0 +1,156 @@
+"""The speed figures in docs/results.md: ours and a peer's in one process. Needs SPARSECORE_DATA, and PyPI's bm3d.
+
+uv run --with bm3d python tests/benchmarks/speed.py [STUDY ...]
+"""
+
+import os
+import sys
+import time
+import tracemalloc
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import skimage.data
+from skimage.restoration import denoise_wavelet
+from sklearn.linear_model import LassoCV
+
+import sparsecore as sc
+from sparsecore.experiments.denoising import add_noise, psnr
+from sparsecore.experiments.problems import network_problem
+from sparsecore.experiments.recovery import implied_fit
+from sparsecore.experiments.section4 import Study
+from sparsecore.figures.network import Drawing, truth_and_recovery
+from sparsecore.groups.matching import covering
+from sparsecore.imaging.foreground import foreground, small_grey
+from sparsecore.io import read_graph, read_image
+from sparsecore.io.networks import NETWORKS
+from sparsecore.priors.registry import CARDS
+
+DATA = Path(os.environ["SPARSECORE_DATA"])
+IMAGES = ["house256", "lena512", "peppers256", "boat512", "barbara512"]
+
+
+def timed(work, repeats=3):
+    """The median time in seconds, and the result."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - started)
+    return float(np.median(times)), result
+
+
+def peak_megabytes(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def section4():
+    groups, rng = sc.Groups([[0, 1], [1, 2]]), np.random.default_rng(0)
+
+    def panels():
+        for prior in (sc.ContinuousSetCover, sc.ContinuousGroupCounting, sc.ContinuousMarkovField):
+            study = Study(prior(groups, *rng.uniform(0.3, 0.9, 3)), covering(groups).incidence, (0, 1, 2), 0, 1)
+            study.explain_away(), study.joint_density()
+            for marginal in study.profiles((1, 1, 1), 20).marginals:
+                marginal.shrinkage(np.linspace(0, 20, 80))
+
+    print(f"Section 4, nine panels: {1000 * timed(panels, 21)[0]:.0f} ms")
+
+
+def networks():
+    for name in ("Email", "NetScience"):
+        edges, rows = sc.Groups.from_graph(read_graph(NETWORKS[name].find())), []
+        for problem in (network_problem(edges, seed) for seed in range(5)):
+            given = (sc.SetCover(edges, len(problem.picked) / len(edges), 1), 1, 1)
+            fits = [
+                timed(partial(model.fit, problem.X, problem.y), repeats)
+                for model, repeats in [
+                    (LassoCV(), 1),
+                    (sc.SparseRegressor(*given, "ep"), 1),
+                    (sc.SparseRegressor(*given), 3),
+                    (sc.SparseRegressor(sc.SetCover(edges)), 3),
+                ]
+            ]
+            rows.append([(seconds, problem.error(model.coef_)) for seconds, model in fits])
+        lasso, ep, given, learned = np.mean(rows, axis=0)
+        print(f"{name}: LassoCV {lasso[0]:.2f} s, full EP {ep[0]:.2f} s")
+        print(f"  given: {given[0]:.2f} s, {given[0] / lasso[0]:.3f}× LassoCV; error {given[1] / ep[1]:.3f}× EP's")
+        print(f"  learned: {learned[0] / lasso[0]:.3f}× LassoCV; error {learned[1] / lasso[1]:.3f}× the Lasso's")
+
+
+def measured_foreground():
+    frame, background = (read_image(DATA / "video" / f"{each}.png") for each in ("frame_0070", "background_median"))
+    truth = foreground(*(small_grey(each, (40, 14, 170, 144)) for each in (frame, background))).ravel()
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((2400, 6400)) / 2400**0.5
+    fit = partial(
+        sc.SparseRegressor(sc.SetCover(sc.Groups.patches((80, 80)))).fit, X, X @ truth + rng.normal(0, 3e-3, 2400)
+    )
+    seconds, model = timed(fit)
+    print(
+        f"Foreground, everything learned: {seconds:.2f} s, {peak_megabytes(fit) + X.nbytes / 1e6:.0f} MB with X, "
+        f"error {np.linalg.norm(model.coef_ - truth) / np.linalg.norm(truth):.3f}, converged {model.converged_}"
+    )
+
+
+def large_graph():
+    def recover_and_draw():
+        drawing = Drawing.of(read_graph(DATA / "graph_formats" / "CA-GrQc.txt"))
+        problem = network_problem(drawing.groups, 0)
+        fit = implied_fit(CARDS["set-cover"], problem)
+        truth_and_recovery(drawing, problem.picked, fit, "SCP", "#000000").to_json()
+        return fit
+
+    seconds, fit = timed(recover_and_draw)
+    print(f"CA-GrQc, from file to figure: {seconds:.2f} s, error {fit.error:.3f}, converged {fit.converged}")
+
+
+def denoisers():
+    from bm3d import bm3d
+
+    def bayes_shrink(noisy):
+        return 255 * denoise_wavelet(noisy / 255, sigma=25 / 255, method="BayesShrink")
+
+    for quality, peer, repeats in (("fast", bayes_shrink, 15), ("best", partial(bm3d, sigma_psd=25), 1)):
+        for name in IMAGES:
+            clean = read_image(DATA / "images" / f"{name}.png")
+            noisy = add_noise(clean, 25, 0)
+            ours = timed(lambda: sc.denoise(noisy, 25, quality).image, max(repeats, 3))  # noqa: B023
+            theirs = timed(partial(peer, noisy), repeats)
+            print(
+                f"{quality}, {name}: {ours[0]:.3f} s, {ours[0] / theirs[0]:.2f}× the peer; "
+                f"{psnr(clean, ours[1]):.2f} dB against {psnr(clean, theirs[1]):.2f}"
+            )
+
+
+def scaling():
+    def photo(rows, columns):
+        clean = np.tile(skimage.data.astronaut(), (6, 8, 1))[:rows, :columns]
+        return partial(sc.denoise, add_noise(clean, 20, 0).clip(0, 255).astype(np.uint8))
+
+    def grouped(n_groups):
+        rng = np.random.default_rng(0)
+        X = rng.normal(size=(400, 800))
+        groups = sc.Groups([range(10), *(rng.choice(800, 5, replace=False) for _ in range(n_groups))], 800)
+        model = sc.SparseRegressor(sc.SetCover(groups, 1 / n_groups, 1), 1, 1)
+        return partial(model.fit, X, X[:, :10] @ rng.normal(size=10) + rng.normal(size=400))
+
+    for label, small, large in [
+        ("1.2 to 12 colour megapixels", photo(949, 1265), photo(3000, 4000)),
+        ("5,000 to 50,000 groups", grouped(5000), grouped(50_000)),
+    ]:
+        before, after = (np.array([timed(each)[0], peak_megabytes(each)]) for each in (small, large))
+        print(f"{label}: {after[0]:.1f} s and {after[1]:.0f} MB; {(after / before).round(1)}× the time and memory")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for study in (section4, networks, measured_foreground, large_graph, denoisers, scaling):
+        if study.__name__ in sys.argv or len(sys.argv) == 1:
+            study()
