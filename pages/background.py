@@ -7,8 +7,15 @@ from pages.components.display import chart, methods_explained, numbers, warn_if_
 from pages.components.progress import Kept, ticker
 from pages.components.scene_source import choose_scene
 from pages.components.text import stop_on_bad_input
-from sparsecore.experiments.background import FEWEST_ROWS, MOST_ROWS, NOISE_SD, foreground_problem
-from sparsecore.experiments.tuning import METHODS, fit_from_truth
+from sparsecore.experiments.background import (
+    FEWEST_ROWS,
+    MOST_ROWS,
+    NOISE_SD,
+    STILL_WITHIN,
+    foreground_problem,
+    until_still,
+)
+from sparsecore.experiments.tuning import METHODS
 from sparsecore.figures import images as figures
 from sparsecore.imaging.foreground import THRESHOLD, foreground
 
@@ -47,10 +54,11 @@ st.markdown(
 )
 place, kept = st.empty(), Kept("background", 24)
 setting = (scene.identity, threshold, n_rows, noise_sd, seed)
-fits = {
-    each.short: kept.get((setting, each), fit_from_truth, each, problem, ticker(place, f"Fitting {each.short}"))
+results = {
+    each.short: kept.get((setting, each), until_still, each, problem, ticker(place, f"Fitting {each.short}"))
     for each in methods
 }
+fits = {name: fit for name, (fit, _) in results.items()}
 recovered = {f"<b>{name}</b> error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, fit in fits.items()}
 chart(
     figures.foregrounds(scene.frame, truth, recovered),
@@ -63,7 +71,7 @@ st.caption(
     f"With {n_rows / (truth != 0).sum():.1f} measurements per changed pixel, the error is under 0.1 for "
     f"{', '.join(found) or 'no method shown; try more measurements, or a higher threshold'}."
 )
-warn_if_stuck(fits)
+warn_if_stuck({name: fit for name, (fit, is_still) in results.items() if not is_still})
 numbers(
     {
         name: {
@@ -76,5 +84,8 @@ numbers(
     },
     "Method",
 )
-st.caption("Priors get the hyperparameters that the true picture implies, and baselines their best strength on it.")
+st.caption(
+    "Priors get the hyperparameters that the true picture implies, and baselines their best strength on it. A fit ends "
+    f"when its picture is still to {STILL_WITHIN:.1%}; the P(on) of a few faint pixels may be swinging yet."
+)
 methods_explained(methods)

@@ -10,13 +10,6 @@ from sparsecore.experiments.problems import Signal
 from sparsecore.experiments.structures import TEN_GROUPS
 from sparsecore.experiments.tuning import METHODS, SCHEMES
 
-VIEWS = {
-    "One draw": signal_views.one_draw,
-    "EP step by step": signal_views.iterations,
-    "Run many": signal_views.many_runs,
-    "Map: hyperparameters": signal_views.hyperparameter_map,
-    "Map: measurements × sparsity": signal_views.phase_map,
-}
 SCHEME_NOTES = (
     "Priors assume whole groups; baselines take their best strength.",
     "EM, or cross-validation.",
@@ -55,8 +48,14 @@ st.markdown(
     f"{(bench.problem.coef != 0).sum()} of {structure.size} variables, seen through {n_rows} noisy random mixtures."
 )
 view = st.segmented_control(
-    "View", list(VIEWS), default="One draw", required=True, key="view", label_visibility="collapsed", **controls.LINKED
+    "View",
+    list(signal_views.VIEWS),
+    default="One draw",
+    required=True,
+    key="view",
+    label_visibility="collapsed",
+    **controls.LINKED,
 )
 with st.container():
-    VIEWS[view](bench)
+    signal_views.VIEWS[view](bench)
 methods_explained(methods)

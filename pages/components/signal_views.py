@@ -166,3 +166,12 @@ def phase_map(bench: Bench) -> None:
         f"Yellow is recovered: the error is under 0.3 in this share of the cells: {shares}. Each cell is the mean "
         f"of {RUNS_PER_CELL} draws, with hyperparameters {scheme.lower()}."
     )
+
+
+VIEWS = {
+    "One draw": one_draw,
+    "EP step by step": iterations,
+    "Run many": many_runs,
+    "Map: hyperparameters": hyperparameter_map,
+    "Map: measurements × sparsity": phase_map,
+}

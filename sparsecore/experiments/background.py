@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from functools import cache
 
 import networkx as nx
@@ -9,14 +10,19 @@ import numpy as np
 import skimage.data
 from PIL import Image
 
-from sparsecore.arrays import Floats, Indices, Seed
+from sparsecore.arrays import Floats, Indices, Seed, Tick
 from sparsecore.experiments.problems import Problem
+from sparsecore.experiments.recovery import Recovery, implied_values, recover
+from sparsecore.experiments.tuning import Method, fit_from_truth
 from sparsecore.groups import Groups
 from sparsecore.imaging.foreground import SIDE, small_grey
+from sparsecore.priors.base import Card
 
 NOISE_SD = 0.003
 FEWEST_ROWS, MOST_ROWS = 600, 2400
 SCENE_FRAMES = 30
+# Over this many iterations, a still picture moves by less than this share of its brightest pixel.
+STILL_FOR, STILL_WITHIN = 8, 0.005
 
 
 @cache
@@ -35,6 +41,22 @@ def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd:
     y = X @ coef + noise_sd * noise.standard_normal(n_rows)
     slab_var = float(np.mean(coef[coef != 0] ** 2))
     return Problem(patches, _groups_inside(patches, coef), coef, X, y, noise_sd, slab_var, neighbours)
+
+
+def until_still(method: Method, problem: Problem, tick: Tick) -> tuple[Recovery, bool]:
+    """The fit once its picture stops moving, and whether it did.
+
+    Overlapping patches are full of short loops, so a few pixels' P(on) can swing long after their values have settled.
+    """
+    if not isinstance(method, Card):
+        return fit_from_truth(method, problem, tick), True
+    recent: deque[Floats] = deque(maxlen=STILL_FOR)
+    for fit in recover(problem, method, implied_values(method, problem)):
+        tick()
+        recent.append(fit.coef)
+        if len(recent) == STILL_FOR and np.ptp(recent, axis=0).max() < STILL_WITHIN * np.abs(fit.coef).max():
+            return fit, True
+    return fit, fit.converged
 
 
 def _groups_inside(groups: Groups, coef: Floats) -> Indices:

@@ -94,7 +94,7 @@ def foregrounds(frame: Floats, truth: Floats, recovered: Mapping[str, Floats]) -
     panels = _picture_panels(["<b>Frame</b>", *differences], truth.shape, columns, 20 + 245 * n_rows)
     reach = float(np.abs(truth).max())
     panels.colour_bar("frame − background", "RdBu_r", -reach, reach)
-    panels.fix_margins(10, 90, 10)
+    panels.fix_margins(10, 110, 10)
     panels.add(0, picture(frame, 0, 1))
     for index, values in enumerate(differences.values(), 1):
         hover = "%{z:.2f}<extra></extra>"

@@ -78,7 +78,7 @@ def estimates(fits: Mapping[Method, Recovery]) -> go.Figure:
 def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) -> go.Figure:
     """A strip per method, and a cell per variable or group."""
     positions, names = np.arange(len(labels)) + 1, [literal(each).removeprefix("group ") for each in labels]
-    ticks = {"tickvals": positions, "ticktext": names} if len(labels) <= _MOST_LABELS else {}
+    ticks = {"tickvals": positions, "ticktext": names, "tickangle": -45} if len(labels) <= _MOST_LABELS else {}
     y_axis = {"autorange": "reversed", "showgrid": False, "dtick": 1}
     panels = Panels([""], {"title": noun, "showgrid": False, **ticks}, y_axis, height=90 + 28 * len(rows))
     panels.colour_bar("P(on)", "Viridis", 0, 1, tickvals=[0, 0.5, 1])

@@ -41,7 +41,9 @@ def match(groups: Groups | None, n_variables: int, columns: Sequence[str] | None
     slot = [distinct.setdefault(tuple(sorted(set(group))), len(distinct)) if group else -1 for _, group in named]
     incidence = Incidence(Segments.of(list(distinct)), n_variables)
     named += [(f"x{i}" if columns is None else str(columns[i]), (i,)) for i in incidence.uncovered.tolist()]
-    return Matching(Groups._named(named, n_variables), incidence, np.array(slot, dtype=np.intp))
+    if groups is None or groups.by_name or not groups.n_features or len(named) > len(groups):
+        groups = Groups._named(named, n_variables)
+    return Matching(groups, incidence, np.array(slot, dtype=np.intp))
 
 
 def covering(groups: Groups | None, n_variables: int = 1, *, exactly: bool = False) -> Matching:
@@ -63,7 +65,7 @@ def _positions(groups: Groups, n_variables: int, columns: Sequence[str] | None) 
     if groups.n_features not in (None, n_variables):
         raise ValueError(f"The groups are for {groups.n_features} variables, but there are {n_variables}.")
     if not groups.by_name:
-        return Groups(groups, n_variables).members
+        return (groups if groups.n_features else Groups(groups, n_variables)).members
     if columns is None:
         raise ValueError("The groups list column names, but X has none; pass a DataFrame or use positions.")
 

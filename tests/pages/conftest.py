@@ -18,3 +18,14 @@ def visit():
         return app
 
     return run
+
+
+@pytest.fixture
+def finished():
+    def check(app, n_charts):
+        assert len(app.get("plotly_chart")) == n_charts
+        assert not app.error
+        assert not any("nan" in caption.value.replace(",", " ").replace(".", " ").split() for caption in app.caption)
+        assert not any(table.value.isin(["nan", "inf"]).any(axis=None) for table in app.table)
+
+    return check

@@ -5,13 +5,6 @@ from sparsecore.io.examples import GENERATORS, GRAPHS, PHOTOS
 ALL_PRIORS = ["SCP", "GCP", "MRF", "SS"]
 
 
-def assert_finished(app, n_charts):
-    assert len(app.get("plotly_chart")) == n_charts
-    assert not app.error
-    assert not any("nan" in caption.value.split() for caption in app.caption)
-    assert not any(table.value.isin(["nan", "inf"]).any(axis=None) for table in app.table)
-
-
 def test_section4_table_holds_the_reference_values(visit):
     table = visit("section4", y_max="20").table[0].value
     assert table.loc["SCP"].tolist() == ["0.073", "0.692", "0.101"]
@@ -25,23 +18,23 @@ def test_section4_table_holds_the_reference_values(visit):
         {"a": "5", "b": "5", "d": "5", "alpha": "1", "y_max": "100", "y2": "100", "difference": "true"},
     ],
 )
-def test_section4_at_the_ends_of_its_controls(visit, link):
+def test_section4_at_the_ends_of_its_controls(visit, finished, link):
     app = visit("section4", **link)
     assert app.slider(key="a").value == float(link["a"])
-    assert_finished(app, 6)
+    finished(app, 6)
 
 
 @pytest.mark.parametrize("graph", [*GRAPHS, *GENERATORS])
-def test_every_graph_with_every_prior(visit, graph):
+def test_every_graph_with_every_prior(visit, finished, graph):
     app = visit("network", graph=graph, nodes="50", priors=ALL_PRIORS)
     assert app.table[0].value.index.tolist() == [*ALL_PRIORS, "Lasso"]
-    assert_finished(app, 2)
+    finished(app, 2)
 
 
 @pytest.mark.parametrize(("support", "rows", "noise"), [("5", "10", "10"), ("80", "150", "0.01"), ("80", "10", "0.01")])
-def test_network_at_the_ends_of_its_controls(visit, support, rows, noise):
+def test_network_at_the_ends_of_its_controls(visit, finished, support, rows, noise):
     link = {"support": support, "measurements": rows, "noise": noise, "priors": ALL_PRIORS}
-    assert_finished(visit("network", graph="Florentine families", **link), 2)
+    finished(visit("network", graph="Florentine families", **link), 2)
 
 
 def test_hyperparameters_follow_the_problem_until_moved(visit):
@@ -58,11 +51,11 @@ def test_hyperparameters_follow_the_problem_until_moved(visit):
     assert round(app.select_slider(key=rate.key).value * 34, 6) in (8, 9)
 
 
-def test_a_large_graph_waits_for_run_and_keeps_its_result(visit):
+def test_a_large_graph_waits_for_run_and_keeps_its_result(visit, finished):
     app = visit("network", nodes="1000", measurements="10", support="5")
     assert not app.get("plotly_chart")
     next(button for button in app.button if button.label == "Run").click().run()
-    assert_finished(app.run(), 2)
+    finished(app.run(), 2)
 
 
 def test_an_absent_network_offers_a_download(visit, monkeypatch, tmp_path):
@@ -74,11 +67,11 @@ def test_an_absent_network_offers_a_download(visit, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("photo", PHOTOS)
-def test_the_tree_helps_on_every_photo(visit, photo):
+def test_the_tree_helps_on_every_photo(visit, finished, photo):
     app = visit("denoising", image=photo)
     scores = app.table[0].value["PSNR, dB"].astype(float)
     assert scores["Set cover"] > scores["Spike and slab"] > scores["Noisy"]
-    assert_finished(app, 2)
+    finished(app, 2)
 
 
 @pytest.mark.parametrize(
@@ -102,15 +95,15 @@ def test_the_tree_helps_on_every_photo(visit, photo):
         },
     ],
 )
-def test_denoising_at_the_ends_of_its_sliders(visit, link):
-    assert_finished(visit("denoising", image="Coins", tuning="By slider", **link), 2 + ("wavelet" in link))
+def test_denoising_at_the_ends_of_its_sliders(visit, finished, link):
+    finished(visit("denoising", image="Coins", tuning="By slider", **link), 2 + ("wavelet" in link))
 
 
-def test_the_best_ingredients_gain_and_the_papers_setting_is_one_click_away(visit):
+def test_the_best_ingredients_gain_and_the_papers_setting_is_one_click_away(visit, finished):
     app = visit("denoising", image="Coins")
     paper = app.table[0].value["PSNR, dB"]["Set cover"]
     next(each for each in app.button if each.label == "Best").click().run()
     assert float(app.table[0].value["PSNR, dB"]["Set cover + extras"]) > float(paper) + 1
-    assert_finished(app, 3)
+    finished(app, 3)
     next(each for each in app.button if each.label == "Paper's").click().run()
     assert app.table[0].value["PSNR, dB"]["Set cover"] == paper
