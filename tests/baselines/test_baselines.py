@@ -47,8 +47,8 @@ def test_group_lassos_match_an_outside_solver(seed, latent):
 
 def test_tree_l2_matches_an_outside_solver_and_keeps_ancestors():
     y = np.random.default_rng(0).normal(size=9) * 2
-    found = tree_l2(None, y, TREE, 1.2, weights=np.ones(len(TREE)))
-    np.testing.assert_allclose(found, by_cone_programme(np.eye(9), y, TREE, [1.2] * len(TREE), False), atol=1e-3)
+    found = tree_l2(None, y, TREE, 0.85, weights=np.ones(len(TREE)))
+    np.testing.assert_allclose(found, by_cone_programme(np.eye(9), y, TREE, [0.85] * len(TREE), False), atol=1e-3)
     assert 0 < (found == 0).sum() < 9
     with pytest.raises(ValueError, match="partly overlap"):
         tree_l2(None, y, [[0, 1], [1, 2]], 1)

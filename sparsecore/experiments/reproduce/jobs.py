@@ -73,11 +73,18 @@ def on_cluster(address: str) -> Iterator[None]:
     """Send joblib's work to a Dask scheduler."""
     try:
         from distributed import Client
+        from joblib._dask import DaskDistributedBackend
     except ImportError:
         raise ValueError("--scheduler needs Dask; install sparsecore with its extra, as 'sparsecore[dask]'.") from None
+
+    class Backend(DaskDistributedBackend):
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            # Told that the cluster has one thread, joblib would do the work here instead.
+            return max(2, super().effective_n_jobs(n_jobs))
+
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError):
         raise ValueError(f"No Dask scheduler answers at {address}.") from None
-    with client, parallel_config(backend="dask"):
+    with client, parallel_config(backend=Backend(client=client)):
         yield
