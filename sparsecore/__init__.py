@@ -19,6 +19,7 @@ from sparsecore.priors.set_cover import SetCover
 from sparsecore.priors.spike_slab import SpikeSlab
 from sparsecore.priors.student_t import StudentT
 from sparsecore.priors.tree_set_cover import TreeSetCover
+from sparsecore.structure.learning import LearnedStructure, learn_structure
 
 __all__ = [
     "ARD",
@@ -35,6 +36,7 @@ __all__ = [
     "GroupHorseshoe",
     "GroupSpikeSlab",
     "Groups",
+    "LearnedStructure",
     "MarkovField",
     "NestedSpikeSlab",
     "NormalGamma",
@@ -46,6 +48,7 @@ __all__ = [
     "StudentT",
     "TreeSetCover",
     "denoise",
+    "learn_structure",
 ]
 
 # Pickles record this module, so they outlive any move of the files behind it.

@@ -1,0 +1,110 @@
+"""The slides' synthetic studies: tasks drawn from known weights, and the four models that learn them."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.groups import Groups
+from sparsecore.structure.learning import LearnedStructure, learn_structure
+from sparsecore.structure.tails import TAILS
+
+LASSO_LIKE, WEIGHTED, STRUCTURED, ACTIVE_SET = MODELS = ("LASSO-like", "Weighted", "Structured", "Active set")
+FAMILY = Groups({str(q): [q - 1] for q in range(1, 11)} | {f"1–{q}": range(q) for q in range(2, 11)})
+TOYS = {
+    "Singletons": ("1", "2", "3", "4", "5"),
+    "One group": ("1–5",),
+    "Overlapping": ("1", "1–2", "1–3", "1–4", "1–5"),
+}
+RELEVANT_WEIGHT = 0.2
+TRUE_WEIGHTS = np.geomspace(0.02, 50, 14)
+PAIR_VARIANCES = np.geomspace(0.3, 30, 5)
+_PAIR = Groups([[0], [1], [0, 1]])
+
+Watch = Callable[[LearnedStructure], object]
+
+
+@dataclass(frozen=True)
+class Learner:
+    """The arguments of ``learn_structure`` that the studies vary."""
+
+    method: str = "variational"
+    prior: str = "student"
+    beta: float = 0.0
+    beta_by_size: bool = False
+
+    def arguments(self, model: str, groups: Groups | None, n_variables: int) -> dict[str, Any]:
+        singletons = Groups([[i] for i in range(n_variables)])
+        chosen = {LASSO_LIKE: singletons, WEIGHTED: singletons, STRUCTURED: groups, ACTIVE_SET: None}[model]
+        return vars(self) | {"groups": chosen, "tied": model == LASSO_LIKE}
+
+    def fit(
+        self, model: str, Y: Any, groups: Groups | None, noise: float, seed: Seed, watch: Watch | None = None, **more: Any
+    ) -> LearnedStructure:
+        """Callers report ``converged`` themselves."""
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            arguments = self.arguments(model, groups, Y.shape[1]) | more
+            return learn_structure(Y, noise_var=noise, random_state=seed, progress=watch, **arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    groups: Groups
+    signal_var: Floats
+    coef: Floats
+    Y: Floats
+    noise_var: float
+
+    def error(self, fit: LearnedStructure) -> tuple[float, float]:
+        """The squared error per task, and the half-width of its 95% interval."""
+        errors = np.sum((fit.coef - self.coef) ** 2, axis=1)
+        return float(errors.mean()), float(1.96 * errors.std(ddof=1) / np.sqrt(len(errors)))
+
+    def share_found(self, fit: LearnedStructure) -> float:
+        """How much of the learned signal variance lies on groups that are truly relevant."""
+        true = {frozenset(group) for group, variance in zip(self.groups, self.signal_var, strict=True) if variance}
+        return float(fit.signal_var @ [frozenset(group) in true for group in fit.groups] / (fit.signal_var.sum() or 1))
+
+
+def draw_tasks(groups: Groups, weights: Floats, n_tasks: int, prior: str, seed: Seed, noise: float | None = None) -> Drawn:
+    """With no ``noise`` given, its total variance equals the signal's."""
+    rng, tails, sizes = np.random.default_rng(seed), TAILS[prior](), np.array([len(group) for group in groups])
+    coef = np.zeros((n_tasks, 1 + max(map(max, groups))))
+    for group, weight in zip(groups, weights, strict=True):
+        if np.isfinite(weight):
+            coef[:, group] += tails.draw(n_tasks, len(group), rng) / np.sqrt(weight)
+    signal_var = sizes * tails.mean_scale(sizes) / weights
+    noise = noise or float(signal_var.sum()) / coef.shape[1]
+    return Drawn(groups, signal_var, coef, coef + np.sqrt(noise) * rng.standard_normal(coef.shape), noise)
+
+
+def toy(name: str, n_tasks: int, seed: Seed, prior: str = "student") -> Drawn:
+    return draw_tasks(FAMILY, np.where(np.isin(FAMILY.names, TOYS[name]), RELEVANT_WEIGHT, np.inf), n_tasks, prior, seed)
+
+
+def single_weights(learner: Learner, n_tasks: int, seed: int, watch: Watch | None = None) -> LearnedStructure:
+    """P = 1 at each of ``TRUE_WEIGHTS``. The problems share nothing, so they are solved side by side."""
+    groups = Groups([[i] for i in range(len(TRUE_WEIGHTS))])
+    drawn = draw_tasks(groups, TRUE_WEIGHTS, n_tasks, learner.prior, seed, 1.0)
+    return learner.fit(WEIGHTED, drawn.Y, groups, 1.0, seed, watch)
+
+
+def pair_shares(learner: Learner, n_tasks: int, seed: int, tick: Tick) -> Iterator[Mapping[str, Floats]]:
+    """P = 2: the pair's share of the signal variance, over its true variance (rows) and the singletons' (columns).
+
+    Yields after each cell. One that is not done, or where every group was dropped, is NaN.
+    """
+    pair, singles = np.meshgrid(PAIR_VARIANCES, PAIR_VARIANCES, indexing="ij")
+    learned, scales = np.full_like(pair, np.nan), TAILS[learner.prior]().mean_scale(np.array([1, 1, 2]))
+    for cell in np.ndindex(pair.shape):
+        weights = 2 * scales / [singles[cell], singles[cell], pair[cell]]
+        drawn = draw_tasks(_PAIR, weights, n_tasks, learner.prior, seed, 1.0)
+        variances = learner.fit(STRUCTURED, drawn.Y, _PAIR, 1.0, seed, lambda _: tick()).signal_var
+        learned[cell] = variances[2] / variances.sum() if variances.any() else np.nan
+        yield {"Truth": pair / (pair + singles), "Learned": learned}

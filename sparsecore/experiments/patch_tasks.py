@@ -1,0 +1,88 @@
+"""The slides' image study: each 32 × 32 patch is a task, and its Haar coefficients are the variables."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pywt
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.experiments.denoising import add_noise
+from sparsecore.experiments.many_tasks import Learner, Watch
+from sparsecore.experiments.search import least
+from sparsecore.experiments.tree_methods import TREE_METHODS
+from sparsecore.groups import Groups
+from sparsecore.imaging.rival_rules import root_paths
+from sparsecore.structure.learning import LearnedStructure
+
+SIDE, STRIDE, SIGMA = 32, 16, 20.0
+SHAPES = [(3, 2**level, 2**level) for level in range(5)]
+RIVALS = {"Tree-ℓ2": TREE_METHODS["GLasso"], "Lasso": TREE_METHODS["Lasso"]}
+# The error settles long before the last of two thousand weights does.
+_TOL = 0.01
+
+
+@cache
+def path_groups() -> Groups:
+    """Every coefficient alone, then every path from the root, which is the patch's mean and comes first."""
+    paths = [[0, *(1 + path).tolist()] for path in root_paths(SHAPES)]
+    return Groups([*([i] for i in range(SIDE**2)), *paths], SIDE**2)
+
+
+def haar_patches(image: Floats) -> Floats:
+    """(patches, coefficients), from the coarsest level to the finest."""
+    patches = sliding_window_view(image, (SIDE, SIDE))[::STRIDE, ::STRIDE].reshape(-1, SIDE, SIDE)
+    mean, *levels = pywt.wavedec2(patches, "haar")
+    return np.hstack([each.reshape(len(patches), -1) for each in (mean, *(np.stack(bands, 1) for bands in levels))])
+
+
+def levels_of(coef: Floats) -> list[Floats]:
+    """The details of all the patches, one below the other, as a rule on the quad-tree takes them."""
+    parts = np.split(coef, 4 ** np.arange(5), axis=1)[1:]
+    return [
+        part.reshape(-1, *shape).swapaxes(0, 1).reshape(3, -1, shape[2])
+        for part, shape in zip(parts, SHAPES, strict=True)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    clean: Floats
+    noisy: Floats
+
+    @classmethod
+    def of(cls, image: Floats, seed: Seed) -> Patches:
+        return cls(haar_patches(image), haar_patches(add_noise(image, SIGMA, seed)))
+
+    def learn(self, learner: Learner, model: str, seed: int, watch: Watch | None = None) -> LearnedStructure:
+        return learner.fit(model, self.noisy, path_groups(), SIGMA**2, seed, watch, tol=_TOL)
+
+    def error(self, fit: LearnedStructure) -> float:
+        """The mean squared error per pixel."""
+        return float(np.mean((fit.coef - self.clean) ** 2))
+
+    def rival_error(self, name: str, values: dict[str, float]) -> float:
+        """The patch's mean is not penalised."""
+        shrunk = RIVALS[name].build(**values).shrink(levels_of(self.noisy / SIGMA))
+        misfit = sum(np.sum((SIGMA * one - other) ** 2) for one, other in zip(shrunk, levels_of(self.clean), strict=True))
+        return float(misfit + np.sum((self.noisy[:, 0] - self.clean[:, 0]) ** 2)) / self.clean.size
+
+    def tuned_rival(self, name: str, tick: Tick = lambda: None) -> dict[str, float]:
+        parameters = RIVALS[name].parameters
+        return least(lambda values: (tick(), self.rival_error(name, dict(values)))[1], parameters, 15 * len(parameters))
+
+
+def relevance(fit: LearnedStructure) -> tuple[Floats, Floats]:
+    """Each coefficient's variance from its singleton, and from the larger groups that it is in."""
+    alone, shared = np.zeros((2, fit.coef.shape[1]))
+    for group, variance in zip(fit.groups, fit.signal_var, strict=True):
+        (alone if len(group) == 1 else shared)[list(group)] += variance / len(group)
+    return alone, shared
+
+
+def as_pyramid(values: Floats) -> Floats:
+    """One value per coefficient, laid out with the root in the top left corner and finer levels further out."""
+    return pywt.coeffs_to_array([values[:1, None], *map(tuple, levels_of(values[None]))])[0]
