@@ -24,6 +24,7 @@ def main() -> None:
             st.Page("pages/network.py", title="Network recovery", url_path="network"),
             st.Page("pages/background.py", title="Background subtraction", url_path="background"),
             st.Page("pages/denoising.py", title="Denoising", url_path="denoising"),
+            st.Page("pages/learning.py", title="Learning the structure", url_path="learning"),
         ],
         "Apply and check": [
             st.Page("pages/your_data.py", title="Your data", url_path="your-data"),

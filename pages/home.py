@@ -39,6 +39,7 @@ LINKS = {
     "pages/network.py": ("Network recovery", "Find which nodes of a graph are active."),
     "pages/background.py": ("Background", "Find what moved, from few measurements."),
     "pages/denoising.py": ("Denoising", "Clean a photo with its wavelet tree."),
+    "pages/learning.py": ("Learning", "Find the groups in many signals."),
     "pages/your_data.py": ("Your data", "Fit your own table, with nothing to tune."),
     "pages/scoreboard.py": ("Scoreboard", "The papers' claims beside our results."),
 }

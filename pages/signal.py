@@ -47,15 +47,7 @@ st.markdown(
     f"The signal is drawn on {signal.n_active} of {count(len(structure.groups), 'group')}: "
     f"{(bench.problem.coef != 0).sum()} of {structure.size} variables, seen through {n_rows} noisy random mixtures."
 )
-view = st.segmented_control(
-    "View",
-    list(signal_views.VIEWS),
-    default="One draw",
-    required=True,
-    key="view",
-    label_visibility="collapsed",
-    **controls.LINKED,
-)
+view = controls.view(signal_views.VIEWS, "view")
 with st.container():
     signal_views.VIEWS[view](bench)
 methods_explained(methods)

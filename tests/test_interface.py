@@ -41,6 +41,11 @@ SIGNATURES = {
         "SparseClassifier": "(prior=None, slab_var=None, method='auto', fit_intercept=True, "
         "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0)",
         "SpikeSlab": "(p_on=None)",
+        "LearnedStructure": "(groups, weights, signal_var, coef, noise_var, converged, n_iter, bound, method, prior, "
+        "shape, columns)",
+        "learn_structure": "(Y, groups=None, noise_var=1.0, method='variational', X=None, *, prior='student', "
+        "shape=None, beta=0.0, beta_by_size=False, tied=False, max_iter=None, tol=0.0001, random_state=None, "
+        "progress=None)",
         "denoise": "(image, sigma=None, quality='fast', *, progress=None)",
     },
     "sparsecore.shrinkage": {

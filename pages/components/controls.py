@@ -111,6 +111,13 @@ def methods(label: str, key: str, options: Iterable[Chosen], start: Sequence[str
     return [each for name, each in by_name.items() if name in chosen]
 
 
+def view(options: Iterable[str], key: str) -> str:
+    names = list(options)
+    return st.segmented_control(
+        "View", names, default=names[0], required=True, key=key, label_visibility="collapsed", **LINKED
+    )
+
+
 def noise_sd() -> float:
     return ladder("Noise, σ", "noise", [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10], 1)
 

@@ -10,38 +10,46 @@ import streamlit as st
 Item = TypeVar("Item")
 
 
-def now_and_then(items: Iterable[Item], seconds: float = 0.25) -> Iterator[Item]:
-    """Some of the items, at most one per interval, and always the last."""
-    shown_at, waiting = time.monotonic(), []
+def every(seconds: float = 0.25) -> Callable[[], bool]:
+    """A function that says whether it is time to draw again."""
+    last = time.monotonic()
+
+    def is_due() -> bool:
+        nonlocal last
+        if due := time.monotonic() - last > seconds:
+            last = time.monotonic()
+        return due
+
+    return is_due
+
+
+def now_and_then(items: Iterable[Item]) -> Iterator[Item]:
+    """Some of the items, and always the last."""
+    is_due, waiting = every(0.7), []
     for item in items:
         waiting = [item]
-        if time.monotonic() - shown_at > seconds:
+        if is_due():
             yield waiting.pop()
-            shown_at = time.monotonic()
     yield from waiting
 
 
 def ticker(place: Any, label: str) -> Callable[[], None]:
     """A function for long work to call often. Streamlit can stop a run only while it draws something."""
-    started = shown_at = time.monotonic()
+    started, is_due = time.monotonic(), every()
 
     def tick() -> None:
-        nonlocal shown_at
-        if time.monotonic() - shown_at > 0.25:
-            shown_at = time.monotonic()
-            place.caption(f"{label}… {shown_at - started:.0f} s")
+        if is_due():
+            place.caption(f"{label}… {time.monotonic() - started:.0f} s")
 
     return tick
 
 
 def counted(items: Sequence[Item], place: Any, noun: str) -> Iterator[tuple[Item, Callable[[], None]]]:
     """Each item with a tick that moves a progress bar."""
-    shown_at, done = time.monotonic(), 0
+    is_due, done = every(), 0
 
     def tick() -> None:
-        nonlocal shown_at
-        if time.monotonic() - shown_at > 0.25:
-            shown_at = time.monotonic()
+        if is_due():
             place.progress(done / len(items), f"{noun} {done + 1} of {len(items)}. Changing any control stops it.")
 
     for item in items:

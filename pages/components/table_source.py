@@ -11,7 +11,7 @@ from pages.components.text import plain
 from pages.components.uploads import Upload, kept_upload
 from sparsecore.experiments.tables import TABLES
 from sparsecore.io import read_groups, read_table
-from sparsecore.io.datasets import Dataset, prepare
+from sparsecore.io.datasets import Dataset, TaskTable, prepare, prepare_tasks
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.tables import CLASS_COLUMN, MAX_TABLE_MEGABYTES
 
@@ -62,3 +62,28 @@ def _uploaded(kept: Kept) -> tuple[object, Dataset] | str:
         groups = read_groups(_opened(groups_file), kind=kind) if groups_file else None
         kept[key] = prepare(table, target, groups, log2=log2, missing=missing)
     return key, kept[key]
+
+
+def choose_tasks() -> tuple[object, TaskTable, float] | None:
+    """A key for the uploaded tasks, the tasks, and their noise variance."""
+    table_file = kept_upload("Tasks × variables: CSV, TSV or xlsx", "tasks_file", MAX_TABLE_MEGABYTES)
+    groups_file = kept_upload("Candidate groups, or none to search", "tasks_groups_file", MAX_GRAPH_MEGABYTES)
+    with st.expander("How to read them"):
+        transpose = st.toggle("Tasks are in columns")
+        missing = MISSING[st.selectbox("Missing cells", list(MISSING))]
+        decimal = MARKS[st.selectbox("Decimal mark", list(MARKS))]
+        kind = KINDS[st.selectbox("The groups file's layout", list(KINDS))]
+    if table_file is None:
+        return None
+    key = (table_file.identity, groups_file and groups_file.identity, transpose, missing, decimal, kind)
+    if key not in (kept := Kept("task tables", 1)):
+        table = read_table(_opened(table_file), transpose=transpose, decimal=decimal)
+        groups = read_groups(_opened(groups_file), kind=kind) if groups_file else None
+        kept[key] = prepare_tasks(table, groups, missing=missing)
+    meaning = "Such a table cannot tell its own noise. Left empty, the quietest column is taken to be all noise."
+    guess = kept[key].quietest_var
+    given = st.number_input(
+        "Noise variance, σ²", 0.0, value=None, format="%g", placeholder=f"{guess:.3g}", help=meaning
+    )
+    noise_var = guess if given is None else given
+    return (key, noise_var), kept[key], noise_var

@@ -45,7 +45,14 @@ class Learner:
         return vars(self) | {"groups": chosen, "tied": model == LASSO_LIKE}
 
     def fit(
-        self, model: str, Y: Any, groups: Groups | None, noise: float, seed: Seed, watch: Watch | None = None, **more: Any
+        self,
+        model: str,
+        Y: Any,
+        groups: Groups | None,
+        noise: float,
+        seed: Seed,
+        watch: Watch | None = None,
+        **more: Any,
     ) -> LearnedStructure:
         """Callers report ``converged`` themselves."""
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -72,7 +79,9 @@ class Drawn:
         return float(fit.signal_var @ [frozenset(group) in true for group in fit.groups] / (fit.signal_var.sum() or 1))
 
 
-def draw_tasks(groups: Groups, weights: Floats, n_tasks: int, prior: str, seed: Seed, noise: float | None = None) -> Drawn:
+def draw_tasks(
+    groups: Groups, weights: Floats, n_tasks: int, prior: str, seed: Seed, noise: float | None = None
+) -> Drawn:
     """With no ``noise`` given, its total variance equals the signal's."""
     rng, tails, sizes = np.random.default_rng(seed), TAILS[prior](), np.array([len(group) for group in groups])
     coef = np.zeros((n_tasks, 1 + max(map(max, groups))))
@@ -85,7 +94,9 @@ def draw_tasks(groups: Groups, weights: Floats, n_tasks: int, prior: str, seed: 
 
 
 def toy(name: str, n_tasks: int, seed: Seed, prior: str = "student") -> Drawn:
-    return draw_tasks(FAMILY, np.where(np.isin(FAMILY.names, TOYS[name]), RELEVANT_WEIGHT, np.inf), n_tasks, prior, seed)
+    return draw_tasks(
+        FAMILY, np.where(np.isin(FAMILY.names, TOYS[name]), RELEVANT_WEIGHT, np.inf), n_tasks, prior, seed
+    )
 
 
 def single_weights(learner: Learner, n_tasks: int, seed: int, watch: Watch | None = None) -> LearnedStructure:

@@ -67,7 +67,9 @@ class Patches:
     def rival_error(self, name: str, values: dict[str, float]) -> float:
         """The patch's mean is not penalised."""
         shrunk = RIVALS[name].build(**values).shrink(levels_of(self.noisy / SIGMA))
-        misfit = sum(np.sum((SIGMA * one - other) ** 2) for one, other in zip(shrunk, levels_of(self.clean), strict=True))
+        misfit = sum(
+            np.sum((SIGMA * one - other) ** 2) for one, other in zip(shrunk, levels_of(self.clean), strict=True)
+        )
         return float(misfit + np.sum((self.noisy[:, 0] - self.clean[:, 0]) ** 2)) / self.clean.size
 
     def tuned_rival(self, name: str, tick: Tick = lambda: None) -> dict[str, float]:

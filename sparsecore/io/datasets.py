@@ -10,6 +10,7 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from scipy.stats import median_abs_deviation
 
 from sparsecore.groups import Groups, match
 from sparsecore.groups.matching import lookalikes, loosely
@@ -93,7 +94,7 @@ def _indicators(column: pd.Series) -> pd.DataFrame:
     return pd.get_dummies(column, prefix=column.name, prefix_sep=" = ", drop_first=column.nunique() > 1, dtype=float)
 
 
-def _without_gaps(table: pd.DataFrame, target: str, missing: str | None, notes: list[str]) -> pd.DataFrame:
+def _without_gaps(table: pd.DataFrame, target: str | None, missing: str | None, notes: list[str]) -> pd.DataFrame:
     gaps = table.isna()
     if not gaps.any(axis=None):
         return table
@@ -103,7 +104,7 @@ def _without_gaps(table: pd.DataFrame, target: str, missing: str | None, notes: 
     if len(empty := table.columns[gaps.all()]):
         raise ValueError(f"There are no values at all in {_some(empty)}; remove it.")
     # A made-up response would be learned from, so those rows are always dropped.
-    kept = table.dropna(subset=None if missing == "drop" else [target])
+    kept = table.dropna(subset=None if missing == "drop" else [target] if target else [])
     notes.append(
         f"Missing cells {where}: {len(table) - len(kept)} rows dropped, {kept.isna().sum(axis=None)} cells filled."
     )
@@ -139,3 +140,27 @@ def _matched(
     )
     found = zip(matching.groups.names[: len(named)], matching.groups, strict=False)
     return Groups._named([(name, [columns[i] for i in group]) for name, group in found], None)
+
+
+@dataclass(frozen=True, eq=False)
+class TaskTable:
+    """A row per task and a column per variable, centred, as the model has no mean."""
+
+    table: pd.DataFrame
+    groups: Groups | None
+    quietest_var: float  # a robust variance of the quietest column, which bounds the noise's from above
+    notes: tuple[str, ...]
+
+
+def prepare_tasks(table: pd.DataFrame, groups: Groups | None, *, missing: str | None = None) -> TaskTable:
+    if groups is not None and not groups.by_name:
+        raise ValueError("The groups list positions; in a file they must list column names.")
+    left_out = [name for name in table if not is_numeric_dtype(table[name]) or _identifies(name, table[name])]
+    notes = [f"Left out as text or identifiers: {_some(left_out)}."] if left_out else []
+    numbers = _without_gaps(table.drop(columns=left_out), None, missing, notes)
+    spreads = median_abs_deviation(numbers, scale="normal") if not numbers.empty else np.zeros(0)
+    if not spreads.any():
+        raise ValueError("The table needs columns of numbers that vary from row to row.")
+    notes.append(f"{len(numbers):,} tasks of {numbers.shape[1]:,} variables, each centred on its median.")
+    matched = _matched(groups, {}, list(numbers.columns), notes)
+    return TaskTable(numbers - numbers.median(), matched, float(spreads[spreads > 0].min() ** 2), tuple(notes))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import networkx as nx
 import numpy as np
 import skimage.data
+from skimage.color import rgb2gray
 
 from sparsecore.arrays import Floats
 
@@ -19,6 +20,15 @@ PHOTOS: dict[str, Callable[[], Floats]] = {
     "Coins": lambda: skimage.data.coins(),
     "Brick": lambda: skimage.data.brick(),
 }
+
+
+def small_photo(name: str) -> Floats:
+    """The middle 256 × 256 pixels, in grey levels from 0 to 255."""
+    photo = PHOTOS[name]()
+    top, left = ((side - 256) // 2 for side in photo.shape[:2])
+    middle = photo[top : top + 256, left : left + 256]
+    return 255 * rgb2gray(middle) if middle.ndim == 3 else middle.astype(float)
+
 
 GRAPHS: dict[str, Callable[[], nx.Graph]] = {
     "Les Misérables": nx.les_miserables_graph,

@@ -99,10 +99,18 @@ def learn_structure(
     if len(tasks) < FEWEST_TASKS:
         raise ValueError(f"Weights are learned across tasks: it takes at least {FEWEST_TASKS}, and Y has {len(tasks)}.")
     if noise_var is None and not (tasks.identify_noise() and tasks.power):
-        raise ValueError("These tasks cannot tell noise from signal, which takes a design with more rows; give noise_var.")
+        raise ValueError(
+            "These tasks cannot tell noise from signal, which takes a design with more rows; give noise_var."
+        )
     noise = None if noise_var is None else _within("noise_var", noise_var, 1e-100, 1e200)
     family_of = partial(
-        _family, tasks, tails=tails, noise=noise, beta=_within("beta", beta, 0, 100), beta_by_size=beta_by_size, tied=tied
+        _family,
+        tasks,
+        tails=tails,
+        noise=noise,
+        beta=_within("beta", beta, 0, 100),
+        beta_by_size=beta_by_size,
+        tied=tied,
     )
     learn = partial(_learn, method, _within("tol", tol, 0, 1), np.random.default_rng(random_state))
     labels, budget = columns or [f"x{i}" for i in range(tasks.n_variables)], max_iter or ITERATIONS[method]
@@ -115,7 +123,9 @@ def learn_structure(
         family = family_of(matched.incidence.members)
         stages = ((matched, family, each) for each in learn(family, budget))
     for n_iter, (matched, family, estimate) in enumerate(stages, 1):
-        spreads, signal_var = (_reported(matched, each) for each in (estimate.spreads, family.signal_var(estimate.spreads)))
+        spreads, signal_var = (
+            _reported(matched, each) for each in (estimate.spreads, family.signal_var(estimate.spreads))
+        )
         result = LearnedStructure(
             matched.groups, np.divide(1, spreads, out=np.full(len(spreads), np.inf), where=spreads > 0), signal_var,
             np.hstack(estimate.coef).T, float(estimate.noise), estimate.converged, n_iter, estimate.bound,

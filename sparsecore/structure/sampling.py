@@ -78,7 +78,9 @@ def stochastic_em(
     """The estimate after each sweep. In the second half it is the average of that half so far."""
     chains, velocity = _Chains(family, rng), np.zeros(len(spreads))
     floor = NEGLIGIBLE * family.unit_spreads(family.noise or NEGLIGIBLE**0.5 * family.tasks.power)
-    spreads, kept, coef = np.maximum(spreads, floor), [], []
+    spreads = np.maximum(spreads, floor)
+    kept: list[Floats] = []
+    coef: list[Floats] = []
     for sweep in range(n_sweeps):
         drawn = chains.sweep(spreads, noise)
         if sweep == n_sweeps // 2:

@@ -81,11 +81,11 @@ def _climb(family: Family, spreads: Floats, noise: float, max_iter: int, tol: fl
     batches = family.tasks.batches(len(spreads))
     # An irrelevant weight grows without end, and the bound with it, so each is held at a cap.
     floor = NEGLIGIBLE * family.unit_spreads(family.noise or NEGLIGIBLE**0.5 * family.tasks.power)
-    spreads, scales, plain = np.maximum(spreads, floor), _resting(family, batches), None
-    last, streak, moves = _pass(family, batches, scales, spreads, noise), 0, []
+    plain = spreads = np.maximum(spreads, floor)
+    last, streak, moves = _pass(family, batches, _resting(family, batches), spreads, noise), 0, []
     for _ in range(max_iter):
         before, plain = plain, np.maximum(last.spreads, floor)
-        leap = streak / (streak + 3) * np.log(plain / (plain if before is None else before))
+        leap = streak / (streak + 3) * np.log(plain / before)
         tried = np.maximum(plain * np.exp(leap.clip(-_LONGEST_LEAP, _LONGEST_LEAP)), floor)
         new, streak = _pass(family, batches, last.scales, tried, last.noise), streak + 1
         if new.bound < last.bound and leap.any():

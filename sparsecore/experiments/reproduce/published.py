@@ -54,4 +54,16 @@ TABLES = {
         n_runs=100,
         digits=2,
     ),
+    # The slides give 95% intervals, whose half-width is the standard deviation of a study of four runs.
+    "structure-images": Table(
+        ("LASSO-like", "Weighted", "Structured", "Active set", "Tree-ℓ2", "Lasso"),
+        {
+            "Barbara": ((179.0, 4.6), (163.3, 5.1), (164.8, 5.3), (163.1, 5.0), (155.3, 6.4), (176.7, 6.4)),
+            "House": ((107.5, 2.6), (93.7, 2.6), (95.3, 2.9), (92.9, 2.3), (93.3, 3.8), (102.1, 3.6)),
+            "Fingerprint": ((247.5, 1.7), (195.0, 1.8), (193.6, 1.8), (194.9, 1.8), (214.9, 2.4), (250.0, 2.2)),
+            "Lena": ((110.3, 2.8), (89.5, 3.2), (90.3, 3.5), (89.5, 2.8), (88.7, 3.7), (106.6, 3.9)),
+        },
+        n_runs=4,
+        digits=1,
+    ),
 }

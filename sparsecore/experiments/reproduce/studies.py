@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sparsecore.experiments.reproduce import denoising_study, recovery_studies, shrinkage_study
+from sparsecore.experiments.reproduce import denoising_study, recovery_studies, shrinkage_study, structure_studies
 from sparsecore.experiments.reproduce.inputs import Inputs
 from sparsecore.experiments.reproduce.protocol import Study
 
@@ -39,6 +39,17 @@ STUDIES = {
             "table2", "Table 2: denoising", "PSNR, dB", 100, denoising_study.table2,
             f"Six Haar levels at σ = 25, with one slab for all levels. {_TUNED} GLasso is tree-ℓ2.",
             partial(Inputs.images, names=denoising_study.IMAGES),
+        ),
+        Study(
+            "structure-toy", "Slides: toy structures", "squared error per task", 10, structure_studies.toys,
+            "10,000 tasks of ten variables, with as much noise as signal. Each model's β is tuned on an extra run. "
+            "The slides show this study as a plot alone, so there is no table to compare.",
+        ),
+        Study(
+            "structure-images", "Slides: images", "mean squared error", 5, structure_studies.images,
+            "32 × 32 Haar patches at stride 16 and σ = 20; the slides give neither stride nor noise. Each method is "
+            "tuned on an extra run, and tree-ℓ2 also tunes how its weights grow with the level.",
+            partial(Inputs.images, names=structure_studies.IMAGES),
         ),
     )
 }  # fmt: skip

@@ -9,8 +9,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from sparsecore.experiments.many_tasks import ACTIVE_SET, LASSO_LIKE, MODELS
 from sparsecore.experiments.reproduce.published import TABLES
 from sparsecore.experiments.reproduce.results import Result
+from sparsecore.experiments.reproduce.structure_studies import BY_SIZE, SAMPLING, SLIDES
 
 REPRODUCED, BETTER, NOT_REPRODUCED = "reproduced", "better", "not reproduced"
 STANDARD_ERRORS, SHARE = 2, 0.01
@@ -23,6 +25,7 @@ RULE = (
 )
 _IN_DECIBELS = ("table2",)
 _SAME_ANSWER, _CLAIMED_ITERATIONS = 0.01, 10
+_ON_TRUE_GROUPS = 0.9
 
 
 def advantage(study: str, one: float, other: float, standard_error: float) -> int:
@@ -83,7 +86,7 @@ class Claim:
 
 def _ranked(study: str, contests: Iterator[tuple[str, pd.DataFrame, str, str]]) -> Finding:
     """Each contest is a place, its scores, the method that should win and the one that should lose."""
-    digits, total, failures = 2 if study in _IN_DECIBELS else 3, 0, []
+    digits, total, failures = TABLES[study].digits if study in TABLES else 3, 0, []
     for place, wide, winner, loser in contests:
         one, other = wide[winner].mean(), wide[loser].mean()
         sign, total = advantage(study, one, other, (wide[winner] - wide[loser]).sem()), total + 1
@@ -141,6 +144,26 @@ def _unique(_: str, result: Result) -> Finding:
     )
 
 
+def _regulariser_finds_groups(_: str, result: Result) -> Finding:
+    runs = result.tables["_found"]
+    found = runs["exact"] & (runs["share"] >= _ON_TRUE_GROUPS)
+    by_beta = found.groupby([runs["method"], runs["setting"], runs["beta"]], sort=False).sum()
+    best = by_beta.groupby(level=[0, 1], sort=False).max()
+    counts = "; ".join(
+        f"with {method}, " + ", ".join(f"{setting.lower()} {count}" for setting, count in best[method].items())
+        for method in (SLIDES, BY_SIZE, SAMPLING)
+    )
+    detail = f"Of {result.n_runs} runs at the best β > 0, the true groups lead and hold {_ON_TRUE_GROUPS:.0%}: {counts}"
+    return Finding(bool((best[SLIDES] == result.n_runs).all()), detail)
+
+
+def _search_finds_group(_: str, result: Result) -> Finding:
+    runs = result.scores[(result.scores["setting"] == "One group") & (result.scores["method"] == ACTIVE_SET)]
+    return Finding(
+        bool(runs["exact"].all()), f"The group of five comes first in {runs['exact'].sum()} of {len(runs)} runs"
+    )
+
+
 _UNSTRUCTURED, _FREQUENTIST = ("SS", "Lasso"), ("Lasso", "GLasso", "CCR")
 _OTHERS = ("SS", *_FREQUENTIST)
 _FINAL = "setting == 'sequential' and n == 100"
@@ -170,6 +193,10 @@ CLAIMS = (
     Claim("figure12", "With few measurements, SCP beats SS", _beats(["SCP"], ["SS"], "n <= 900")),
     Claim("figure12", "With few measurements, GLasso beats Lasso", _beats(["GLasso"], ["Lasso"], "n <= 900")),
     Claim("table2", "SCP has the highest PSNR on every image", _beats(["SCP"], ("GCP", *_OTHERS))),
+    Claim("structure-toy", "Learning the weights lowers the error", _beats(MODELS[1:], [LASSO_LIKE])),
+    Claim("structure-toy", "The regulariser lets the variational method find the groups", _regulariser_finds_groups),
+    Claim("structure-toy", "The active-set search finds a group that it was not given", _search_finds_group),
+    Claim("structure-images", "Learning the weights lowers the error", _beats(MODELS[1:], [LASSO_LIKE, "Lasso"])),
 )  # fmt: skip
 
 
