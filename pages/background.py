@@ -2,11 +2,14 @@
 
 import streamlit as st
 
-from pages.components import controls
+from pages.components import controls, room
 from pages.components.display import chart, methods_explained, numbers, warn_if_stuck
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import ticker
 from pages.components.scene_source import choose_scene
+from pages.components.sheet import offer, record
 from pages.components.text import stop_on_bad_input
+from sparsecore.experiments import scripts
 from sparsecore.experiments.background import (
     FEWEST_ROWS,
     MOST_ROWS,
@@ -15,9 +18,11 @@ from sparsecore.experiments.background import (
     foreground_problem,
     until_still,
 )
+from sparsecore.experiments.recovery import implied_values
 from sparsecore.experiments.tuning import METHODS
 from sparsecore.figures import images as figures
 from sparsecore.imaging.foreground import THRESHOLD, foreground
+from sparsecore.priors.base import Card
 
 STRUCTURES = {"MRF": "four neighbours", "GSS": "disjoint 3×3 patches", "SS": "no groups", "Lasso": "no groups"}
 
@@ -45,7 +50,9 @@ if isinstance(scene, str) or not methods:
     st.info(scene if isinstance(scene, str) else "Pick a method in the sidebar.")
     st.stop()
 
+frame = scene.built_in_frame
 truth = foreground(scene.frame, scene.background, threshold)
+room.take_turn()
 with stop_on_bad_input():
     problem = foreground_problem(truth, n_rows, seed, noise_sd)
 st.markdown(
@@ -59,6 +66,14 @@ results = {
     for each in methods
 }
 fits = {name: fit for name, (fit, _) in results.items()}
+record("error", {name: fit.error for name, fit in fits.items()})
+if priors := [each for each in methods if isinstance(each, Card)]:
+    offer(
+        lambda: scripts.foreground(
+            *(frame, threshold, truth, seed, problem),
+            {card: (implied_values(card, problem), fits[card.short]) for card in priors},
+        )
+    )
 recovered = {f"<b>{name}</b> error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, fit in fits.items()}
 chart(
     figures.foregrounds(scene.frame, truth, recovered),

@@ -1,13 +1,18 @@
 """§5.5 of the set cover paper, live on any image."""
 
+from functools import partial
+
 import streamlit as st
 
-from pages.components import controls
+from pages.components import controls, room
 from pages.components.display import chart, numbers
 from pages.components.image_source import choose_image
 from pages.components.ingredients import RIVALS, SCP, choose_recipes
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import every, ticker
+from pages.components.sheet import offer, record
 from pages.components.text import stop_on_bad_input
+from sparsecore.experiments import scripts
 from sparsecore.experiments.denoising import Attempt, attempt, brightness_details, psnr, ssim, steps_towards
 from sparsecore.experiments.tree_methods import TreeMethod
 from sparsecore.figures import images as figures
@@ -68,7 +73,21 @@ if clean is not None:
     verdict += f", and the extras a further {scores[OURS] - tree_alone:+.2f} dB" * has_extras
 st.caption(f"{verdict}; any shape in a residual (black to white is ±{figures.RESIDUAL_SIGMAS}σ) is lost detail.")
 
+record(
+    "psnr",
+    {
+        RIVALS[name].short if name in RIVALS else "noisy" if name == "Noisy" else "SCP": each
+        for name, each in scores.items()
+    },
+)
+scripted = {OURS: recipe} | {
+    name: Recipe(rule, plain.wavelet) for name, rule in rules.items() if isinstance(rule, SlabRule)
+}
+shown = {name: scores.get(name, removed[name].std()) for name in scripted}
+offer(partial(scripts.denoising, subject.code, subject.given_sigma, scripted, shown))
+
 if clean is not None:
+    record("psnr.tree", tree_alone)
     steps, status = steps_towards(recipe), st.empty()
     if len(steps) > 1:
         tick = ticker(status, "Adding the ingredients one at a time")
@@ -82,8 +101,11 @@ else:
     files, job = Kept("denoised file", 1), (subject.identity[:2], recipe)
     file_name = f"denoised{lossless_suffix(subject.whole)}"
     if job not in files and (subject.whole.shape == noisy.shape or st.button("Denoise the whole image")):
-        bar = st.progress(0.0)
-        whole = apply_recipe(Planes.of(subject.whole), subject.sigmas, recipe, bar.progress)
+        room.take_turn()
+        bar, is_due = st.progress(0.0), every()
+        whole = apply_recipe(
+            Planes.of(subject.whole), subject.sigmas, recipe, lambda done: is_due() and bar.progress(done)
+        )
         files[job] = encode_image(whole, file_name)
         bar.empty()
     if job in files:
@@ -100,6 +122,7 @@ chart(
     "The probability that each wavelet coefficient is on, by level",
     "maps",
 )
+record("on", {"finest": maps[0].mean(), "coarsest": maps[-1].mean()})
 st.caption(
     f"Level 1 is the finest detail: {maps[0].mean():.1%} of its brightness coefficients are on, against "
     f"{maps[-1].mean():.1%} at level {len(maps)}."

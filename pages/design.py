@@ -4,7 +4,10 @@ import streamlit as st
 
 from pages.components import controls
 from pages.components.display import chart, warn_if_stuck
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import ticker
+from pages.components.sheet import offer, record
+from sparsecore.experiments import scripts
 from sparsecore.experiments.recovery import PRIORS, implied_values
 from sparsecore.experiments.reproduce.results import read_results
 from sparsecore.experiments.sequential import FIRST, LAST, POOL, Design, pool_problem
@@ -46,6 +49,9 @@ if play:
 else:
     chart(figures.designs(card, sequential, random), alt, "designs", place)
 ours, theirs = sequential[-1], random[-1]
+errors = {"sequential": ours.fit.error, "random": theirs.fit.error}
+record("error", errors)
+offer(lambda: scripts.design(pool, card, values, FIRST, len(ours.rows), seed, errors.values()))
 st.caption(
     f"At n = {len(ours.rows)}, the intervals of the active variables average {ours.fit.width:.2f} wide under "
     f"sequential design and {theirs.fit.width:.2f} under random. The most doubtful measurement left has "

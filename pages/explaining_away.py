@@ -5,9 +5,12 @@ import streamlit as st
 
 from pages.components import controls
 from pages.components.display import chart, formulas
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import ticker
+from pages.components.sheet import offer, record
 from pages.components.structure_source import fits, structure_control, variable_control
 from pages.components.text import plain, stop_on_bad_input, symbol
+from sparsecore.experiments import scripts
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.experiments.supports import Beliefs, beliefs, rival_groups, supports_on
 from sparsecore.figures import structure as figures
@@ -85,6 +88,14 @@ with stop_on_bad_input():
         chart(animated(frames, sweep.symbol, current), alt, "probabilities_sweep")
     else:
         chart(figures.probabilities(structure, now), alt, "probabilities")
+for kind in "group", "variable":
+    for card, each in now.items():
+        record(kind, {f"{number}.{card.short}": on for number, on in enumerate(getattr(each, f"{kind}s"), 1)})
+if exact := {card: each.variables for card, each in now.items() if each.exact}:
+    priors = {card.short: card.build(structure.groups, values[card]) for card in exact}
+    offer(
+        lambda: scripts.beliefs(priors, structure.matching.groups, y, slab_var, dict(zip(priors, exact.values(), strict=True)))
+    )
 sampled = [card.short for card, each in now.items() if not each.exact]
 st.caption(
     (

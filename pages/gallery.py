@@ -6,9 +6,12 @@ import streamlit as st
 
 from pages.components import controls
 from pages.components.display import chart
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import ticker
+from pages.components.sheet import offer, record, sheet
 from pages.components.structure_source import fits, structure_control, variable_control
 from pages.components.text import plain, stop_on_bad_input
+from sparsecore.experiments import scripts
 from sparsecore.experiments.gallery import portrait
 from sparsecore.experiments.structures import EXAMPLE, first_that_fits
 from sparsecore.figures import gallery as figures
@@ -40,14 +43,14 @@ with st.sidebar:
         if other != card:
             with st.expander(other.title):
                 values[other] = sliders(other)
-    structure, variable, others, seed = EXAMPLE, 0, None, 0
+    structure, variable, others = EXAMPLE, 0, None
     if any(each.takes_groups for each in values):
         structure = structure_control(first_that_fits(values))
         variable = variable_control("Variable shown", "variable", structure, min(1, structure.size - 1))
         others = OTHERS[st.selectbox("The other variables showed", list(OTHERS), key="others", **controls.LINKED)]
-        seed = controls.seed()
     parameters = [*card.parameters, *([SLAB_VAR] if "slab_var" in values[card] else [])]
     sweep = controls.choose_sweep(parameters, "gallery_sweep")
+    seed = controls.seed()
 
 family = next(name for name, members in FAMILIES.items() if card in members)
 st.title(f"What does this prior believe? {card.title}")
@@ -120,3 +123,18 @@ y = control.slider("Observation, y", 0.0, 9.0, 2.5, 0.25, key="y", **controls.LI
 chart(figures.bayes_rule([*curves, *ghosts], y), "Prior times likelihood gives the posterior", "bayes")
 zero = f", and β is exactly zero with probability {main.posterior_p_zero(y):.2f}" if main.marginal.p_zero else ""
 st.caption(f"After y = {y:g} the posterior mean is {main.posterior_mean(y):.2f}{zero}.")
+
+portraits = {each.key: drawn.portrait for each, drawn in zip(values, curves, strict=True)}
+for label, at in ("1", 1), ("10", 10), ("y", y):
+    record(f"mean_at_{label}", {key: each.posterior_mean(at) for key, each in portraits.items()})
+record("zero_at_y", {key: each.posterior_p_zero(y) for key, each in portraits.items()})
+for at in 0, 3, 8:
+    record(f"risk_at_{at}", {key: each.risk(at) for key, each in portraits.items()})
+sheet().left_behind += ["pinned curves"] * bool(ghosts)
+offer(
+    lambda: scripts.profiles(
+        {each: (each.build(structure.groups, at), at.get("slab_var", 1.0)) for each, at in values.items()},
+        *(structure.groups, variable, others, seed),
+        {key: [each.posterior_mean(1), each.posterior_mean(10)] for key, each in portraits.items()},
+    )
+)

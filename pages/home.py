@@ -4,8 +4,12 @@ import streamlit as st
 
 from pages.components import controls
 from pages.components.display import chart
-from sparsecore.experiments.problems import chain_problem
-from sparsecore.experiments.recovery import implied_fit
+from pages.components.frame import script_of
+from pages.components.sheet import offer, record
+from sparsecore.experiments import scripts
+from sparsecore.experiments.course import TOPICS
+from sparsecore.experiments.problems import Signal, chain_problem
+from sparsecore.experiments.recovery import implied_fit, implied_values
 from sparsecore.figures.signal import with_and_without
 from sparsecore.priors.registry import CARDS
 
@@ -17,34 +21,29 @@ st.markdown(
     "own tables, networks and images."
 )
 
-picture = st.container()
-caption, control = st.columns([5, 1], vertical_alignment="center")
-with control:
-    problem = chain_problem(controls.seed())
+st.page_link("pages/lessons.py", label="**New to this? Start with the lessons →**")
+with st.sidebar:
+    seed = controls.seed()
+problem = chain_problem(seed)
 fits = {card: implied_fit(card, problem) for card in (CARDS["spike-slab"], CARDS["set-cover"])}
-chart(with_and_without(problem, fits), "A sparse signal and its estimates without and with the groups", "home", picture)
+chart(with_and_without(problem, fits), "A sparse signal and its estimates without and with the groups", "home")
 without, with_groups = fits.values()
-caption.caption(
+st.caption(
     f"From the same {len(problem.y)} noisy measurements of {len(problem.coef)} unknowns, the error is "
     f"{without.error:.0%} of the signal without the groups and {with_groups.error:.0%} with them."
 )
 
-LINKS = {
-    "pages/gallery.py": ("Prior gallery", "Each prior's density, shrinkage and risk."),
-    "pages/structure.py": ("Structure", "Draw groups, and see what priors expect."),
-    "pages/section4.py": ("Section 4", "The paper's analysis, live on any structure."),
-    "pages/explaining_away.py": ("Explaining away", "Watch two groups compete for a signal."),
-    "pages/signal.py": ("Signal recovery", "See when groups help, and when they hurt."),
-    "pages/design.py": ("Sequential design", "Let the posterior pick each measurement."),
-    "pages/network.py": ("Network recovery", "Find which nodes of a graph are active."),
-    "pages/background.py": ("Background", "Find what moved, from few measurements."),
-    "pages/denoising.py": ("Denoising", "Clean a photo with its wavelet tree."),
-    "pages/learning.py": ("Learning", "Find the groups in many signals."),
-    "pages/your_data.py": ("Your data", "Fit your own table, with nothing to tune."),
-    "pages/scoreboard.py": ("Scoreboard", "The papers' claims beside our results."),
-}
+record("error", {card.short: fit.error for card, fit in fits.items()})
+offer(
+    lambda: scripts.recovery(
+        scripts.signal_source(Signal(), seed),
+        problem,
+        {card: (implied_values(card, problem), fit) for card, fit in fits.items()},
+    )
+)
+
 with st.container(horizontal=True, gap="xxsmall"):
-    for page, (label, about) in LINKS.items():
-        with st.container(border=True, width=168, gap=None):
-            st.page_link(page, label=f"**{label} →**")
-            st.caption(about)
+    for topic in (each for each in TOPICS if each.about):
+        with st.container(border=True, width=176, gap=None):
+            st.page_link(script_of(topic), label=f"**{topic.title} →**")
+            st.caption(topic.about)

@@ -6,12 +6,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.components import controls
+from pages.components import controls, room
 from pages.components.display import chart, formulas, numbers, warn_if_stuck
 from pages.components.graph_source import choose_graph
-from pages.components.progress import Kept, now_and_then, ticker
+from pages.components.memory import Kept
+from pages.components.progress import now_and_then, ticker
+from pages.components.sheet import offer, record
 from pages.components.text import count
 from sparsecore.baselines.paths import BASELINES
+from sparsecore.experiments import scripts
 from sparsecore.experiments.problems import network_problem
 from sparsecore.experiments.recovery import PRIORS, Recovery, implied_values, oracle_error, recover
 from sparsecore.experiments.tuning import Method, fit_from_truth
@@ -32,10 +35,13 @@ with st.sidebar:
     baselines = controls.methods("Baselines", "baselines", BASELINES, ["Lasso"])
     seed = controls.seed()
 with graph_controls:
-    drawing = choose_graph(seed)
-if isinstance(drawing, str) or not (cards or baselines):
-    st.info(drawing if isinstance(drawing, str) else "Pick a prior or a baseline in the sidebar.")
+    graph = choose_graph(seed)
+if isinstance(graph, str) or not (cards or baselines):
+    st.info(graph if isinstance(graph, str) else "Pick a prior or a baseline in the sidebar.")
     st.stop()
+drawing, graph_code = graph
+if len(drawing.points) > LIVE_UP_TO_NODES:
+    room.take_turn()
 
 problem = network_problem(drawing.groups, seed, support=support / 100, measurements=rows / 100, noise_sd=noise_sd)
 setting = (hash(drawing.groups), seed, support, rows, noise_sd)
@@ -95,9 +101,7 @@ def fitted(method: Method, place: Any) -> Recovery:
         return fit_from_truth(method, problem, ticker(place, f"Tuning {method.short}"))
     for fit in now_and_then(recover(problem, method, values[method])):
         if not fit.converged:
-            chart(
-                figures.iterations({method: fit}, floor), "Error so far", f"live:{method.key}:{len(fit.errors)}", place
-            )
+            chart(figures.iterations({method: fit}, floor), "Error so far", None, place)
     return fit
 
 
@@ -112,6 +116,13 @@ picture_caption.caption(
 
 fits = {method: kept.get(job, fitted, method, progress) for method, job in jobs.items()}
 results = {method.short: fit for method, fit in fits.items()}
+record("error", {name: fit.error for name, fit in results.items()} | {"floor": floor})
+record("misses", {name: fit.missed.sum() for name, fit in results.items()})
+record("false_alarms", {name: fit.false_alarms.sum() for name, fit in results.items()})
+if cards:
+    options = {"support": support / 100, "measurements": rows / 100, "noise_sd": noise_sd}
+    source = scripts.call("experiments.network_problem", graph_code, random_state=seed, **options)
+    offer(lambda: scripts.recovery(source, problem, {card: (values[card], fits[card]) for card in cards}))
 chart(figures.iterations(fits, floor), "Each prior's error after each iteration", "iterations", progress)
 progress_side.caption(f"Even knowing the true support leaves an error of {floor:.3f} on this draw.")
 with table_side:

@@ -1,22 +1,26 @@
 """Figures 7 to 9 of the set cover paper, live on any structure."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import streamlit as st
 
-from pages.components import controls
+from pages.components import controls, links
 from pages.components.display import chart, formulas, numbers, with_error
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import ticker
 from pages.components.section4_controls import read_settings
+from pages.components.sheet import offer, record
 from pages.components.text import count, kappa, plain
+from sparsecore.experiments import scripts
 from sparsecore.experiments.section4 import TAIL, Study
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.figures import section4 as figures
 from sparsecore.figures.structure import picture
 from sparsecore.figures.sweep import animated
 from sparsecore.priors.base import Card
-from sparsecore.priors.continuous import ContinuousPrior
+from sparsecore.priors.continuous import BOUND, ContinuousPrior
 from sparsecore.shrinkage.grid import WINDOW
 from sparsecore.shrinkage.sampling import FULL, QUICK
 
@@ -93,7 +97,7 @@ if study(priors[MRF], QUICK).sampled and not any(
 ):
     # The slower priors take a second or two even roughly, so the quick ones go up first.
     quick = {card: result(priors[card], "explain_away", (), QUICK) for card in (SCP, INDEPENDENT)}
-    chart(figures.explain_away(quick, names, None, difference=difference), "The first contours", "preview", preview)
+    chart(figures.explain_away(quick, names, None, difference=difference), "The first contours", None, preview)
 surfaces = for_each_prior("explain_away")
 preview.empty()
 sampled = any(each.sampled for each in surfaces.values())
@@ -166,20 +170,30 @@ if surfaces[GCP].bound or profiles[GCP].bound:
     )
 
 st.subheader("The paper's three properties, as numbers", anchor=False)
+HEADINGS = {
+    "fall": f"Explaining away: fall in E[{k3}] from {k1} = 0.1 to 0.9, at {k2} = 0.8",
+    "removed": f"Noise removed: shrinkage of variable {one} at y = 1",
+    "lost": f"Signal lost: shrinkage of variable {one} at y = {chosen.y_max:g}",
+}
+three_numbers = {
+    card.short: (surfaces[card].fall(), profiles[card].at(1), profiles[card].at(chosen.y_max)) for card in chosen.cards
+}
 numbers(
-    {
-        card.short: {
-            f"Explaining away: fall in E[{k3}] from {k1} = 0.1 to 0.9, at {k2} = 0.8": with_error(
-                surfaces[card].fall()
-            ),
-            f"Noise removed: shrinkage of variable {one} at y = 1": with_error(profiles[card].at(1)),
-            f"Signal lost: shrinkage of variable {one} at y = {chosen.y_max:g}": with_error(
-                profiles[card].at(chosen.y_max)
-            ),
-        }
-        for card in chosen.cards
-    },
+    {name: dict(zip(HEADINGS.values(), map(with_error, row), strict=True)) for name, row in three_numbers.items()},
     "Prior",
+)
+shown = {name: [float(each.value) for each in row] for name, row in three_numbers.items()}
+for index, fact in enumerate(HEADINGS):
+    record(fact, {name: row[index] for name, row in shown.items()})
+# The shrinkage functions use a prior's bound always, and the default one only where it is needed.
+needs_own = (surfaces[GCP].bound or profiles[GCP].bound) and chosen.values["bound"] != BOUND.start
+as_bounded = priors[GCP] if needs_own else replace(priors[GCP], bound=None)
+offer(
+    lambda: scripts.three_properties(
+        {card.short: prior for card, prior in priors.items()} | {GCP.short: as_bounded},
+        *(structure.groups, chosen.variables, chosen.held, chosen.y_max, chosen.seed, shown),
+        sampled=sampled,
+    )
 )
 st.caption("The paper wants the first two large and the third near zero. A number without ± is by quadrature.")
 
@@ -220,4 +234,4 @@ for job in [] if chosen.sweep else dict.fromkeys(rough):
     result(*job, FULL)
 status.empty()
 if rough and not chosen.sweep:
-    st.rerun()
+    links.rerun_unchanged()

@@ -4,11 +4,13 @@ import streamlit as st
 
 from pages.components import controls, signal_views
 from pages.components.display import methods_explained
+from pages.components.sheet import offer
 from pages.components.structure_source import structure_control
 from pages.components.text import count
 from sparsecore.experiments.problems import Signal
 from sparsecore.experiments.structures import TEN_GROUPS
 from sparsecore.experiments.tuning import METHODS, SCHEMES
+from sparsecore.priors.base import Card
 
 SCHEME_NOTES = (
     "Priors assume whole groups; baselines take their best strength.",
@@ -51,3 +53,5 @@ view = controls.view(signal_views.VIEWS, "view")
 with st.container():
     signal_views.VIEWS[view](bench)
 methods_explained(methods)
+if any(isinstance(each, Card) for each in methods):
+    offer(bench.script)

@@ -8,9 +8,12 @@ import streamlit as st
 from pages.components import controls
 from pages.components import structure_editor as editor
 from pages.components.display import chart, numbers
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import ticker
+from pages.components.sheet import offer, record
 from pages.components.structure_source import fits, link_parameters, structure_control
 from pages.components.text import count, plain, share, stop_on_bad_input
+from sparsecore.experiments import scripts
 from sparsecore.experiments.gallery import draw_shades
 from sparsecore.experiments.structures import PRESETS
 from sparsecore.experiments.supports import N_SIZE_DRAWS, Expectation, expectation
@@ -60,6 +63,7 @@ with picture:
         )
         + (f" Each variable in no group ({alone} here) counts as a group of its own." if alone else "")
     )
+record("cover", {"smallest": len(best.groups), "greedy": len(greedy.groups)})
 if not priors:
     st.info("Choose at least one prior that fits this structure in the sidebar.")
     st.stop()
@@ -99,6 +103,8 @@ if expected:
     for card, each in expected.items():
         with stop_on_bad_input():
             cost, size = each.supports.cost_in_bits(support), each.supports.expected_size
+        for name, value in ("cost", cost), ("size", size), ("unions", each.unions), ("complements", each.complements):
+            record(name, {card.short: value})
         about = "" if each.supports.before_data.exact else "about "
         rows[card.short] = {
             f"Rate that gives k = {k:g}": f"{rate_parameter(card.prior).symbol} = {each.rate:.3g}",
@@ -107,6 +113,13 @@ if expected:
             "Complement of a union": share(each.complements),
             "Cost of the selection": "impossible" if np.isinf(cost) else f"{about}{cost:.1f} bits",
         }
+    exact = {card.short: each.supports for card, each in expected.items() if each.supports.before_data.exact}
+    sizes = {name: each.expected_size for name, each in exact.items()}
+    if exact:
+        offer(
+            lambda: scripts.expected_sizes({name: each.prior for name, each in exact.items()}, structure.matching.groups, sizes)
+        )
+    record("empty", {card.short: each.size_distribution[0] for card, each in expected.items()})
     st.subheader("Rates and costs", anchor=False)
     numbers(rows, "Prior")
     st.caption(

@@ -3,12 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from pages.components import controls
+from pages.components import controls, room
 from pages.components.display import chart, formulas, numbers
-from pages.components.progress import Kept, ticker
+from pages.components.memory import Kept
+from pages.components.progress import ticker
+from pages.components.sheet import offer, record
 from pages.components.table_source import choose_dataset
 from pages.components.text import count, plain, stop_on_bad_input
-from sparsecore.experiments import own_data
+from sparsecore.experiments import own_data, scripts
 from sparsecore.experiments.tables import TABLES
 from sparsecore.figures import fit as figures
 from sparsecore.io.reports import coefficient_table, group_table, to_csv
@@ -44,7 +46,9 @@ with st.sidebar:
                 f"Fix the {each.label.lower()}", key=f"fix.{name}", **controls.LINKED
             ):
                 fixed[each.name] = controls.slider(each, f"data.{name}")
-        always_in = st.multiselect("Always in the model", dataset.X.columns, select_all=False)
+        always_in = st.multiselect(
+            "Always in the model", dataset.X.columns, select_all=False, key="always", **controls.LINKED
+        )
         method = (
             METHODS[st.selectbox("Method", list(METHODS), key="method", **controls.LINKED)] if is_binary else "auto"
         )
@@ -65,6 +69,8 @@ instant = source == next(iter(TABLES)) and card.key == "set-cover" and effort <=
 if job not in kept and not instant and not status.button("Fit", type="primary"):
     st.info("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
     st.stop()
+if job not in kept and not instant:
+    room.take_turn()
 status.caption("Fitting… The sampler takes about 15 seconds to compile the first time it is needed.")
 tick = ticker(status, "Fitting")
 with stop_on_bad_input():
@@ -72,11 +78,13 @@ with stop_on_bad_input():
     model = kept.get(job, own_data.fitted, unfitted, dataset.X, dataset.y, tick)
 status.empty()
 
+offer(lambda: scripts.fit(source if isinstance(source, str) else None, dataset, model))
 if not model.converged_:
     st.warning(model.why_not_converged())
 chart(figures.rankings(model, card.colour), "The likeliest groups and variables", "rankings")
 scores = own_data.group_scores(model)
 best = int(scores.argmax())
+record("group", {str(number): each for number, each in enumerate(scores, 1)})
 leader = plain(model.groups_.names[best])
 verdict = (
     f"The likeliest group is {leader}, at {scores[best]:.2f}, and {(scores > 0.5).sum()} of {len(scores):,} pass ½."
@@ -101,7 +109,9 @@ with st.container(horizontal=True):
 
 st.subheader("Can you trust it?", anchor=False)
 st.caption("Each check fits the data again, so it can take a while.")
-check = st.pills("Check", CHECKS if is_binary else (SWEEP, HELD_OUT), label_visibility="collapsed")
+check = st.pills(
+    "Check", CHECKS if is_binary else (SWEEP, HELD_OUT), label_visibility="collapsed", key="check", **controls.LINKED
+)
 status = st.empty()
 tick = ticker(status, "Refitting")
 
@@ -123,7 +133,7 @@ with stop_on_bad_input():
             f"From the sampler's joint draws{'' if joint.converged_ else ', which did not converge'}."
         )
     elif check == SWEEP:
-        label = st.selectbox("Hyperparameter", list(by_label))
+        label = st.selectbox("Hyperparameter", list(by_label), key="swept", **controls.LINKED)
         settings, refits = kept.get((job, label), own_data.sensitivity, model, dataset, by_label[label], tick)
         chart(figures.sensitivity(model, label, settings, refits), "The leading groups as one setting moves", "sweep")
         spread = np.ptp([own_data.group_scores(each)[best] for each in refits])

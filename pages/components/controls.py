@@ -10,6 +10,7 @@ from sparsecore.experiments.tuning import Method
 from sparsecore.priors.base import Card, Parameter
 
 LINKED: dict[str, Any] = {"bind": "query-params"}
+LARGEST_SEED = 999_999
 _FOLLOWING = "following"
 Chosen = TypeVar("Chosen", bound=Method)
 
@@ -123,4 +124,6 @@ def noise_sd() -> float:
 
 
 def seed() -> int:
-    return st.number_input("Seed", 0, 999_999, 0, key="seed", help="Another seed is another random draw.", **LINKED)
+    return st.number_input(
+        "Seed", 0, LARGEST_SEED, 0, key="seed", help="Another seed is another random draw.", **LINKED
+    )

@@ -7,8 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from pages.components.sheet import sheet
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.tuning import Method
+from sparsecore.figures.frame import enlarge
 from sparsecore.priors.base import Card
 from sparsecore.shrinkage.marginal import Estimate
 
@@ -16,6 +18,15 @@ _TOOLS = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"
 
 
 def chart(figure: go.Figure, alt: str, key: str | None, place: Any = st, **selection: Any) -> None:
+    """A chart with no key is a passing view of work in progress, and is not offered for download."""
+    page = sheet()
+    if page.hidden:
+        place.empty()
+        return
+    if page.large:
+        enlarge(figure)
+    if key:
+        page.figures[key] = alt, figure
     place.plotly_chart(figure, key=key, alt=alt, config=_TOOLS, height=figure.layout.height, **selection)
 
 

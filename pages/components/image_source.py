@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from pages.components import controls
+from pages.components import controls, room
+from pages.components.memory import Kept
 from pages.components.text import plain
-from pages.components.uploads import kept_upload
+from pages.components.uploads import Upload, kept_upload
 from sparsecore.arrays import Floats
 from sparsecore.experiments.denoising import add_noise
 from sparsecore.imaging.denoising import noise_levels, overall
 from sparsecore.imaging.planes import Planes, white_level
 from sparsecore.io import read_image
-from sparsecore.io.examples import PHOTOS
+from sparsecore.io.examples import PHOTO_NAMES, PHOTOS
+from sparsecore.io.images import MAX_MEGAPIXELS
 from sparsecore.io.source import MAX_MEGABYTES
 
 UPLOAD = "Upload your own"
@@ -29,6 +31,8 @@ class Subject:
     noisy: Floats
     sigmas: tuple[float, ...]
     white: float
+    code: list[str]  # sets ``noisy``, and ``clean`` if there is one
+    given_sigma: float | None
     clean: Floats | None = None
 
 
@@ -42,13 +46,18 @@ def choose_image() -> Subject | str:
         seed = controls.seed()
         clean = PHOTOS[name]()
         noisy = add_noise(clean, sigma, seed)
-        return Subject((name, sigma, seed), noisy, noisy, noise_levels(Planes.of(noisy), sigma), 255.0, clean)
+        code = [
+            f"clean = skimage.data.{PHOTO_NAMES[name]}()",
+            f"noisy = clean + {sigma} * np.random.default_rng({seed}).standard_normal(clean.shape)",
+        ]
+        sigmas = noise_levels(Planes.of(noisy), sigma)
+        return Subject((name, sigma, seed), noisy, noisy, sigmas, 255.0, code, sigma, clean)
 
     upload = kept_upload("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
     if upload is None:
         return "Upload a noisy image in the sidebar. Its noise level is estimated for you."
     try:
-        whole, sigmas, white = _read(upload.content)
+        whole, sigmas, white = Kept("uploaded image", 1).get(upload.identity, _read, upload)
     except ValueError as error:
         st.error(plain(error))
         return "That file could not be used; the message under it says why. Try another, or pick a built-in photo."
@@ -59,7 +68,11 @@ def choose_image() -> Subject | str:
         sigmas = (given,) * len(sigmas)
     top, left = (_offset(label, side) for label, side in zip(("Top", "Left"), whole.shape, strict=False))
     part = whole[top : top + PREVIEW_SIDE, left : left + PREVIEW_SIDE]
-    return Subject((upload.identity, sigmas, top, left), whole, part, sigmas, white)
+    code = [f"noisy = io.read_image({upload.name!r})[{top}:{top + PREVIEW_SIDE}, {left}:{left + PREVIEW_SIDE}]"]
+    code += ["# The page estimates the noise from the whole image, so it may differ a little."] * (
+        given is None and part.shape != whole.shape
+    )
+    return Subject((upload.identity, sigmas, top, left), whole, part, sigmas, white, code, given)
 
 
 def _offset(label: str, side: int) -> int:
@@ -67,7 +80,10 @@ def _offset(label: str, side: int) -> int:
     return st.slider(f"{label} edge of the preview, pixels", 0, spare, spare // 2) if spare > 0 else 0
 
 
-@st.cache_resource(max_entries=2, ttl=3600, show_spinner="Reading the image…")
-def _read(content: bytes) -> tuple[Floats, tuple[float, ...], float]:
-    image = read_image(io.BytesIO(content))
+def uploaded_image(upload: Upload) -> Floats:
+    return read_image(io.BytesIO(upload.content), megapixels=room.MOST_MEGAPIXELS if room.IS_SHARED else MAX_MEGAPIXELS)
+
+
+def _read(upload: Upload) -> tuple[Floats, tuple[float, ...], float]:
+    image = uploaded_image(upload)
     return image, noise_levels(Planes.of(image)), white_level(image)

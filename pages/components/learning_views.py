@@ -9,13 +9,15 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.components import controls
+from pages.components import controls, room
 from pages.components.display import chart
-from pages.components.progress import Kept, every, ticker
+from pages.components.memory import Kept
+from pages.components.progress import every, ticker
+from pages.components.sheet import offer, record
 from pages.components.table_source import choose_tasks
 from pages.components.text import count, plain, stop_on_bad_input
 from sparsecore import LearnedStructure
-from sparsecore.experiments import many_tasks, patch_tasks
+from sparsecore.experiments import many_tasks, patch_tasks, scripts
 from sparsecore.experiments.many_tasks import ACTIVE_SET, FAMILY, MODELS, STRUCTURED, TOYS, Learner
 from sparsecore.figures import learning as figures
 from sparsecore.figures.sweep import animated
@@ -44,6 +46,10 @@ def _warn_if_moving(*fits: LearnedStructure) -> None:
     place = st.empty()
     if not all(fit.converged for fit in fits):
         place.warning("Some weights were still moving when the fit stopped, so take them as rough.")
+
+
+def _offer_drawn(drawn: many_tasks.Drawn, learner: Learner, seed: int, fit: LearnedStructure) -> None:
+    offer(lambda: scripts.learning(scripts.tasks_source(drawn, learner.prior, seed), learner, seed, fit.signal_var))
 
 
 def _toys(learner: Learner, seed: int, sidebar: Any) -> None:
@@ -79,6 +85,11 @@ def _toys(learner: Learner, seed: int, sidebar: Any) -> None:
         f"It learns a total of {fit.signal_var.sum():.0f}, where the truth is {drawn.signal_var.sum():.0f}."
     )
 
+    record("signal", {"learned": fit.signal_var.sum(), "true": drawn.signal_var.sum()})
+    record("share_found", drawn.share_found(fit))
+    record("largest_group", len(FAMILY[int(fit.signal_var.argmax())]))
+    _offer_drawn(drawn, learner, seed, fit)
+
     st.subheader("Does knowing the groups lower the error?", anchor=False)
     place = st.empty()
     tick = ticker(place, "Fitting the other models")
@@ -90,6 +101,8 @@ def _toys(learner: Learner, seed: int, sidebar: Any) -> None:
     alt = "The squared error of the four models, with 95% intervals"
     chart(figures.errors(errors, "squared error per task, with its 95% interval"), alt, "errors", place)
     searched = fits[ACTIVE_SET]
+    record("error", {model: error for model, (error, _) in errors.items()})
+    record("share_found_by_search", drawn.share_found(searched))
     top = ", ".join(str(each + 1) for each in searched.groups[int(searched.signal_var.argmax())])
     st.caption(
         f"{min(errors, key=lambda model: errors[model])} has the lowest error. With no groups given, the active-set "
@@ -103,13 +116,16 @@ def _one_variable(learner: Learner, seed: int, sidebar: Any) -> None:
         n_tasks = _n_tasks()
     place, kept = st.empty(), Kept("single weights", 6)
     watch = _drawing(place, lambda fit: figures.single_weights(fit.weights, None))
+    drawn = many_tasks.single_variables(n_tasks, seed, learner.prior)
     plain_fit, fit = (
-        kept.get((each, n_tasks, seed), many_tasks.single_weights, each, n_tasks, seed, watch)
+        kept.get((each, n_tasks, seed), each.fit, STRUCTURED, drawn.Y, drawn.groups, drawn.noise_var, seed, watch)
         for each in (replace(learner, beta=0.0), learner)
     )
     figure = figures.single_weights(fit.weights, plain_fit.weights if learner.beta else None)
     chart(figure, "The learned weight against the true weight", "single", place)
-    ratios = fit.weights / many_tasks.TRUE_WEIGHTS
+    ratios = fit.weights / drawn.weights
+    record("weights", {"close": (abs(ratios - 1) <= 0.2).sum(), "too_small": (ratios < 0.8).sum()})
+    _offer_drawn(drawn, learner, seed, fit)
     st.caption(
         f"Each point is a separate problem with one variable. Of {len(ratios)} weights, "
         f"{(abs(ratios - 1) <= 0.2).sum()} come back within 20%, and {(ratios < 0.8).sum()} too small, which "
@@ -132,6 +148,16 @@ def _two_variables(learner: Learner, seed: int, sidebar: Any) -> None:
     chart(figures.pair_shares(kept[key]), alt, "pairs", place)
     truth, learned = kept[key].values()
     clear = truth != 0.5
+
+    def top_left_cell() -> scripts.Script:
+        least, *_, most = many_tasks.PAIR_VARIANCES
+        drawn = many_tasks.two_variables(most, least, key[1], seed, learner.prior)
+        source = ["# The top left cell.", *scripts.tasks_source(drawn, learner.prior, seed)]
+        return scripts.learning(
+            source, learner, seed, learner.fit(STRUCTURED, drawn.Y, drawn.groups, 1.0, seed).signal_var
+        )
+
+    offer(top_left_cell)
     status.caption(
         f"Red is where the singletons {{1}} and {{2}} dominate, and blue the pair {{1, 2}}. The fit takes the right "
         f"side in {((truth - 0.5) * (learned - 0.5) > 0).sum()} of the {clear.sum()} cells that have one. "
@@ -143,6 +169,7 @@ def _patches(learner: Learner, seed: int, sidebar: Any) -> None:
     with sidebar:
         name = st.selectbox("Image", list(PHOTOS), key="patched", **controls.LINKED)
         model = st.selectbox("Model drawn", MODELS, 2, key="model", **controls.LINKED)
+    room.take_turn()
     patches, kept, place = patch_tasks.Patches.of(small_photo(name), seed), Kept("patches", 8), st.empty()
 
     def trees(fit: LearnedStructure) -> go.Figure:
@@ -162,6 +189,8 @@ def _patches(learner: Learner, seed: int, sidebar: Any) -> None:
     fits = {each: kept.get((*key, each), patches.learn, learner, each, seed, lambda _: tick()) for each in MODELS}
     errors = {each: patches.error(fit) for each, fit in fits.items()}
     errors |= {each: patches.rival_error(each, patches.tuned_rival(each, tick)) for each in patch_tasks.RIVALS}
+    record("error", errors)
+    offer(lambda: scripts.patches(name, learner, seed, fits[STRUCTURED].signal_var))
     figure = figures.errors({each: (error, 0) for each, error in errors.items()}, "mean squared error per pixel")
     chart(figure, "The error of the four models, tree-ℓ2 and the Lasso", "errors", place)
     st.caption(
@@ -188,6 +217,12 @@ def _own_table(learner: Learner, seed: int, sidebar: Any) -> None:
         place.info("Every group was dropped: at this noise level and β, the table looks like noise alone.")
         return
     chart(figures.ranked(fit.groups.names, fit.signal_var), "The groups with the most signal variance", "ranked", place)
+    source, files = scripts.prepared_files(tasks.table, tasks.groups)
+    offer(
+        lambda: scripts.learning(
+            [*source, f"Y, noise_var = table, {noise_var!r}"], learner, seed, fit.signal_var, files
+        )
+    )
     top = int(fit.signal_var.argmax())
     st.caption(
         f"{plain(fit.groups.names[top])} leads, with {fit.signal_var[top] / fit.signal_var.sum():.0%} of the signal."

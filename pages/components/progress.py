@@ -1,11 +1,10 @@
-"""Long work: keep its results, and report often enough that a new control value can stop it."""
+"""Long work: report often enough that a new control value can stop it."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-import streamlit as st
+from pages.components import room
 
 Item = TypeVar("Item")
 
@@ -17,6 +16,7 @@ def every(seconds: float = 0.25) -> Callable[[], bool]:
     def is_due() -> bool:
         nonlocal last
         if due := time.monotonic() - last > seconds:
+            room.give_way()
             last = time.monotonic()
         return due
 
@@ -55,28 +55,3 @@ def counted(items: Sequence[Item], place: Any, noun: str) -> Iterator[tuple[Item
     for item in items:
         yield item, tick
         done += 1
-
-
-class Kept:
-    """This visitor's most recent results. ``st.cache_data`` cannot hold work that draws as it goes."""
-
-    def __init__(self, name: str, size: int) -> None:
-        self._results: OrderedDict[object, Any] = st.session_state.setdefault(f"kept:{name}", OrderedDict())
-        self._size = size
-
-    def __contains__(self, key: object) -> bool:
-        return key in self._results
-
-    def __getitem__(self, key: object) -> Any:
-        self._results.move_to_end(key)
-        return self._results[key]
-
-    def get(self, key: object, compute: Callable[..., Item], *arguments: Any, **options: Any) -> Item:
-        if key not in self:
-            self[key] = compute(*arguments, **options)
-        return self[key]
-
-    def __setitem__(self, key: object, result: Any) -> None:
-        self._results[key] = result
-        while len(self._results) > self._size:
-            self._results.popitem(last=False)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import streamlit as st
 
 from pages.components import controls
-from pages.components.progress import Kept, ticker
+from pages.components.image_source import uploaded_image
+from pages.components.memory import Kept
+from pages.components.progress import ticker
 from pages.components.text import stop_on_bad_input
 from pages.components.uploads import kept_upload
 from sparsecore.arrays import Floats
 from sparsecore.experiments.background import synthetic_scene
 from sparsecore.imaging.foreground import median_background, small_pair
-from sparsecore.io import read_image
 from sparsecore.io.source import MAX_MEGABYTES
 from sparsecore.io.video import MAX_VIDEO_MEGABYTES, read_video
 
@@ -24,6 +25,7 @@ class Scene:
     identity: tuple[object, ...]
     frame: Floats
     background: Floats
+    built_in_frame: int | None = None
 
 
 def choose_scene() -> Scene | str:
@@ -32,7 +34,7 @@ def choose_scene() -> Scene | str:
     if source == SYNTHETIC:
         frames, background = synthetic_scene()
         index = st.slider("Frame", 1, len(frames), len(frames) // 2 + 1, key="frame", **controls.LINKED) - 1
-        return Scene((source, index), *small_pair(frames[index], background))
+        return Scene((source, index), *small_pair(frames[index], background), index)
 
     kept = Kept("scenes", 3)
     if source == IMAGES:
@@ -41,9 +43,7 @@ def choose_scene() -> Scene | str:
             return "Upload two pictures from a fixed camera in the sidebar: one with something in it, and one without."
         identity: tuple[object, ...] = tuple(each.identity for each in uploads if each)
         with stop_on_bad_input(st.sidebar.empty()):
-            frame, background = (
-                kept.get(each.identity, read_image, io.BytesIO(each.content)) for each in uploads if each
-            )
+            frame, background = (kept.get(each.identity, uploaded_image, each) for each in uploads if each)
     else:
         upload = kept_upload("A short AVI, MP4, MOV, WebM or GIF", "video_file", MAX_VIDEO_MEGABYTES)
         if upload is None:

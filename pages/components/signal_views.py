@@ -9,8 +9,11 @@ import streamlit as st
 
 from pages.components import controls
 from pages.components.display import chart, numbers, warn_if_stuck
-from pages.components.progress import Kept, counted, ticker
+from pages.components.memory import Kept
+from pages.components.progress import counted, ticker
+from pages.components.sheet import record
 from sparsecore.arrays import Tick
+from sparsecore.experiments import scripts
 from sparsecore.experiments.maps import error_map, phase_grid
 from sparsecore.experiments.problems import Problem, Signal
 from sparsecore.experiments.recovery import Recovery, group_chances, oracle_error, recover
@@ -46,6 +49,12 @@ class Bench:
         job = (method, self.scheme, self.signal, self.seed)
         return Kept("signal", 30).get(job, self.tuning(method, tick).fit, self.problem, tick)
 
+    def script(self) -> scripts.Script:
+        """For this one draw, whatever the view."""
+        tick, priors = ticker(st.empty(), "Fitting"), [each for each in self.methods if isinstance(each, Card)]
+        fits = {card: (self.tuning(card, tick).values_for(self.problem), self.fit(card, tick)) for card in priors}
+        return scripts.recovery(scripts.signal_source(self.signal, self.seed), self.problem, fits)
+
     def one_prior(self) -> Card:
         priors = {each.short: each for each in self.methods if isinstance(each, Card)}
         if not priors:
@@ -68,6 +77,7 @@ def one_draw(bench: Bench) -> None:
     place, problem = st.empty(), bench.problem
     fits = {method: bench.fit(method, ticker(place, f"Fitting {method.short}")) for method in bench.methods}
     chart(figures.estimates(fits), "The true coefficients and each method's estimates", "estimates", place)
+    record("error", {method.short: fit.error for method, fit in fits.items()} | {"floor": oracle_error(problem)})
     best = min(fits, key=lambda method: fits[method].error)
     st.caption(
         f"{best.short} has the lowest error on this draw, {fits[best].error:.3f}; knowing the true support would "
@@ -121,6 +131,7 @@ def many_runs(bench: Bench) -> None:
     chart(scores.distributions(table, "relative error"), "Each method's errors over many draws", "many", place)
     by_method = table.groupby("method", sort=False)
     means = by_method["score"].mean()
+    record("error", means.to_dict())
     st.caption(
         f"Over {n_runs} draws, {means.idxmin()} has the lowest mean error (dashed) and {means.idxmax()} the highest."
     )
@@ -144,6 +155,7 @@ def hyperparameter_map(bench: Bench) -> None:
     result = Kept("error maps", 8).get(
         job, error_map, bench.problem, card, across, up, ticker(place, "Fitting each cell")
     )
+    record("error", {"best": result.errors.min(), "worst": result.errors.max(), "learned": result.learned_error})
     chart(maps.over_hyperparameters(result), "The error at each setting of two hyperparameters", "error_map", place)
     st.caption(
         f"On this draw the error runs from {result.errors.min():.3f} to {result.errors.max():.3f}, and the learned "

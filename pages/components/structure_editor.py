@@ -9,6 +9,7 @@ import streamlit as st
 from pages.components.display import chart
 from pages.components.structure_source import choose
 from pages.components.text import count, plain
+from pages.components.uploads import allowed
 from sparsecore.experiments.structures import Structure
 from sparsecore.groups import Groups
 from sparsecore.io import read_groups
@@ -103,7 +104,7 @@ def _upload_controls() -> None:
         return Structure.of(groups)
 
     label = "GMT, a two-column table, JSON or a graph"
-    st.file_uploader(label, key="groups_file", on_change=load, max_upload_size=MAX_GRAPH_MEGABYTES)
+    st.file_uploader(label, key="groups_file", on_change=load, max_upload_size=allowed(MAX_GRAPH_MEGABYTES))
     st.selectbox("The file's layout", list(KINDS), key="groups_kind", on_change=load)
     _report("upload")
     if uploaded := state.get("uploaded_groups"):

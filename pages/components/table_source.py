@@ -5,7 +5,7 @@ import io
 import streamlit as st
 
 from pages.components.controls import LINKED
-from pages.components.progress import Kept
+from pages.components.memory import Kept
 from pages.components.structure_editor import KINDS
 from pages.components.text import plain
 from pages.components.uploads import Upload, kept_upload

@@ -7,7 +7,10 @@ import os
 import socket
 from pathlib import Path
 
+from sparsecore.experiments.course import LIVE_ROUTES
 from sparsecore.experiments.reproduce.results import read_results
+from sparsecore.io.lessons import read_lessons
+from sparsecore.io.source import SHARED_MEGABYTES
 
 DEFAULT_PORT = 8501
 
@@ -16,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help=f"the port (default: the first free from {DEFAULT_PORT})")
     parser.add_argument("--share", action="store_true", help="let other machines connect; there is no login")
     parser.add_argument("--results", type=Path, metavar="DIR", help="show this run of 'reproduce' on the scoreboard")
+    parser.add_argument("--lessons", type=Path, metavar="DIR", help="add the lessons in this folder")
     parser.set_defaults(run=run)
 
 
@@ -33,13 +37,17 @@ def run(arguments: argparse.Namespace) -> None:
         if not read_results(arguments.results):
             raise ValueError(f"{arguments.results} holds no results; 'sparsecore reproduce --out' writes them.")
         os.environ["SPARSECORE_RESULTS"] = str(arguments.results.resolve())
+    if arguments.lessons:
+        read_lessons(arguments.lessons, LIVE_ROUTES)
+        os.environ["SPARSECORE_LESSONS"] = str(arguments.lessons.resolve())
     address = "0.0.0.0" if arguments.share else "127.0.0.1"
     port = _free_port(address, arguments.port)
     # Streamlit's own greeting looks up this machine's public address.
     options = [f"--server.address={address}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
     print(f"sparsecore is at http://localhost:{port} (Ctrl+C stops it).", flush=True)
     if arguments.share:
-        options.append("--server.allowedHosts=*")
+        options += ["--server.allowedHosts=*", f"--server.maxUploadSize={SHARED_MEGABYTES}"]
+        os.environ["SPARSECORE_SHARED"] = "1"
         print(
             f"Anyone who can reach http://{socket.gethostname()}:{port} can use it; there is no login.",
             flush=True,

@@ -1,3 +1,25 @@
-"""The papers' problems and protocols."""
+"""The papers' problems and protocols. The public names draw what the app's pages draw."""
 
-__all__: list[str] = []
+from sparsecore.experiments.background import foreground_problem
+from sparsecore.experiments.interface import (
+    denoise_with,
+    example_table,
+    haar_tasks,
+    shrinkage_profile,
+    signal_problem,
+    synthetic_foreground,
+)
+from sparsecore.experiments.many_tasks import draw_tasks
+from sparsecore.experiments.problems import network_problem
+
+__all__ = [
+    "denoise_with",
+    "draw_tasks",
+    "example_table",
+    "foreground_problem",
+    "haar_tasks",
+    "network_problem",
+    "shrinkage_profile",
+    "signal_problem",
+    "synthetic_foreground",
+]

@@ -33,6 +33,9 @@ class Portrait:
     def posterior_density(self, y: float, beta: Floats) -> Floats:
         return self.marginal.density(beta) * likelihood(y, beta) / self.marginal.evidence(y)
 
+    def risk(self, beta: float) -> float:
+        return float(self.marginal.risk(np.array([beta], dtype=float))[0])
+
     def posterior_mean(self, y: float) -> float:
         return y - float(self.marginal.shrinkage(np.array(y)).value)
 

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.groups import Groups
+from sparsecore.groups.matching import covering
 from sparsecore.structure.learning import LearnedStructure, learn_structure
 from sparsecore.structure.tails import TAILS
 
@@ -63,6 +65,7 @@ class Learner:
 @dataclass(frozen=True, eq=False)
 class Drawn:
     groups: Groups
+    weights: Floats
     signal_var: Floats
     coef: Floats
     Y: Floats
@@ -80,17 +83,25 @@ class Drawn:
 
 
 def draw_tasks(
-    groups: Groups, weights: Floats, n_tasks: int, prior: str, seed: Seed, noise: float | None = None
+    groups: Groups,
+    weights: ArrayLike,
+    n_tasks: int,
+    prior: str = "student",
+    random_state: Seed = None,
+    noise_var: float | None = None,
 ) -> Drawn:
-    """With no ``noise`` given, its total variance equals the signal's."""
-    rng, tails, sizes = np.random.default_rng(seed), TAILS[prior](), np.array([len(group) for group in groups])
-    coef = np.zeros((n_tasks, 1 + max(map(max, groups))))
-    for group, weight in zip(groups, weights, strict=True):
+    """Tasks with ``Y``, ``coef``, ``signal_var`` and ``noise_var``. By default there is as much noise as signal."""
+    groups, f = Groups(groups), np.asarray(weights, dtype=float)
+    if f.shape != (len(groups),) or not (f > 0).all() or prior not in TAILS:
+        raise ValueError(f"Give one positive weight per group, and a prior among {', '.join(map(repr, TAILS))}.")
+    rng, tails, sizes = np.random.default_rng(random_state), TAILS[prior](), np.array([len(each) for each in groups])
+    coef = np.zeros((n_tasks, covering(groups).incidence.n_variables))
+    for group, weight in zip(groups, f, strict=True):
         if np.isfinite(weight):
             coef[:, group] += tails.draw(n_tasks, len(group), rng) / np.sqrt(weight)
-    signal_var = sizes * tails.mean_scale(sizes) / weights
-    noise = noise or float(signal_var.sum()) / coef.shape[1]
-    return Drawn(groups, signal_var, coef, coef + np.sqrt(noise) * rng.standard_normal(coef.shape), noise)
+    signal_var = sizes * tails.mean_scale(sizes) / f
+    noise = noise_var or float(signal_var.sum()) / coef.shape[1]
+    return Drawn(groups, f, signal_var, coef, coef + np.sqrt(noise) * rng.standard_normal(coef.shape), noise)
 
 
 def toy(name: str, n_tasks: int, seed: Seed, prior: str = "student") -> Drawn:
@@ -99,11 +110,14 @@ def toy(name: str, n_tasks: int, seed: Seed, prior: str = "student") -> Drawn:
     )
 
 
-def single_weights(learner: Learner, n_tasks: int, seed: int, watch: Watch | None = None) -> LearnedStructure:
+def single_variables(n_tasks: int, seed: Seed, prior: str) -> Drawn:
     """P = 1 at each of ``TRUE_WEIGHTS``. The problems share nothing, so they are solved side by side."""
-    groups = Groups([[i] for i in range(len(TRUE_WEIGHTS))])
-    drawn = draw_tasks(groups, TRUE_WEIGHTS, n_tasks, learner.prior, seed, 1.0)
-    return learner.fit(WEIGHTED, drawn.Y, groups, 1.0, seed, watch)
+    return draw_tasks(Groups([[i] for i in range(len(TRUE_WEIGHTS))]), TRUE_WEIGHTS, n_tasks, prior, seed, 1.0)
+
+
+def two_variables(pair_var: float, singles_var: float, n_tasks: int, seed: Seed, prior: str) -> Drawn:
+    weights = 2 * TAILS[prior]().mean_scale(np.array([1, 1, 2])) / [singles_var, singles_var, pair_var]
+    return draw_tasks(_PAIR, weights, n_tasks, prior, seed, 1.0)
 
 
 def pair_shares(learner: Learner, n_tasks: int, seed: int, tick: Tick) -> Iterator[Mapping[str, Floats]]:
@@ -112,10 +126,9 @@ def pair_shares(learner: Learner, n_tasks: int, seed: int, tick: Tick) -> Iterat
     Yields after each cell. One that is not done, or where every group was dropped, is NaN.
     """
     pair, singles = np.meshgrid(PAIR_VARIANCES, PAIR_VARIANCES, indexing="ij")
-    learned, scales = np.full_like(pair, np.nan), TAILS[learner.prior]().mean_scale(np.array([1, 1, 2]))
+    learned = np.full_like(pair, np.nan)
     for cell in np.ndindex(pair.shape):
-        weights = 2 * scales / [singles[cell], singles[cell], pair[cell]]
-        drawn = draw_tasks(_PAIR, weights, n_tasks, learner.prior, seed, 1.0)
+        drawn = two_variables(pair.item(cell), singles.item(cell), n_tasks, seed, learner.prior)
         variances = learner.fit(STRUCTURED, drawn.Y, _PAIR, 1.0, seed, lambda _: tick()).signal_var
         learned[cell] = variances[2] / variances.sum() if variances.any() else np.nan
         yield {"Truth": pair / (pair + singles), "Learned": learned}

@@ -22,7 +22,7 @@ SIDE, STRIDE, SIGMA = 32, 16, 20.0
 SHAPES = [(3, 2**level, 2**level) for level in range(5)]
 RIVALS = {"Tree-ℓ2": TREE_METHODS["GLasso"], "Lasso": TREE_METHODS["Lasso"]}
 # The error settles long before the last of two thousand weights does.
-_TOL = 0.01
+TOL = 0.01
 
 
 @cache
@@ -58,7 +58,7 @@ class Patches:
         return cls(haar_patches(image), haar_patches(add_noise(image, SIGMA, seed)))
 
     def learn(self, learner: Learner, model: str, seed: int, watch: Watch | None = None) -> LearnedStructure:
-        return learner.fit(model, self.noisy, path_groups(), SIGMA**2, seed, watch, tol=_TOL)
+        return learner.fit(model, self.noisy, path_groups(), SIGMA**2, seed, watch, tol=TOL)
 
     def error(self, fit: LearnedStructure) -> float:
         """The mean squared error per pixel."""

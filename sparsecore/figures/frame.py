@@ -56,6 +56,13 @@ def tinted(colour: str, opacity: float) -> str:
     return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
+def enlarge(figure: go.Figure) -> None:
+    """Type that reads from the back of a room."""
+    figure.update_layout(font_size=17, legend_font_size=16).update_annotations(font_size=17)
+    for update in figure.update_xaxes, figure.update_yaxes:
+        update(tickfont_size=15, title_font_size=17)
+
+
 def _axis(spec: Spec) -> Spec:
     axis = {"zeroline": False, "automargin": True, "tickfont": {"size": 13}, **spec}
     return axis | {"title": {"text": spec.get("title"), "standoff": 8}}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache, partial
 
 import networkx as nx
 import numpy as np
@@ -12,14 +13,24 @@ from skimage.color import rgb2gray
 from sparsecore.arrays import Floats
 
 # scikit-image's photographs, each CC0 or in the public domain.
-PHOTOS: dict[str, Callable[[], Floats]] = {
-    "Camera": lambda: skimage.data.camera(),
-    "Astronaut": lambda: skimage.data.astronaut(),
-    "Cat": lambda: skimage.data.chelsea(),
-    "Coffee": lambda: skimage.data.coffee(),
-    "Coins": lambda: skimage.data.coins(),
-    "Brick": lambda: skimage.data.brick(),
+PHOTO_NAMES = {
+    "Camera": "camera",
+    "Astronaut": "astronaut",
+    "Cat": "chelsea",
+    "Coffee": "coffee",
+    "Coins": "coins",
+    "Brick": "brick",
 }
+
+
+@cache
+def _photo(name: str) -> Floats:
+    photo = getattr(skimage.data, name)()
+    photo.flags.writeable = False
+    return photo
+
+
+PHOTOS: dict[str, Callable[[], Floats]] = {title: partial(_photo, name) for title, name in PHOTO_NAMES.items()}
 
 
 def small_photo(name: str) -> Floats:
@@ -37,10 +48,10 @@ GRAPHS: dict[str, Callable[[], nx.Graph]] = {
     "Florentine families": nx.florentine_families_graph,
 }
 
-# Each takes a number of nodes, a mean degree and a seed.
-GENERATORS: dict[str, Callable[[int, int, int], nx.Graph]] = {
-    "Nearby points": lambda n, degree, seed: nx.random_geometric_graph(n, np.sqrt(degree / (np.pi * n)), seed=seed),
-    "Small world": lambda n, degree, seed: nx.watts_strogatz_graph(n, degree, 0.05, seed=seed),
-    "Scale-free": lambda n, degree, seed: nx.barabasi_albert_graph(n, degree // 2, seed=seed),
-    "Random": lambda n, degree, seed: nx.gnm_random_graph(n, n * degree // 2, seed=seed),
+# From a number of nodes and a mean degree to a function of networkx and its arguments.
+GENERATORS: dict[str, Callable[[int, int], tuple[str, tuple[float, ...]]]] = {
+    "Nearby points": lambda n, degree: ("random_geometric_graph", (n, (degree / (np.pi * n)) ** 0.5)),
+    "Small world": lambda n, degree: ("watts_strogatz_graph", (n, degree, 0.05)),
+    "Scale-free": lambda n, degree: ("barabasi_albert_graph", (n, degree // 2)),
+    "Random": lambda n, degree: ("gnm_random_graph", (n, n * degree // 2)),
 }

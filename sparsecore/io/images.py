@@ -15,7 +15,6 @@ from sparsecore.arrays import Floats
 from sparsecore.io.source import Source, brief, read_bytes
 
 MAX_MEGAPIXELS = 60
-_TOO_LARGE = f"The image is larger than the limit of {MAX_MEGAPIXELS} megapixels."
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".tif": "TIFF", ".tiff": "TIFF"}
 # EXIF orientation: mirror left to right or not, then this many quarter turns anticlockwise.
 _UPRIGHT = {
@@ -29,17 +28,17 @@ _UPRIGHT = {
 }
 
 
-def read_image(source: Source) -> Floats:
+def read_image(source: Source, *, megapixels: float = MAX_MEGAPIXELS) -> Floats:
     """Pixels as (rows, columns) or (rows, columns, channels), in the file's own depth and the right way up."""
     content = read_bytes(source)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            pixels, orientation = _decode_tiff(content) if imagecodecs.tiff_check(content) else _decode(content)
+            pixels, orientation = (_decode_tiff if imagecodecs.tiff_check(content) else _decode)(content, megapixels)
     except UnidentifiedImageError:
         raise ValueError("The file is not a PNG, JPEG or TIFF image.") from None
     except Image.DecompressionBombError:
-        raise ValueError(_TOO_LARGE) from None
+        raise ValueError(f"The image is larger than the limit of {megapixels:g} megapixels.") from None
     except Exception as error:  # decoders raise whatever a damaged file makes them trip over
         raise ValueError(f"The image cannot be read: {brief(error)}.") from None
     mirrored, turns = _UPRIGHT.get(orientation, (False, 0))
@@ -47,14 +46,14 @@ def read_image(source: Source) -> Floats:
     return np.array(upright, dtype=upright.dtype.newbyteorder("="), order="C")
 
 
-def _check_size(rows: int, columns: int) -> None:
-    if rows * columns > MAX_MEGAPIXELS * 1e6:
+def _check_size(megapixels: float, rows: int, columns: int) -> None:
+    if rows * columns > megapixels * 1e6:
         raise Image.DecompressionBombError
 
 
-def _decode(content: bytes) -> tuple[Floats, int]:
+def _decode(content: bytes, megapixels: float) -> tuple[Floats, int]:
     with Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "TIFF"]) as image:
-        _check_size(*image.size)
+        _check_size(megapixels, *image.size)
         image.load()
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
         # Byte 24 of a PNG is its depth. Pillow would cut 16-bit colour to 8 bits.
@@ -64,17 +63,17 @@ def _decode(content: bytes) -> tuple[Floats, int]:
         return np.asarray(image.convert(mode)), orientation
 
 
-def _decode_tiff(content: bytes) -> tuple[Floats, int]:
+def _decode_tiff(content: bytes, megapixels: float) -> tuple[Floats, int]:
     with tifffile.TiffFile(io.BytesIO(content)) as tiff:
         page = tiff.pages.first
-        _check_size(page.imagelength, page.imagewidth)
+        _check_size(megapixels, page.imagelength, page.imagewidth)
         if tiff.series[0].shape != page.shape or page.samplesperpixel > 4 or page.imagedepth > 1:
             raise ValueError("it is a stack of several images, so save the one you want on its own")
         if (
             page.photometric not in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
             or page.bitspersample < 8
         ):
-            return _decode(content)
+            return _decode(content, megapixels)
         pixels = page.asarray()
         return np.moveaxis(pixels, 0, 2) if page.axes == "SYX" else pixels, page.tags.valueof("Orientation", 1)
 

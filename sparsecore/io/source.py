@@ -11,6 +11,7 @@ from bs4 import UnicodeDammit
 Source = str | os.PathLike[str] | BinaryIO
 
 MAX_MEGABYTES = 200
+SHARED_MEGABYTES = 20  # for an upload to an app that many people use
 
 
 def read_bytes(source: Source, megabytes: int = MAX_MEGABYTES) -> bytes:

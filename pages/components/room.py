@@ -1,0 +1,79 @@
+"""Share one machine fairly: under ``--share``, heavy runs take turns and give way to quick ones."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+IS_SHARED = bool(os.environ.get("SPARSECORE_SHARED"))
+MOST_MEGAPIXELS, MOST_SECONDS = 6, 180
+# A run is heavy after this much computing, or after this long, as the sampler computes in other threads.
+_HEAVY_WORK, _HEAVY_WAIT = 2.0, 12.0
+
+_turn, _own = threading.Lock(), threading.local()
+_quick: set[int] = set()
+
+
+@dataclass
+class _Run:
+    began: float = field(default_factory=time.monotonic)
+    work_began: float = field(default_factory=time.thread_time)
+    has_turn: bool = False
+
+
+def start() -> None:
+    """Each visitor has a thread already, and threads within BLAS would multiply them."""
+    if IS_SHARED:
+        threadpool_limits(1)
+
+
+@contextmanager
+def visit() -> Iterator[None]:
+    run = _own.run = _Run()
+    _quick.add(threading.get_ident())
+    try:
+        yield
+    finally:
+        _own.run = None
+        _quick.discard(threading.get_ident())
+        if run.has_turn:
+            _turn.release()
+
+
+def take_turn() -> None:
+    """Wait until no other heavy run is going. Call it before work that needs much memory."""
+    run: _Run | None = getattr(_own, "run", None)
+    if not (IS_SHARED and run) or run.has_turn:
+        return
+    _quick.discard(threading.get_ident())
+    status = None
+    while not _turn.acquire(timeout=0.5):
+        # Drawing is also what lets a changed control, or a closed tab, end the wait.
+        status = status or st.empty()
+        status.info("Someone else's long job is running; this one is next in line.")
+    run.has_turn, run.began = True, time.monotonic()
+    if status:
+        status.empty()
+
+
+def give_way() -> None:
+    """Long work calls this a few times a second."""
+    run: _Run | None = getattr(_own, "run", None)
+    if not (IS_SHARED and run):
+        return
+    elapsed = time.monotonic() - run.began
+    if not run.has_turn:
+        if time.thread_time() - run.work_began > _HEAVY_WORK or elapsed > _HEAVY_WAIT:
+            take_turn()
+    elif elapsed > MOST_SECONDS:
+        st.error(f"A shared app stops a job after {MOST_SECONDS // 60} minutes. Run this one on your own machine.")
+        st.stop()
+    else:
+        until = time.monotonic() + 0.75
+        while _quick and time.monotonic() < until:
+            time.sleep(0.02)

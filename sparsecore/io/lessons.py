@@ -1,0 +1,119 @@
+"""Lessons: TOML files of steps, each a link to a page, a question, and choices that the page's numbers decide."""
+
+from __future__ import annotations
+
+import math
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from sparsecore.io.source import brief, read_bytes, to_text
+
+FORMAT = 1
+_FACTOR = r"\s*(-?\d*\.?\d+|[A-Za-z][\w.-]*)\s*"
+_TERM = rf"{_FACTOR}(\*{_FACTOR})*"
+_SLOT = re.compile(r"\{\{([\w.-]+)(?::(\+?\.\d[f%]))?\}\}")
+
+Facts = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Step:
+    route: str
+    settings: tuple[tuple[str, str], ...]
+    text: str
+    question: str
+    choices: Mapping[str, str]  # each with the condition that would make it right, or ""
+    answer: str
+    explanation: str
+    show: tuple[str, ...]
+
+    def holds(self, choice: str, facts: Facts) -> bool | None:
+        """None if the choice has no condition, or the page lacks a number that it names."""
+        try:
+            return all(_compare(each, facts) for each in self.choices[choice].split(" and "))
+        except KeyError:
+            return None
+
+    def explained(self, facts: Facts) -> str:
+        return _SLOT.sub(lambda at: format(facts[at[1]], at[2] or ".2f") if at[1] in facts else "–", self.explanation)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    summary: str
+    steps: tuple[Step, ...]
+
+
+def _compare(comparison: str, facts: Facts) -> bool:
+    def value(term: str) -> float:
+        factors = map(str.strip, term.split("*"))
+        return math.prod(float(each) if re.match(r"[-\d.]", each) else facts[each] for each in factors)
+
+    terms, signs = map(value, re.split("[<>]", comparison)), re.findall("[<>]", comparison)
+    return all(
+        left < right if sign == "<" else left > right
+        for sign, (left, right) in zip(signs, pairwise(terms), strict=True)
+    )
+
+
+def read_lessons(folder: Path, routes: Collection[str]) -> dict[str, Lesson]:
+    """In the order of the files' names. A lesson's key is its file's name, less any number in front."""
+    files = sorted(each for each in folder.glob("*.toml") if not each.name.startswith("."))
+    if not files:
+        raise ValueError(f"{folder} holds no lessons; each is a file whose name ends in .toml.")
+    lessons: dict[str, Lesson] = {}
+    for path in files:
+        try:
+            if (key := re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem)) in lessons:
+                raise ValueError("another file has the same name after its number")
+            lessons[key] = _lesson(tomllib.loads(to_text(read_bytes(path, 1))), routes)
+        except ValueError as error:
+            raise ValueError(f"The lesson {path.name} cannot be used: {brief(error, 200)}.") from None
+    return lessons
+
+
+def _checked(table: Any, where: str, required: Mapping[str, type], optional: Mapping[str, type]) -> None:
+    kinds, words = {**required, **optional}, {str: "text in quotes", list: "a list", dict: "a table", int: "a number"}
+    if not isinstance(table, dict):
+        raise ValueError(f"{where} must begin with [[step]]")
+    for key in [*table, *required]:
+        if key not in kinds:
+            raise ValueError(f"{where} has '{key}', which is none of {', '.join(kinds)}")
+        if not isinstance(table.get(key), kinds[key]):
+            raise ValueError(f"{where} needs '{key}', as {words[kinds[key]]}")
+
+
+def _lesson(table: dict[str, Any], routes: Collection[str]) -> Lesson:
+    if table.get("format", FORMAT) != FORMAT:
+        raise ValueError(f"this release reads format {FORMAT}, not {table['format']!r}; upgrade sparsecore")
+    _checked(table, "it", {"title": str, "step": list}, {"summary": str, "format": int})
+    if not table["step"]:
+        raise ValueError("it has no steps")
+    steps = (_step(each, f"step {number}", routes) for number, each in enumerate(table["step"], 1))
+    return Lesson(table["title"], table.get("summary", ""), tuple(steps))
+
+
+def _step(table: Any, where: str, routes: Collection[str]) -> Step:
+    required = {"link": str, "question": str, "choices": dict, "answer": str}
+    _checked(table, where, required, {"text": str, "explanation": str, "show": list})
+    link = urlsplit(table["link"].strip())
+    if (route := link.path.strip("/")) not in routes:
+        raise ValueError(f"{where} links to '/{route}', which is not a page with a picture")
+    if table["answer"] not in table["choices"] or len(table["choices"]) < 2:
+        raise ValueError(f"{where} needs two or more choices, and its answer must be one of them, spelled alike")
+    for choice, condition in table["choices"].items():
+        parts = condition.split(" and ") if isinstance(condition, str) else [""]
+        if condition != "" and not all(re.fullmatch(rf"{_TERM}([<>]{_TERM})+", each) for each in parts):
+            raise ValueError(f"in {where}, the condition of '{choice}' should be like \"error.SCP < 0.5 * error.SS\"")
+    settings = tuple(each for each in parse_qsl(link.query, True) if each[0] not in ("lesson", "step", "present"))
+    return Step(
+        route, settings, table.get("text", ""), table["question"], table["choices"], table["answer"],
+        table.get("explanation", ""), tuple(map(str, table.get("show", dict(settings)))),
+    )  # fmt: skip

@@ -1,0 +1,77 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from pages.components.lesson import BUILT_IN, Place, lessons
+from sparsecore.cli import main
+from sparsecore.experiments.course import LIVE_ROUTES
+from sparsecore.io.lessons import read_lessons
+
+LESSONS = read_lessons(BUILT_IN, LIVE_ROUTES)
+PLACES = [Place(key, each, n) for key, each in LESSONS.items() for n in range(1, len(each.steps) + 1)]
+[EXAMPLE] = re.findall(r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/teaching.md").read_text("utf-8"), re.S)
+
+
+def choose(app, label):
+    next(each for each in app.main.button if each.label == label).click().run()
+    assert not app.exception
+    return app.session_state["sheet"].facts
+
+
+def test_there_are_nine_lessons_of_at_least_four_steps():
+    assert [len(each.steps) >= 4 for each in LESSONS.values()] == [True] * 9
+
+
+@pytest.mark.parametrize("place", PLACES, ids=lambda place: f"{place.key}-{place.number}")
+def test_the_stated_answer_is_the_computed_one(follow, place):
+    step, app = place.step, follow(place.link(place.number, False))
+    assert not any("link" in each.value for each in app.warning)
+    assert not app.get("plotly_chart")
+    assert all(key in app.session_state or f"{key}:widget" in app.session_state for key in step.show)
+    facts = choose(app, step.answer)
+    assert {each: step.holds(each, facts) for each in step.choices} == {
+        each: each == step.answer for each in step.choices
+    }, facts
+    assert app.get("plotly_chart")
+    assert set(re.findall(r"\{\{([\w.-]+)", step.explanation)) <= set(facts)
+    assert "{{" not in app.success[0].value
+
+
+def test_an_answer_that_a_moved_control_undoes_is_withdrawn(follow):
+    app = follow(PLACES[1].link(2, False))
+    choose(app, "About half")
+    assert "where you predicted “About half”" in app.info[0].value
+    app.slider(key="y").set_value(0.5).run()
+    assert "does not hold" in app.warning[0].value
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_lecturers_own_lesson_is_listed_and_runs(follow, tmp_path, monkeypatch, request, encoding):
+    (tmp_path / "10 mine.toml").write_text(EXAMPLE.replace("Noise", "Noisé"), encoding, newline="\r\n")
+    monkeypatch.setenv("SPARSECORE_LESSONS", str(tmp_path))
+    lessons.clear()
+    request.addfinalizer(lessons.clear)
+    place = Place("mine", lessons()[0]["mine"], 1)
+    assert any("10. Noisé" in each.proto.body for each in follow("/lessons").get("html"))
+    assert place.step.holds(place.step.answer, choose(follow(place.link(1, False)), place.step.answer))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("format = 1", "format = 2", "upgrade"),
+        ("question", "quesiton", "step 1 has 'quesiton'"),
+        ("/signal", "/etc/passwd", "not a page"),
+        ('answer = "', 'answer = "x', "must be one of them"),
+        ("error.SCP <", "__import__('os') <", "should be like"),
+        ('title = "', "title = “", "line 2"),
+        ("[[step]]", "[step]", "needs 'step'"),
+    ],
+)
+def test_a_faulty_lesson_is_named_before_the_app_starts(tmp_path, capsys, old, new, cause):
+    (tmp_path / "mine.toml").write_text(EXAMPLE.replace(old, new, 1), "utf-8")
+    assert main(["--lessons", str(tmp_path)]) == 2
+    [message] = capsys.readouterr().err.splitlines()
+    assert "mine.toml" in message
+    assert cause in message

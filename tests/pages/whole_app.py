@@ -1,0 +1,14 @@
+"""The frame around one page. AppTest can neither run an st.App nor follow a route."""
+
+import runpy
+from pathlib import Path
+from unittest.mock import patch
+
+import streamlit as st
+
+from pages.components import frame
+from sparsecore.experiments.course import TOPICS
+
+[topic] = [each for each in TOPICS if each.route == st.session_state["route"]]
+with patch("streamlit.page_link"):
+    frame.around(lambda: runpy.run_path(Path(__file__).parents[2] / frame.script_of(topic)), topic)
