@@ -94,7 +94,9 @@ for kind in "group", "variable":
 if exact := {card: each.variables for card, each in now.items() if each.exact}:
     priors = {card.short: card.build(structure.groups, values[card]) for card in exact}
     offer(
-        lambda: scripts.beliefs(priors, structure.matching.groups, y, slab_var, dict(zip(priors, exact.values(), strict=True)))
+        lambda: scripts.beliefs(
+            priors, structure.matching.groups, y, slab_var, dict(zip(priors, exact.values(), strict=True))
+        )
     )
 sampled = [card.short for card, each in now.items() if not each.exact]
 st.caption(

@@ -81,7 +81,8 @@ if pins.button("Pin", help="Keep this setting as a ghost curve, then move away f
 pins.button("Clear pins", on_click=ghosts.clear, disabled=not ghosts)
 
 beside = structure.size <= 6
-words, diagram = st.columns([3, 2], gap="medium", vertical_alignment="center") if beside else (st.container(), st)
+story = st.container(key="story")
+words, diagram = story.columns([3, 2], gap="medium", vertical_alignment="center") if beside else (story, story)
 words.markdown(f"**{family}.** {card.story}")
 words.latex(card.formula)
 chart(

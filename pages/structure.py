@@ -117,7 +117,9 @@ if expected:
     sizes = {name: each.expected_size for name, each in exact.items()}
     if exact:
         offer(
-            lambda: scripts.expected_sizes({name: each.prior for name, each in exact.items()}, structure.matching.groups, sizes)
+            lambda: scripts.expected_sizes(
+                {name: each.prior for name, each in exact.items()}, structure.matching.groups, sizes
+            )
         )
     record("empty", {card.short: each.size_distribution[0] for card, each in expected.items()})
     st.subheader("Rates and costs", anchor=False)

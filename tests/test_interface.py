@@ -56,7 +56,7 @@ SIGNATURES = {
     "sparsecore.io": {
         "read_graph": "(source, *, header=None)",
         "read_groups": "(source, *, kind=None)",
-        "read_image": "(source)",
+        "read_image": "(source, *, megapixels=60)",
         "read_table": "(source, *, transpose=False, classes=None, decimal=None)",
     },
     "sparsecore.baselines": {
@@ -65,7 +65,19 @@ SIGNATURES = {
         "overlapping_group_lasso": "(X, y, groups, penalty, *, weights=None)",
         "tree_l2": "(X, y, groups, penalty, *, weights=None)",
     },
-    "sparsecore.experiments": {},
+    "sparsecore.experiments": {
+        "denoise_with": "(image, sigma=None, *, wavelet='haar', tree=True, graded=False, n_shifts=1, "
+        "similar_patches=False, second_pass=False, rates=(), slab_vars=())",
+        "draw_tasks": "(groups, weights, n_tasks, prior='student', random_state=None, noise_var=None)",
+        "example_table": "(name)",
+        "foreground_problem": "(truth, n_rows, random_state, noise_sd=0.003)",
+        "haar_tasks": "(image, random_state=None)",
+        "network_problem": "(edges, random_state, *, support=0.25, measurements=0.5, noise_sd=1.0)",
+        "shrinkage_profile": "(prior, y, variable=0, *, others=None, slab_var=1.0, random_state=None)",
+        "signal_problem": "(groups=None, random_state=None, *, n_rows=50, n_active=2, noise_sd=1.0, stray=0.0, "
+        "mislabelled=0.0, correlation=0.0)",
+        "synthetic_foreground": "(frame=15, threshold=0.08)",
+    },
 }
 
 

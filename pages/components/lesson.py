@@ -87,9 +87,10 @@ def tell(place: Place, prediction: str, facts: Facts) -> None:
 
 
 def style(place: Place, presenting: bool) -> str:
-    """The lesson's heading stands in for the page's. A presenter sees only the controls that the step needs."""
-    rules = ".st-key-page h1 { display: none; }"
+    """The lesson's words stand in for the page's. A presenter sees only the controls that the step needs."""
+    rules = ".st-key-page .stElementContainer:has(h1), .st-key-story { display: none; }"
     if presenting:
+        rules += ".st-key-page > :has(> .stMarkdown):not(:has([data-testid=stCaptionContainer])) { display: none; }"
         names = (re.sub(r"[^\w-]", "-", each, flags=re.ASCII) for each in place.step.show)
         needed = ", ".join([".st-key-toolbar", *(f".st-key-{name}{end}" for name in names for end in ("", "-widget"))])
         boxes = f"{_SIDEBAR} :is(.stElementContainer, [data-testid=stLayoutWrapper])"

@@ -33,6 +33,8 @@ def _structures() -> tuple[Groups, Groups]:
 def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd: float = NOISE_SD) -> Problem:
     """X has entries of variance 1/n. The groups are the 3 × 3 patches and the pixels; the MRF has four neighbours."""
     coef, (patches, neighbours) = truth.ravel(), _structures()
+    if truth.shape != (SIDE, SIDE):
+        raise ValueError(f"The foreground must be {SIDE} × {SIDE}, but its shape is {truth.shape}.")
     if not coef.any():
         raise ValueError("The frame and the background do not differ; choose another frame, or a lower threshold.")
     design, noise = np.random.default_rng(random_state).spawn(2)

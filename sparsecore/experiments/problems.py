@@ -99,7 +99,8 @@ def network_problem(
     noise_sd: float = 1.0,
 ) -> Problem:
     """§5.3: pick edges at random until they touch a fraction ``support`` of the nodes."""
-    assert edges.n_features
+    if not isinstance(edges, Groups) or not edges.n_features or not 0 < support <= 1:
+        raise ValueError("Give the edges as Groups.from_graph(graph), and a support above 0 and up to 1.")
     rng = np.random.default_rng(random_state)
     picked: list[int] = []
     touched: set[int] = set()

@@ -58,7 +58,7 @@ class Coactivity:
 def relevant(family: Family, spreads: Floats) -> list[Group]:
     """The singletons, and the groups that give a fair share of some member's variance, the most relevant first."""
     per_member = family.mean_scale * spreads
-    totals = family.matrix.T @ per_member
+    totals = family.across @ per_member
     smallest = family.members.reduce(np.minimum, totals[family.members.items])
     kept = (family.sizes == 1) | (per_member > _RELEVANT_SHARE * smallest)
     order = np.argsort(-family.signal_var(spreads), kind="stable")

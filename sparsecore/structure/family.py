@@ -54,6 +54,11 @@ class Family:
         return csr_array((np.ones(len(self.members.items)), (self.members.owner, self.members.items)), shape)
 
     @cached_property
+    def across(self) -> csr_array:
+        """The transpose, which sums over each variable's groups."""
+        return self.matrix.T.tocsr()
+
+    @cached_property
     def pressure(self) -> Floats:
         """The exponent of each f in the hyperprior."""
         return len(self.tasks) * self.beta * (self.sizes if self.beta_by_size else np.ones(len(self.sizes)))

@@ -128,7 +128,7 @@ def learn_structure(
         )
         result = LearnedStructure(
             matched.groups, np.divide(1, spreads, out=np.full(len(spreads), np.inf), where=spreads > 0), signal_var,
-            np.hstack(estimate.coef).T, float(estimate.noise), estimate.converged, n_iter, estimate.bound,
+            np.hstack(estimate.coef).T, float(estimate.noise), bool(estimate.converged), n_iter, estimate.bound,
             method, prior, tails.shape, tuple(columns) if columns else None,
         )  # fmt: skip
         if progress:

@@ -31,7 +31,6 @@ class _Chains:
         self.family, self.rng, self.batches = family, rng, family.tasks.batches(len(family.members.items))
         self.scales = [np.repeat(family.mean_scale[:, None], len(batch), axis=1) for batch in self.batches]
         members, places = family.members, np.arange(len(family.members.items))
-        self.across = family.matrix.T.tocsr()
         self.to_groups = csr_array((np.ones(len(places)), (members.owner, places)))
         self.to_variables = csr_array(
             (np.ones(len(places)), (members.items, places)), (family.tasks.n_variables, len(places))
@@ -42,11 +41,11 @@ class _Chains:
         family, rng, task, parts = self.family, self.rng, np.arange(len(batch)), scales * spreads[:, None]
         holder = parts.argmax(axis=0)
         shared = family.members.items[family.members.starts[holder] + rng.integers(family.sizes[holder])]
-        pair = np.array([holder, self.across.indices[rng.integers(*self.across.indptr[[shared, shared + 1]])]])
-        before = batch.solve(self.across @ parts, noise).log_likelihoods
+        pair = np.array([holder, family.across.indices[rng.integers(*family.across.indptr[[shared, shared + 1]])]])
+        before = batch.solve(family.across @ parts, noise).log_likelihoods
         parts[pair, task] = parts[pair[::-1], task]
         old, new, sizes = scales[pair, task], parts[pair, task] / spreads[pair], family.sizes[pair]
-        gain = batch.solve(self.across @ parts, noise).log_likelihoods - before + np.log(sizes[0] / sizes[1])
+        gain = batch.solve(family.across @ parts, noise).log_likelihoods - before + np.log(sizes[0] / sizes[1])
         gain += (family.tails.log_density(new, sizes) - family.tails.log_density(old, sizes)).sum(axis=0)
         scales[pair, task] = np.where(gain > -rng.standard_exponential(len(task)), new, old)
 
@@ -57,7 +56,7 @@ class _Chains:
             if family.overlaps:
                 self._swap(batch, self.scales[index], spreads, noise)
             parts = self.scales[index] * spreads[:, None]
-            variances, widths = self.across @ parts, np.sqrt(parts)[members.owner]
+            variances, widths = family.across @ parts, np.sqrt(parts)[members.owner]
             # A draw from the prior, moved by what the data leave unexplained, is a draw from the posterior.
             standard = self.rng.standard_normal(widths.shape)
             solved = batch.solve(variances, noise, (self.to_variables @ (widths * standard), self.rng))

@@ -31,7 +31,7 @@ class _Pass:
 def _pass(family: Family, batches: list[Batch], scales: list[Floats], spreads: Floats, noise: float) -> _Pass:
     """log det C lies below its tangent, and yᵀC⁻¹y below a sum over the groups, so every update is in closed form."""
     tails, sizes, matrix = family.tails, family.sizes, family.matrix
-    across, bound, coef, next_scales = matrix.T.tocsr(), 0.0, [], []
+    across, bound, coef, next_scales = family.across, 0.0, [], []
     (expected_total, observed_total), noise_sums = np.zeros((2, len(sizes))), np.zeros(2)
     for batch, scale in zip(batches, scales, strict=True):
         parts = scale * spreads[:, None]
@@ -69,7 +69,7 @@ def ascend(family: Family, spreads: Floats, noise: float, *, max_iter: int, tol:
     starts = [spreads]
     if family.overlaps and not (family.beta or family.tied):
         shares = family.sizes**_HEAD_START
-        rivals = family.members.reduce(np.maximum, (family.matrix.T @ shares)[family.members.items])
+        rivals = family.members.reduce(np.maximum, (family.across @ shares)[family.members.items])
         starts.append(spreads * shares / rivals)
     latest: list[Estimate] = []
     for steps in zip_longest(*(_climb(family, each, noise, max_iter, tol) for each in starts)):
@@ -91,7 +91,7 @@ def _climb(family: Family, spreads: Floats, noise: float, max_iter: int, tol: fl
         if new.bound < last.bound and leap.any():
             tried, new, streak = plain, _pass(family, batches, last.scales, plain, last.noise), 0
         # A group's move counts in proportion to all that its variables vary, the noise included.
-        totals = family.matrix.T @ (family.mean_scale * tried)
+        totals = family.across @ (family.mean_scale * tried)
         around = family.members.reduce(np.minimum, totals[family.members.items]) / family.mean_scale
         move = np.max(np.abs(tried - spreads) / (around + 0.1 * family.unit_spreads(noise)))
         moves.append(max(move, abs(np.log(last.noise / noise))))

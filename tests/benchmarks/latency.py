@@ -22,7 +22,11 @@ CONTROLS = {
     "structure": "I expect",
     "section4": "Shape of the tail",
     "explaining-away": "Observation",
+    "signal": "Measurements",
+    "design": "Measurements so far",
     "network": "Measurements",
+    "background": "Measurements",
+    "learning": None,
     "denoising": "Added noise",
     "your-data": None,
 }

@@ -11,6 +11,8 @@ import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
+from sparsecore.experiments.course import TOPICS
+
 expect.set_options(timeout=60_000)
 FIGURE = """key => JSON.stringify(document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data ?? null)"""
 
@@ -44,7 +46,7 @@ class Visitor:
         page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
 
     def settle(self):
-        self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning] h1")
+        self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning] h1", state="attached")
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
 
     def figure(self, key):
@@ -61,6 +63,17 @@ class Visitor:
             f"([key, before]) => ![before, 'null'].includes(({FIGURE})(key))", arg=[key, before]
         )
         self.settle()
+
+    def go(self, title):
+        """To another page, through the navigation."""
+        [topic] = [each for each in TOPICS if each.title == title]
+        self.page.get_by_test_id("stTopNavSection").filter(has_text=topic.part).click()
+        self.page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title, exact=True).click()
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            button.click()
+        return download.value.path().read_bytes()
 
     def nudge(self, label):
         self.page.get_by_role("slider", name=label).press("ArrowRight")

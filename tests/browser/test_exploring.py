@@ -52,7 +52,7 @@ def test_clicking_variables_edits_the_structure_and_it_travels(visitor, address)
         page.get_by_role("button", name="Make it a new group").click()
     expect(page.get_by_role("textbox", name="Groups")).to_have_value("1-3; 3-5; 5-7; 1, 7")
 
-    page.get_by_role("link", name="Explaining away", exact=True).click()
+    visitor.go("Explaining away")
     visitor.sees("Can one group explain another away?")
     expect(page).to_have_url(re.compile(r"explaining-away.*groups=1-3"))
     with visitor.changing("probabilities"):
@@ -76,9 +76,9 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
 
     visitor.upload("large.gmt", b"small\tna\tx\ty\nlarge\tna\t" + "\t".join(f"v{i}" for i in range(200)).encode())
     visitor.sees("pick fewer or smaller ones")
-    page.get_by_role("link", name="Home").click()
+    visitor.go("Home")
     visitor.figure("home")
-    page.get_by_role("link", name="Structure", exact=True).click()
+    visitor.go("Structure")
     visitor.figure("draws")
     page.get_by_text("Size, layout and upload").click()
     with visitor.changing("draws"):

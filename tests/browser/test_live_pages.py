@@ -60,9 +60,9 @@ def test_bad_graph_uploads_leave_the_page_usable_and_names_stay_text(visitor, ad
     expect(visitor.page.get_by_test_id("stAlert").locator("img, a, strong")).to_have_count(0)
     visitor.upload("ring.csv", "".join(f"<b>{i}</b>,<b>{(i + 1) % 20}</b>\n" for i in range(20)).encode())
     assert "&lt;b&gt;7&lt;/b&gt;" in visitor.figure("graph_picture")
-    visitor.page.get_by_role("link", name="Home").click()
+    visitor.go("Home")
     visitor.figure("home")
-    visitor.page.get_by_role("link", name="Network recovery", exact=True).click()
+    visitor.go("Network recovery")
     visitor.sees("Still using ring.csv")
 
 

@@ -16,7 +16,7 @@ def check_cold_deep_link(visitor, url):
     visitor.sees("variable 1 still loses 0.10 (SCP)")
     with visitor.changing("joint"):
         visitor.nudge("Scale, d")
-    visitor.page.get_by_role("link", name="Home").click()
+    visitor.go("Home")
     assert "truth" in visitor.figure("home")
 
 

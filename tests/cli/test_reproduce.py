@@ -9,6 +9,7 @@ from sparsecore.cli import main
 from sparsecore.experiments.reproduce import recovery_studies
 from sparsecore.experiments.reproduce.jobs import Runner
 from sparsecore.experiments.reproduce.results import SHIPPED, read_results
+from sparsecore.experiments.reproduce.verdicts import findings
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +73,15 @@ def test_substitutes_are_labelled(tmp_path, monkeypatch):
     assert result.command.endswith("--substitutes")
     assert set(result.scores["setting"]) == {"Scale-free 24 (substitute)"}
     assert "not on the paper's data" in (tmp_path / "table1.html").read_text()
+
+
+def test_the_structure_studies_run_and_are_judged(tmp_path, monkeypatch):
+    monkeypatch.setattr("sparsecore.experiments.reproduce.structure_studies.N_TASKS", 60)
+    monkeypatch.setattr("sparsecore.experiments.reproduce.structure_studies._TOY_BETAS", (0.0, 0.01))
+    assert main(["reproduce", "structure-toy", "--runs", "1", "--out", str(tmp_path)]) == 0
+    result = read_results(tmp_path)["structure-toy"]
+    assert result.scores.groupby("setting")["method"].nunique().tolist() == [4, 4, 4]
+    assert "with sampling, singletons" in list(findings("structure-toy", result).values())[1].detail
 
 
 @pytest.mark.parametrize(

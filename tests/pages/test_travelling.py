@@ -18,7 +18,10 @@ LINKS = {
     "/structure?groups=1-4;4-7&variables=9&compared=Set+cover&compared=Markov+random+field": ("size.MRF", 3),
     "/section4?groups=1-3;3-5&b=1&y_max=50&y2=3&scp=min": ("removed.SCP", 5.551e-17),
     "/explaining-away?y1.196e=3.0&slab_var=5&direct.set-cover.p_within=0.8": ("group.2.SCP", 0.1445),
-    "/signal?methods=SCP&methods=GSS&methods=CCR&rows=60&stray=20&mislabelled=10&correlation=0.5": ("error.GSS", 0.5511),
+    "/signal?methods=SCP&methods=GSS&methods=CCR&rows=60&stray=20&mislabelled=10&correlation=0.5": (
+        "error.GSS",
+        0.5511,
+    ),
     "/signal?groups=1-9;8-16;15-24&active=1&scheme=Learned+from+the+data&noise=0.5": ("error.SCP", 0.1073),
     "/design?designer=Group+counting+(GCP)&measured=53&seed=2": ("error.sequential", 0.2496),
     "/network?graph=Small+world&nodes=100&degree=4&priors=SCP&priors=MRF&fit.slab_var=2": ("error.MRF", 0.343),
@@ -69,7 +72,7 @@ def test_a_download_holds_what_is_drawn(follow):
     assert table["Truth", "1–5"].item() == 50
     assert table["Learned"].sum() == pytest.approx(sheet.facts["signal.learned"])
     sheet = follow("/section4").session_state["sheet"]
-    table = table_of(sheet.figures["explain_away"][1]).dropna(subset="z").round({"x": 4, "y": 4})
+    table = pd.read_csv(io.BytesIO(to_csv(table_of(sheet.figures["explain_away"][1])))).dropna(subset="z")
     left, right = table[table["panel"].str.contains("SCP") & (table["y"] == 0.8) & table["x"].isin([0.1, 0.9])]["z"]
     assert left - right == pytest.approx(sheet.facts["fall.SCP"], abs=1e-3)
 

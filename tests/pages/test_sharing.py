@@ -1,0 +1,59 @@
+import threading
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pages.components import memory, room
+
+
+def test_heavy_runs_take_turns_and_a_failed_one_frees_its_turn(monkeypatch):
+    monkeypatch.setattr(room, "IS_SHARED", True)
+    order, is_waiting = [], threading.Event()
+
+    def second():
+        with room.visit():
+            is_waiting.set()
+            room.take_turn()
+            order.append("second")
+
+    def first():
+        with room.visit():
+            room.take_turn()
+            thread.start()
+            is_waiting.wait()
+            thread.join(0.2)
+            order.append("first")
+            raise KeyboardInterrupt
+
+    thread = threading.Thread(target=second)
+    with pytest.raises(KeyboardInterrupt):
+        first()
+    thread.join()
+    assert order == ["first", "second"]
+
+
+def test_a_link_cannot_hold_the_machine(follow, monkeypatch):
+    for name, value in {"IS_SHARED": True, "_HEAVY_WORK": 0, "MOST_SECONDS": 0}.items():
+        monkeypatch.setattr(room, name, value)
+    app = follow("/signal?view=Run+many&runs=200&scheme=Tuned+on+ten+extra+runs")
+    assert "A shared app stops a job" in app.error[0].value
+    assert not room._turn.locked()
+
+
+def test_results_that_are_no_longer_shown_are_bounded_in_bytes(monkeypatch):
+    def page():
+        import numpy as np
+        import streamlit as st
+
+        from pages.components.memory import Kept, release
+
+        with release():
+            Kept("pictures", 100).get(st.slider("Which", 0, 9), lambda: {"pixels": [np.zeros(2**17)]})
+
+    monkeypatch.setattr(memory, "SPARE_BYTES", 2.5 * 2**20)
+    app = AppTest.from_function(page).run()
+    for value in range(1, 8):
+        app.slider[0].set_value(value).run()
+    assert list(app.session_state["kept"].results["pictures"]) == [5, 6, 7]
+    assert memory.size_of([np.zeros(1000)] * 500) == pytest.approx(4e6, rel=0.01)
