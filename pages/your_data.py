@@ -65,7 +65,7 @@ st.markdown(
     f"{plain(' '.join(dataset.notes))}"
 )
 job, status = (source, card, tuple(fixed.items()), tuple(always_in), method, effort, seed), st.empty()
-instant = source == next(iter(TABLES)) and card.key == "set-cover" and effort <= 1
+instant = source == next(iter(TABLES)) and card.key in ("set-cover", "spike-slab") and effort <= 1
 if job not in kept and not instant and not status.button("Fit", type="primary"):
     st.info("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
     st.stop()

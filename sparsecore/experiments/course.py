@@ -29,7 +29,7 @@ TOPICS = (
     Topic(RECOVERY, "network", "Network recovery", "Find which nodes of a graph are active."),
     Topic(RECOVERY, "background", "Background", "Find what moved, from few measurements."),
     Topic(RECOVERY, "denoising", "Denoising", "Clean a photo with its wavelet tree."),
-    Topic(PRACTICE, "learning", "Learning the groups", "Find the structure in many signals."),
+    Topic(PRACTICE, "learning", "Learning groups", "Find the structure in many signals."),
     Topic(PRACTICE, "your-data", "Your data", "Fit your own table, with nothing to tune."),
     Topic(PRACTICE, "scoreboard", "Scoreboard", "The papers' claims beside our results.", is_live=False),
 )

@@ -34,7 +34,7 @@ def distributions(scores: pd.DataFrame, measure: str) -> go.Figure:
 
 def curves(scores: pd.DataFrame, measure: str) -> go.Figure:
     """The mean against the number of measurements, within two standard errors. A second setting is dashed."""
-    y_axis = {"title": measure, "type": "log", "dtick": "D2"}
+    y_axis = {"title": measure, "type": "log", "tickvals": [0.01, 0.02, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1]}
     panels, settings = (
         Panels([""], {"title": "measurements, n"}, y_axis, height=400),
         scores["setting"].unique().tolist(),

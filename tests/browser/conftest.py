@@ -68,7 +68,7 @@ class Visitor:
         """To another page, through the navigation."""
         [topic] = [each for each in TOPICS if each.title == title]
         self.page.get_by_test_id("stTopNavSection").filter(has_text=topic.part).click()
-        self.page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title, exact=True).click()
+        self.page.get_by_test_id("stTopNavPopover").get_by_text(title, exact=True).click()
 
     def download(self, button):
         with self.page.expect_download() as download:

@@ -81,7 +81,7 @@ def test_the_structure_studies_run_and_are_judged(tmp_path, monkeypatch):
     assert main(["reproduce", "structure-toy", "--runs", "1", "--out", str(tmp_path)]) == 0
     result = read_results(tmp_path)["structure-toy"]
     assert result.scores.groupby("setting")["method"].nunique().tolist() == [4, 4, 4]
-    assert "with sampling, singletons" in list(findings("structure-toy", result).values())[1].detail
+    assert "with sampling in" in list(findings("structure-toy", result).values())[1].detail
 
 
 @pytest.mark.parametrize(

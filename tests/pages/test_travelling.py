@@ -14,9 +14,9 @@ LINKS = {
     "/?seed=3": ("error.SCP", 0.1561),
     "/gallery?prior=Student's+t&student-t.df=5&overlay=Spike+and+slab&y=4": ("mean_at_y.student-t", 2.768),
     "/gallery?prior=Continuous+set+cover&groups=1-3;3-5&others=y+=+3": ("mean_at_1.continuous-set-cover", 0.475),
-    "/gallery?prior=Group+counting&group-counting.slab_var=10": ("mean_at_10.group-counting", 0.009244),
+    "/gallery?prior=Group+counting&group-counting.slab_var=10": ("mean_at_10.group-counting", 10 * 10 / 11),
     "/structure?groups=1-4;4-7&variables=9&compared=Set+cover&compared=Markov+random+field": ("size.MRF", 3),
-    "/section4?groups=1-3;3-5&b=1&y_max=50&y2=3&scp=min": ("removed.SCP", 5.551e-17),
+    "/section4?groups=1-3;3-5&b=1&y_max=50&y2=3&scp=min": ("removed.MRF", 0.7944),
     "/explaining-away?y1.196e=3.0&slab_var=5&direct.set-cover.p_within=0.8": ("group.2.SCP", 0.1445),
     "/signal?methods=SCP&methods=GSS&methods=CCR&rows=60&stray=20&mislabelled=10&correlation=0.5": (
         "error.GSS",

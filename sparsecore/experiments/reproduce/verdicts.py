@@ -150,10 +150,12 @@ def _regulariser_finds_groups(_: str, result: Result) -> Finding:
     by_beta = found.groupby([runs["method"], runs["setting"], runs["beta"]], sort=False).sum()
     best = by_beta.groupby(level=[0, 1], sort=False).max()
     counts = "; ".join(
-        f"with {method}, " + ", ".join(f"{setting.lower()} {count}" for setting, count in best[method].items())
-        for method in (SLIDES, BY_SIZE, SAMPLING)
+        f"with {method} in " + ", ".join(map(str, best[method])) for method in (SLIDES, BY_SIZE, SAMPLING)
     )
-    detail = f"Of {result.n_runs} runs at the best β > 0, the true groups lead and hold {_ON_TRUE_GROUPS:.0%}: {counts}"
+    detail = (
+        f"Of {result.n_runs} runs of each toy ({', '.join(best[SLIDES].index).lower()}), the true groups lead and "
+        f"hold {_ON_TRUE_GROUPS:.0%} {counts}. Each regulariser gets its best β > 0"
+    )
     return Finding(bool((best[SLIDES] == result.n_runs).all()), detail)
 
 
