@@ -1,7 +1,9 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.stats import norm
 
 ROOT = Path(__file__).parents[1]
 
@@ -19,6 +21,13 @@ def test_the_readme_example_finds_its_group():
 
 def test_the_interface_examples_hold():
     assert "result" in run_examples("docs/interface.md")
+
+
+def test_the_example_of_a_new_prior_agrees_with_quadrature():
+    z = np.exp(log_z := np.linspace(-20, 20, 4001))
+    weight = norm.pdf(log_z, scale=2) * norm.pdf(3, scale=np.sqrt(1 + z))
+    expected = np.average(3 * z / (1 + z), weights=weight)
+    assert run_examples("docs/development.md")["kept"] == pytest.approx([expected], abs=2e-3)
 
 
 @pytest.mark.parametrize(

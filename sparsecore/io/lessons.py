@@ -73,7 +73,7 @@ def read_lessons(folder: Path, routes: Collection[str]) -> dict[str, Lesson]:
         try:
             if (key := re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem)) in lessons:
                 raise ValueError("another file has the same name after its number")
-            lessons[key] = _lesson(tomllib.loads(to_text(read_bytes(path, 1))), routes)
+            lessons[key] = _lesson(tomllib.loads("\n".join(to_text(read_bytes(path, 1)).splitlines())), routes)
         except ValueError as error:
             raise ValueError(f"The lesson {path.name} cannot be used: {brief(error, 200)}.") from None
     return lessons
@@ -91,7 +91,7 @@ def _checked(table: Any, where: str, required: Mapping[str, type], optional: Map
 
 
 def _lesson(table: dict[str, Any], routes: Collection[str]) -> Lesson:
-    if table.get("format", FORMAT) != FORMAT:
+    if isinstance(table.get("format"), int) and table["format"] > FORMAT:
         raise ValueError(f"this release reads format {FORMAT}, not {table['format']!r}; upgrade sparsecore")
     _checked(table, "it", {"title": str, "step": list}, {"summary": str, "format": int})
     if not table["step"]:

@@ -18,6 +18,7 @@ from sklearn.linear_model import LassoCV
 
 import sparsecore as sc
 from sparsecore.experiments.denoising import add_noise, psnr
+from sparsecore.experiments.many_tasks import FAMILY, toy
 from sparsecore.experiments.problems import network_problem
 from sparsecore.experiments.recovery import implied_fit
 from sparsecore.experiments.section4 import Study
@@ -127,6 +128,22 @@ def denoisers():
                 f"{quality}, {name}: {ours[0]:.3f} s, {ours[0] / theirs[0]:.2f}× the peer; "
                 f"{psnr(clean, ours[1]):.2f} dB against {psnr(clean, theirs[1]):.2f}"
             )
+
+
+def structure():
+    seconds = {}
+    for n_tasks in 1_000, 10_000, 100_000:
+        drawn = toy("Overlapping", n_tasks, 0)
+        learn = partial(sc.learn_structure, drawn.Y, FAMILY, drawn.noise_var)
+        if n_tasks == 10_000:
+            for method in "variational", "sampling":
+                print(f"K = 10,000, P = 10, {method}: {timed(partial(learn, method), 1)[0]:.2f} s")
+        seconds[f"K = {n_tasks:,}"] = timed(partial(learn, max_iter=20, tol=0))[0]
+    for width in 100, 1000:
+        groups = [range(first, first + 5) for first in range(width - 4)]
+        Y = np.random.default_rng(0).standard_t(3, (1000, width))
+        seconds[f"{width} variables"] = timed(partial(sc.learn_structure, Y, groups, max_iter=20, tol=0))[0]
+    print("20 iterations:", ", ".join(f"{name} {each:.3f} s" for name, each in seconds.items()))
 
 
 def scaling():
