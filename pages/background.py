@@ -31,7 +31,7 @@ with st.sidebar:
     scene_controls = st.container()
     n_rows = st.slider("Measurements, n", FEWEST_ROWS, MOST_ROWS, 900, 50, key="sums", **controls.LINKED)
     methods = controls.methods("Methods", "finders", METHODS.values(), ["SCP", "SS"])
-    with st.expander("Threshold and noise"):
+    with controls.folded("Threshold and noise"):
         threshold = st.slider(
             "Smallest change that counts",
             0.02,
@@ -84,7 +84,7 @@ chart(
 found = [name for name, fit in fits.items() if fit.error < 0.1]
 st.caption(
     f"With {n_rows / (truth != 0).sum():.1f} measurements per changed pixel, the error is under 0.1 for "
-    f"{', '.join(found) or 'no method shown; try more measurements, or a higher threshold'}."
+    f"{', '.join(found) or 'no method shown; try more measurements, less noise, or fewer changed pixels'}."
 )
 warn_if_stuck({name: fit for name, (fit, is_still) in results.items() if not is_still})
 numbers(

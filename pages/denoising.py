@@ -56,30 +56,25 @@ rules = {
 }
 has_extras = recipe != plain
 OURS = f"{SCP} + extras" if has_extras else SCP
-attempts = {OURS: denoised(recipe)} | {name: denoised(Recipe(rule, plain.wavelet)) for name, rule in rules.items()}
-without_extras = denoised(plain)
+attempts = {SCP: denoised(plain), OURS: denoised(recipe)}
+attempts |= {name: denoised(Recipe(rule, plain.wavelet)) for name, rule in rules.items()}
+SHORT = {"Noisy": "noisy", SCP: "tree", OURS: "SCP"} | {name: RIVALS[name].short for name in rules}
 images = {"Noisy": noisy} | {name: each.image for name, each in attempts.items()}
 scores = {} if clean is None else {name: psnr(clean, image) for name, image in images.items()}
 top = {f"<b>{name}</b>" + (f"<br>{scores[name]:.2f} dB" if scores else ""): image for name, image in images.items()}
 removed = {name: noisy.astype(float) - each.image for name, each in attempts.items()}
-residuals = {f"Removed by {RIVALS[name].short if name in RIVALS else 'SCP'}": each for name, each in removed.items()}
+residuals = {f"Removed by {SHORT[name]}": each for name, each in removed.items()}
 figure = figures.comparison(top, {} if clean is None else {"<b>Truth</b>": clean}, residuals, subject.white, sigma)
 chart(figure, "The noisy image, its denoised versions, and what each removed", "pictures", status)
 verdict = f"Set cover removed a spread of {removed[OURS].std():.3g}, against noise of σ = {sigma:.3g}"
 if clean is not None:
-    tree_alone = psnr(clean, without_extras.image)
+    tree_alone = scores[SCP]
     margins = ", ".join(f"{tree_alone - scores[name]:+.2f} dB against {name.lower()}" for name in rules)
     verdict = f"Set cover on the tree scores {margins or f'{tree_alone:.2f} dB'}"
     verdict += f", and the extras a further {scores[OURS] - tree_alone:+.2f} dB" * has_extras
 st.caption(f"{verdict}; any shape in a residual (black to white is ±{figures.RESIDUAL_SIGMAS}σ) is lost detail.")
 
-record(
-    "psnr",
-    {
-        RIVALS[name].short if name in RIVALS else "noisy" if name == "Noisy" else "SCP": each
-        for name, each in scores.items()
-    },
-)
+record("psnr", {SHORT[name]: each for name, each in scores.items()} | ({"tree": scores[SCP]} if scores else {}))
 scripted = {OURS: recipe} | {
     name: Recipe(rule, plain.wavelet) for name, rule in rules.items() if isinstance(rule, SlabRule)
 }
@@ -87,7 +82,6 @@ shown = {name: scores.get(name, removed[name].std()) for name in scripted}
 offer(partial(scripts.denoising, subject.code, subject.given_sigma, scripted, shown))
 
 if clean is not None:
-    record("psnr.tree", tree_alone)
     steps, status = steps_towards(recipe), st.empty()
     if len(steps) > 1:
         tick = ticker(status, "Adding the ingredients one at a time")

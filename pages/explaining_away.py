@@ -42,7 +42,7 @@ with st.sidebar:
             key=f"y{i + 1}.{structure.code}", **controls.LINKED,
         )  # fmt: skip
     cards = controls.cards("Priors", "binary", BINARY, ["set-cover", "group-counting", "markov-field"])
-    with st.expander("Hyperparameters"):
+    with controls.folded("Hyperparameters"):
         slab_var = controls.slider(SLAB_VAR)
         values = {}
         for card in cards:

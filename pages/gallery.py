@@ -41,7 +41,7 @@ with st.sidebar:
     pins = st.container(horizontal=True)
     for other in controls.cards("Overlay", "overlay", CARDS.values(), most=5):
         if other != card:
-            with st.expander(other.title):
+            with controls.folded(other.title):
                 values[other] = sliders(other)
     structure, variable, others = EXAMPLE, 0, None
     if any(each.takes_groups for each in values):
@@ -81,8 +81,7 @@ if pins.button("Pin", help="Keep this setting as a ghost curve, then move away f
 pins.button("Clear pins", on_click=ghosts.clear, disabled=not ghosts)
 
 beside = structure.size <= 6
-story = st.container(key="story")
-words, diagram = story.columns([3, 2], gap="medium", vertical_alignment="center") if beside else (story, story)
+words, diagram = st.columns([3, 2], gap="medium", vertical_alignment="center") if beside else (st.container(), st)
 words.markdown(f"**{family}.** {card.story}")
 words.latex(card.formula)
 chart(

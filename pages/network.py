@@ -46,7 +46,7 @@ if len(drawing.points) > LIVE_UP_TO_NODES:
 problem = network_problem(drawing.groups, seed, support=support / 100, measurements=rows / 100, noise_sd=noise_sd)
 setting = (hash(drawing.groups), seed, support, rows, noise_sd)
 values: dict[Card, dict[str, float]] = {}
-with st.sidebar.expander("Hyperparameters"):
+with st.sidebar, controls.folded("Hyperparameters"):
     st.caption("Each follows the value that this problem implies, until you move it.")
     assumed_noise = replace(NOISE_VAR, label="Assumed noise variance")
     variances = {
@@ -140,6 +140,7 @@ with table_side:
             for name, fit in results.items()
         },
         "Method",
+        "table",
     )
     st.caption(
         "Error is ‖estimate − β‖ / ‖β‖. A node is found when P(on) > ½, or when a baseline keeps it. "

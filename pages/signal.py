@@ -34,7 +34,7 @@ with st.sidebar:
         percent("Wrong groups", "mislabelled", "This share of the variables swap places in the groups given."),
         st.slider("Correlation of neighbouring columns", 0.0, 0.99, 0.0, 0.01, key="correlation", **controls.LINKED),
     )
-    with st.expander("Signal and tuning"):
+    with controls.folded("Signal and tuning"):
         n_active = st.slider("Active groups", 1, 10, 2, key="active", **controls.LINKED)
         noise_sd = controls.noise_sd()
         scheme = st.radio("Hyperparameters", SCHEMES, key="scheme", captions=SCHEME_NOTES, **controls.LINKED)

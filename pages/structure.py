@@ -38,7 +38,7 @@ with st.sidebar:
         solved = [rate_parameter(card.prior).name] if card.prior.is_binary else []
         values: dict[str, float] = {}
         if len(card.parameters) > len(solved):
-            with st.expander(card.title):
+            with controls.folded(card.title):
                 values = controls.card_sliders(card, "structure.", skip=solved)
         if fits(card, structure):
             priors[card] = card.build(structure.groups, values)
@@ -123,7 +123,7 @@ if expected:
         )
     record("empty", {card.short: each.size_distribution[0] for card, each in expected.items()})
     st.subheader("Rates and costs", anchor=False)
-    numbers(rows, "Prior")
+    numbers(rows, "Prior", "table")
     st.caption(
         "The cost is −log₂ of the selection's prior probability, so lower is likelier. At ρ = 1 the set cover "
         "prior rules out all but unions of groups. The smallest cover (eq. 10) is the mode under the paper's "

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 import streamlit as st
 
+from pages.components.sheet import sheet
 from sparsecore.experiments.tuning import Method
 from sparsecore.priors.base import Card, Parameter
 
@@ -110,6 +111,10 @@ def methods(label: str, key: str, options: Iterable[Chosen], start: Sequence[str
     meaning = ", ".join(f"{name}: {each.title.lower()}" for name, each in by_name.items() if name != each.title)
     chosen = st.pills(label, list(by_name), selection_mode="multi", default=start, key=key, help=meaning, **LINKED)
     return [each for name, each in by_name.items() if name in chosen]
+
+
+def folded(label: str) -> Any:
+    return st.expander(label, expanded=sheet().unfolded)
 
 
 def view(options: Iterable[str], key: str) -> str:

@@ -30,9 +30,11 @@ def chart(figure: go.Figure, alt: str, key: str | None, place: Any = st, **selec
     place.plotly_chart(figure, key=key, alt=alt, config=_TOOLS, height=figure.layout.height, **selection)
 
 
-def numbers(rows: Mapping[str, Mapping[str, str]], heading: str) -> None:
+def numbers(rows: Mapping[str, Mapping[str, str]], heading: str, key: str | None = None) -> None:
     """A small table of our own text. It is read as Markdown, so users' names go in ``st.dataframe``."""
-    st.table(pd.DataFrame.from_dict(dict(rows), orient="index").rename_axis(heading))
+    (st.container(key=key) if key else st).table(
+        pd.DataFrame.from_dict(dict(rows), orient="index").rename_axis(heading)
+    )
 
 
 def with_error(estimate: Estimate, digits: int = 3) -> str:

@@ -11,7 +11,7 @@ from pages.components.sheet import Sheet
 from sparsecore.experiments.course import Topic
 
 _PRESENTING = """
-html { font-size: 125% !important; }
+html { font-size: 112.5% !important; }
 .st-key-exports, .st-key-page [data-testid=stExpander] { display: none; }
 """
 
@@ -27,7 +27,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
     with top:
         prediction = lesson.ask(place, presenting) if place else None
     hidden = place is not None and prediction is None
-    sheet = st.session_state["sheet"] = Sheet(hidden=hidden, large=presenting)
+    sheet = st.session_state["sheet"] = Sheet(hidden=hidden, large=presenting, unfolded=presenting and bool(place))
     style = _PRESENTING * presenting + ".st-key-page, .st-key-exports { display: none; }" * hidden
     style += lesson.style(place, presenting) if place else ""
     st.html(f"<style>:root {{}} {style}</style>")

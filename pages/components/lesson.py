@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,15 +60,15 @@ def ask(place: Place, presenting: bool) -> str | None:
         st.subheader(f"{plain(place.lesson.title)} · {place.number} of {len(place.lesson.steps)}", anchor=False)
         is_last, has_answered = place.number == len(place.lesson.steps), key in st.session_state
         back = links.button("← Back", place.link(place.number - 1, presenting))
+        back = links.button("Whole page", links.address(step.route, step.settings)) * has_answered + back
         onwards = "Finish" if is_last else "Next →"
         st.html(
             back + links.button(onwards, place.link(place.number + 1, presenting), primary=has_answered),
             width="content",
         )
     with st.container():
+        st.markdown(step.text if has_answered else f"{step.text}\n\n**Predict: {step.question}**")
         if not has_answered:
-            st.markdown(step.text)
-            st.markdown(f"**Predict: {step.question}**")
             for choice in step.choices:
                 st.button(choice, on_click=st.session_state.update, args=({key: choice},))
             st.caption("The result stays hidden until you choose.")
@@ -77,22 +78,35 @@ def ask(place: Place, presenting: bool) -> str | None:
 def tell(place: Place, prediction: str, facts: Facts) -> None:
     step = place.step
     verdict = "as you predicted" if prediction == step.answer else f"where you predicted “{prediction}”"
-    text = f"{step.question} **{step.answer}**, {verdict}. {step.explained(facts)}"
-    if step.choices[step.answer] and not step.holds(step.answer, facts):
+    stated = f"{step.question} **{step.answer}**"
+    if lacking := step.lacking(facts):
+        st.warning(f"The step's answer: {stated}. It rests on {plain(', '.join(lacking))}, which this view lacks.")
+    elif step.holds(step.answer, facts) is False:
         st.warning(
-            f"{text}\n\nWith the controls as they are now, that answer does not hold. Reset brings the step back."
+            f"The step's answer: {stated}. With the controls as they are now, it does not hold; Reset restores them."
         )
     else:
-        (st.success if prediction == step.answer else st.info)(text)
+        (st.success if prediction == step.answer else st.info)(f"{stated}, {verdict}. {step.explained(facts)}")
+
+
+def _classes(keys: Iterable[str]) -> list[str]:
+    names = (re.sub(r"[^\w-]", "-", each, flags=re.ASCII) for each in keys)
+    return [f".st-key-{name}{end}" for name in names for end in ("", "-widget")]
+
+
+def _hide_all_but(within: str, kept: list[str]) -> str:
+    """Whatever holds one of ``kept`` stays, as does what is inside it, and the caption that follows it."""
+    one, box = f":is({', '.join(kept)})", ":is(.stElementContainer, [data-testid=stLayoutWrapper])"
+    caption = f":is({one}, :has({one})) + .stElementContainer:has([data-testid=stCaptionContainer])"
+    return f"{within} {box}:not({one}, {one} *, :has({one}), {caption}, :has(.stAlert)) {{ display: none; }}"
 
 
 def style(place: Place, presenting: bool) -> str:
-    """The lesson's words stand in for the page's. A presenter sees only the controls that the step needs."""
-    rules = ".st-key-page .stElementContainer:has(h1), .st-key-story { display: none; }"
+    """A step shows the charts that it speaks of, and a presenter sees only the controls that it needs."""
+    step, rules = place.step, ".st-key-page .stElementContainer:has(h1) { display: none; }"
+    if step.charts:
+        # Until a slow chart is there, the page's progress shows.
+        rules += _hide_all_but(f".st-key-page:has({_classes(step.charts)[0]})", _classes([*step.charts, *step.show]))
     if presenting:
-        rules += ".st-key-page > :has(> .stMarkdown):not(:has([data-testid=stCaptionContainer])) { display: none; }"
-        names = (re.sub(r"[^\w-]", "-", each, flags=re.ASCII) for each in place.step.show)
-        needed = ", ".join([".st-key-toolbar", *(f".st-key-{name}{end}" for name in names for end in ("", "-widget"))])
-        boxes = f"{_SIDEBAR} :is(.stElementContainer, [data-testid=stLayoutWrapper])"
-        rules += f"{boxes}:not({needed}, .st-key-toolbar *, :has({needed})) {{ display: none; }}"
+        rules += _hide_all_but(_SIDEBAR, _classes(["toolbar", *step.show]))
     return rules

@@ -42,7 +42,7 @@ def read_settings() -> Settings | str:
         return "These panels need at least three variables; choose another structure."
     values = {parameter.name: controls.slider(parameter) for parameter in (A, B, D, ALPHA)}
     y_max = controls.ladder("Largest observation, y", "y_max", Y_MAX, 10)
-    with st.expander("Variables"):
+    with controls.folded("Variables"):
         variables = tuple(
             variable_control(role, f"variable{n}", structure, start)
             for n, (role, start) in enumerate(zip(ROLES, structure.telling_three, strict=True), 1)
@@ -50,19 +50,19 @@ def read_settings() -> Settings | str:
     if len(set(variables)) < 3:
         return "Choose three different variables in the sidebar."
     names = [structure.labels[i] for i in variables]
-    with st.expander("Held observations"):
+    with controls.folded("Held observations"):
         st.caption("While one observation moves along a profile, the others stay at these values.")
         chosen = {
             i: controls.ladder(f"Observation {symbol('y', structure.labels[i])}", f"y{n}", HELD, 1)
             for n, i in enumerate(variables, 1)
         }
         rest = controls.ladder("All the others", "y_rest", HELD, 1) if structure.size > 3 else 1
-    with st.expander("Point on the contours"):
+    with controls.folded("Point on the contours"):
         first, second = (
             st.slider(f"Shrinkage {kappa(name)}", 0.05, 0.95, start, 0.05, key=f"kappa{n}", **controls.LINKED)
             for n, (name, start) in enumerate(zip(names, (0.1, 0.8), strict=False), 1)
         )
-    with st.expander("Variants and sampling"):
+    with controls.folded("Variants and sampling"):
         cards = (
             _variant("SCP combines rates by", "scp", "continuous-set-cover", ["max", "min"]),
             _variant("GCP combines variances by", "gcp", "continuous-group-counting", ["max", "sum", "product"]),

@@ -13,6 +13,7 @@ from sparsecore.experiments.scripts import Script
 class Sheet:
     hidden: bool = False
     large: bool = False
+    unfolded: bool = False
     facts: dict[str, float] = field(default_factory=dict)
     figures: dict[str, tuple[str, go.Figure]] = field(default_factory=dict)
     script: Callable[[], Script] | None = None

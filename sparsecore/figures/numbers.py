@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 
 from sparsecore.io import read_image
 
-COLUMNS = ["frame", "panel", "series", "x", "y", "z"]
+COLUMNS = ["frame", "panel", "series", "x", "y", "z", "y_is"]
 
 
 def table_of(figure: go.Figure) -> pd.DataFrame:
@@ -27,7 +27,8 @@ def table_of(figure: go.Figure) -> pd.DataFrame:
         for trace in frame.data:
             if trace.visible is not False and (points := _points(trace)) is not None:
                 about = {"frame": getattr(frame, "name", None), "panel": _text(titles.get(trace.xaxis or "x"))}
-                name = " ".join(filter(None, [_text(trace.name), "band" * (getattr(trace, "fill", "") == "toself")]))
+                about["y_is"] = _text(figure.layout[(trace.yaxis or "y").replace("y", "yaxis")].title.text)
+                name = _text(trace.name or trace.legendgroup) or ""
                 parts.append(points.assign(**about, series=name + points.get("series", "")))
     table = pd.concat(parts, ignore_index=True).reindex(columns=COLUMNS).replace("", None)
     return table.dropna(subset=["x", "y"], how="all").dropna(axis=1, how="all")
@@ -54,6 +55,11 @@ def _points(trace: Any) -> pd.DataFrame | None:
     if is_click_target or (trace.x is None and trace.y is None):
         return None
     points = pd.DataFrame({name: [_text(each) for each in trace[name]] for name in "xy" if trace[name] is not None})
+    if getattr(trace, "fill", None) == "toself":
+        # A band is drawn out along its lower edge and back along its upper one.
+        return points.assign(series=np.where(points.index < len(points) / 2, " (lower)", " (upper)"))
+    if "y" in points and str(trace.name).endswith("interval"):
+        return points.assign(series=np.resize([" (lower)", " (upper)", ""], len(points))).dropna(subset="y")
     if getattr(trace, "base", None) is not None:
         points["x"] += trace.base
     # An error bar's half-width, or the number that a marker stands for.

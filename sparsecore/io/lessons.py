@@ -15,7 +15,8 @@ from urllib.parse import parse_qsl, urlsplit
 from sparsecore.io.source import brief, read_bytes, to_text
 
 FORMAT = 1
-_FACTOR = r"\s*(-?\d*\.?\d+|[A-Za-z][\w.-]*)\s*"
+_NAME = r"[A-Za-z][\w.-]*"
+_FACTOR = rf"\s*(-?\d*\.?\d+|{_NAME})\s*"
 _TERM = rf"{_FACTOR}(\*{_FACTOR})*"
 _SLOT = re.compile(r"\{\{([\w.-]+)(?::(\+?\.\d[f%]))?\}\}")
 
@@ -32,6 +33,7 @@ class Step:
     answer: str
     explanation: str
     show: tuple[str, ...]
+    charts: tuple[str, ...]
 
     def holds(self, choice: str, facts: Facts) -> bool | None:
         """None if the choice has no condition, or the page lacks a number that it names."""
@@ -40,8 +42,13 @@ class Step:
         except KeyError:
             return None
 
+    def lacking(self, facts: Facts) -> list[str]:
+        """The numbers that the explanation and the answer's condition name, but the page does not have."""
+        tested = re.findall(_NAME, self.choices[self.answer].replace(" and ", " "))
+        return sorted({*tested, *(name for name, _ in _SLOT.findall(self.explanation))} - set(facts))
+
     def explained(self, facts: Facts) -> str:
-        return _SLOT.sub(lambda at: format(facts[at[1]], at[2] or ".2f") if at[1] in facts else "–", self.explanation)
+        return _SLOT.sub(lambda at: format(facts[at[1]], at[2] or ".2f"), self.explanation)
 
 
 @dataclass(frozen=True)
@@ -102,7 +109,7 @@ def _lesson(table: dict[str, Any], routes: Collection[str]) -> Lesson:
 
 def _step(table: Any, where: str, routes: Collection[str]) -> Step:
     required = {"link": str, "question": str, "choices": dict, "answer": str}
-    _checked(table, where, required, {"text": str, "explanation": str, "show": list})
+    _checked(table, where, required, {"text": str, "explanation": str, "show": list, "charts": list})
     link = urlsplit(table["link"].strip())
     if (route := link.path.strip("/")) not in routes:
         raise ValueError(f"{where} links to '/{route}', which is not a page with a picture")
@@ -116,4 +123,5 @@ def _step(table: Any, where: str, routes: Collection[str]) -> Step:
     return Step(
         route, settings, table.get("text", ""), table["question"], table["choices"], table["answer"],
         table.get("explanation", ""), tuple(map(str, table.get("show", dict(settings)))),
+        tuple(map(str, table.get("charts", ()))),
     )  # fmt: skip

@@ -168,6 +168,6 @@ def scaling():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for study in (section4, networks, measured_foreground, large_graph, denoisers, scaling):
+    for study in (section4, networks, measured_foreground, large_graph, denoisers, structure, scaling):
         if study.__name__ in sys.argv or len(sys.argv) == 1:
             study()

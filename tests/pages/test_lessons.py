@@ -34,7 +34,9 @@ def test_the_stated_answer_is_the_computed_one(follow, place):
         each: each == step.answer for each in step.choices
     }, facts
     assert app.get("plotly_chart")
-    assert set(re.findall(r"\{\{([\w.-]+)", step.explanation)) <= set(facts)
+    assert all(
+        any(key.startswith(each) for key in [*app.session_state["sheet"].figures, "table"]) for each in step.charts
+    )
     assert "{{" not in app.success[0].value
 
 
@@ -44,6 +46,8 @@ def test_an_answer_that_a_moved_control_undoes_is_withdrawn(follow):
     assert "where you predicted “About half”" in app.info[0].value
     app.slider(key="y").set_value(0.5).run()
     assert "does not hold" in app.warning[0].value
+    assert "so the estimate is" not in app.warning[0].value
+    assert PLACES[1].step.lacking({"mean_at_1.spike-slab": 0}) == ["mean_at_y.spike-slab"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -71,6 +71,11 @@ def test_a_download_holds_what_is_drawn(follow):
     table = table_of(sheet.figures["learned"][1]).set_index(["series", "x"])["y"]
     assert table["Truth", "1–5"].item() == 50
     assert table["Learned"].sum() == pytest.approx(sheet.facts["signal.learned"])
+    table = table_of(follow("/design?measured=52").session_state["sheet"].figures["designs"][1])
+    ends = [table[table["series"] == f"95% interval ({end})"]["y"].to_numpy() for end in ("lower", "upper")]
+    assert len(ends[0]) == 2 * 82
+    assert (ends[0] <= ends[1]).all()
+    assert set(table[table["series"] == "sequential"]["y_is"]) == {"relative error", "interval width"}
     sheet = follow("/section4").session_state["sheet"]
     table = pd.read_csv(io.BytesIO(to_csv(table_of(sheet.figures["explain_away"][1])))).dropna(subset="z")
     left, right = table[table["panel"].str.contains("SCP") & (table["y"] == 0.8) & table["x"].isin([0.1, 0.9])]["z"]
