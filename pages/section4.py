@@ -14,7 +14,7 @@ from pages.components.section4_controls import read_settings
 from pages.components.sheet import offer, record
 from pages.components.text import count, kappa, plain
 from sparsecore.experiments import scripts
-from sparsecore.experiments.section4 import TAIL, Study
+from sparsecore.experiments.section4 import LEAST_REACH, TAIL, Study
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.figures import section4 as figures
 from sparsecore.figures.structure import picture
@@ -148,7 +148,7 @@ if sampled:
     chart(figures.standard_errors(errors, names), "The Monte Carlo error of the log densities above", "joint_error")
 
 st.subheader("Is noise removed, and a large signal left alone?", anchor=False)
-reach = max(chosen.y_max, 20)
+reach = max(chosen.y_max, LEAST_REACH)
 profiles = for_each_prior("profiles", chosen.held, reach)
 alt = "Shrinkage against the observation, for each prior"
 if chosen.sweep:
@@ -187,7 +187,7 @@ for index, fact in enumerate(HEADINGS):
     record(fact, {name: row[index] for name, row in shown.items()})
 # The shrinkage functions use a prior's bound always, and the default one only where it is needed.
 needs_own = (surfaces[GCP].bound or profiles[GCP].bound) and chosen.values["bound"] != BOUND.start
-as_bounded = priors[GCP] if needs_own else replace(priors[GCP], bound=None)
+as_bounded = priors[GCP] if needs_own or sampled else replace(priors[GCP], bound=None)
 offer(
     lambda: scripts.three_properties(
         {card.short: prior for card, prior in priors.items()} | {GCP.short: as_bounded},

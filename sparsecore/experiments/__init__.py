@@ -8,6 +8,7 @@ from sparsecore.experiments.interface import (
     shrinkage_profile,
     signal_problem,
     synthetic_foreground,
+    three_properties,
 )
 from sparsecore.experiments.many_tasks import draw_tasks
 from sparsecore.experiments.problems import network_problem
@@ -22,4 +23,5 @@ __all__ = [
     "shrinkage_profile",
     "signal_problem",
     "synthetic_foreground",
+    "three_properties",
 ]

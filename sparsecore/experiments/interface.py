@@ -14,6 +14,7 @@ from sparsecore.experiments.denoising import attempt
 from sparsecore.experiments.gallery import REACH, portrait
 from sparsecore.experiments.patch_tasks import Patches, path_groups
 from sparsecore.experiments.problems import CHAIN, Problem, Signal
+from sparsecore.experiments.section4 import LEAST_REACH, Study
 from sparsecore.experiments.structures import Structure
 from sparsecore.experiments.tables import TABLES
 from sparsecore.groups import Groups, match
@@ -24,6 +25,9 @@ from sparsecore.imaging.planes import Planes
 from sparsecore.imaging.rules import SlabRule
 from sparsecore.io.datasets import prepare
 from sparsecore.priors.base import Prior
+from sparsecore.priors.continuous import ContinuousPrior
+from sparsecore.shrinkage.analysis import LARGEST_Y
+from sparsecore.shrinkage.sampling import FULL
 
 
 def signal_problem(
@@ -45,6 +49,25 @@ def signal_problem(
     if not all(0 <= share <= 1 for share in (stray, mislabelled, correlation)):
         raise ValueError("stray, mislabelled and correlation must each be from 0 to 1.")
     return Signal(groups, n_rows, n_active, noise_sd, stray, mislabelled, correlation).draw(random_state)
+
+
+def three_properties(
+    prior: ContinuousPrior,
+    y: Sequence[float],
+    variables: Sequence[int] = (0, 1, 2),
+    y_max: float = 20,
+    random_state: int = 0,
+) -> list[float]:
+    """Section 4's explaining away, and the first variable's shrinkage at 1 and ``y_max`` with the others at ``y``."""
+    if len(variables) != 3 or len(set(variables) & set(range(len(y)))) != 3:
+        raise ValueError(f"variables must be three different positions in y, not {variables!r}.")
+    if not (np.abs(y) <= LARGEST_Y).all() or not 0 < y_max <= LARGEST_Y:
+        raise ValueError(f"y_max must be positive, and neither it nor y above {LARGEST_Y:,.0f} in size.")
+    study = Study(
+        prior, covering(prior.structure, len(y), exactly=True).incidence, tuple(variables), random_state, FULL
+    )
+    profiles = study.profiles(tuple(y), max(y_max, LEAST_REACH))
+    return [float(each.value) for each in (study.explain_away().fall(), profiles.at(1), profiles.at(y_max))]
 
 
 def synthetic_foreground(frame: int = SCENE_FRAMES // 2, threshold: float = THRESHOLD) -> Floats:

@@ -45,14 +45,12 @@ class Script:
     lines: Sequence[str]
     shown: Mapping[str, Any]
     files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
-    sampled: bool = False
 
     @property
     def code(self) -> str:
         body = "\n".join(self.lines)
         imports = [line for use, line in _IMPORTS.items() if use in body]
-        note = ["# This is sampled, so it agrees with the page to Monte Carlo error."] * self.sampled
-        return "\n".join([*imports, "", *note, "numbers = {}", body, "print(numbers)", ""])
+        return "\n".join([*imports, "", "numbers = {}", body, "print(numbers)", ""])
 
 
 def call(name: str, *arguments: str, **options: Any) -> str:
@@ -140,6 +138,15 @@ def three_properties(
 ) -> Script:  # fmt: skip
     lines = [f"groups = {_groups(groups)}", "priors = {"]
     lines += [textwrap.indent(f"{name!r}: {_prior(prior)},", "    ") for name, prior in priors.items()]
+    if sampled:
+        # The shrinkage functions would draw more samples than the page did, and so differ from it.
+        lines += [
+            "}",
+            f"y = {[float(each) for each in held]}",
+            "for name, prior in priors.items():  # explained away, noise removed, signal lost",
+            f"    numbers[name] = experiments.three_properties(prior, y, {tuple(variables)}, {y_max:g}, {seed})",
+        ]
+        return Script(lines, shown)
     lines += [
         "}",
         f"y = np.array([{[float(each) for each in held]}] * 2)",
@@ -149,7 +156,7 @@ def three_properties(
         f"    lost = (y - shrinkage.posterior_mean(prior, y, random_state={seed}))[:, {variables[0]}]",
         "    numbers[name] = [kappa3[0, 0] - kappa3[1, 0], *lost]  # explained away, noise removed, signal lost",
     ]
-    return Script(lines, shown, sampled=sampled)
+    return Script(lines, shown)
 
 
 def signal_source(signal: Signal, seed: int) -> str:

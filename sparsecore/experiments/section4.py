@@ -21,6 +21,7 @@ from sparsecore.shrinkage.solvers import kappa_solver
 # Steps of 1/80 put a node on every value that the page reads off or lets the user pick.
 KAPPA = np.concatenate([[WINDOW[0]], np.arange(2, 79) / 80, [WINDOW[1]]])
 _REPLICATED = (-1, len(KAPPA), len(KAPPA))
+LEAST_REACH = 20
 TAIL = np.geomspace(1, 1000, 46)
 
 

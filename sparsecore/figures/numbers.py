@@ -28,7 +28,7 @@ def table_of(figure: go.Figure) -> pd.DataFrame:
             if trace.visible is not False and (points := _points(trace)) is not None:
                 about = {"frame": getattr(frame, "name", None), "panel": _text(titles.get(trace.xaxis or "x"))}
                 about["y_is"] = _text(figure.layout[(trace.yaxis or "y").replace("y", "yaxis")].title.text)
-                name = _text(trace.name or trace.legendgroup) or ""
+                name = _text(trace.name or getattr(trace, "legendgroup", None)) or ""
                 parts.append(points.assign(**about, series=name + points.get("series", "")))
     table = pd.concat(parts, ignore_index=True).reindex(columns=COLUMNS).replace("", None)
     return table.dropna(subset=["x", "y"], how="all").dropna(axis=1, how="all")

@@ -34,6 +34,8 @@ LINKS = {
     "/your-data?method=Expectation+propagation&always=x1&fix.noise_var=true": ("group.4", 1),
 }
 OTHERS = [
+    "/section4?groups=1-2;2-3;3-4;4,1&seed=2",
+    "/section4?b=1&y_max=50&y2=3&scp=min",
     "/learning?example=Two+variables&tasks=100",
     "/learning?example=Image+patches&patched=Cat&beta=0.01",
     "/signal?view=EP+step+by+step",
