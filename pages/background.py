@@ -1,11 +1,13 @@
 """§5.4 of the set cover paper, live on any scene."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from pages.components import controls, room
 from pages.components.display import chart, methods_explained, numbers, warn_if_stuck
 from pages.components.memory import Kept
-from pages.components.progress import ticker
+from pages.components.progress import every, ticker
 from pages.components.scene_source import choose_scene
 from pages.components.sheet import offer, record
 from pages.components.text import stop_on_bad_input
@@ -18,7 +20,7 @@ from sparsecore.experiments.background import (
     foreground_problem,
     until_still,
 )
-from sparsecore.experiments.recovery import implied_values
+from sparsecore.experiments.recovery import Recovery, implied_values
 from sparsecore.experiments.tuning import METHODS
 from sparsecore.figures import images as figures
 from sparsecore.imaging.foreground import THRESHOLD, foreground
@@ -50,7 +52,7 @@ if isinstance(scene, str) or not methods:
     st.info(scene if isinstance(scene, str) else "Pick a method in the sidebar.")
     st.stop()
 
-frame = scene.built_in_frame
+frame, picture = scene.built_in_frame, scene.frame
 truth = foreground(scene.frame, scene.background, threshold)
 room.take_turn()
 with stop_on_bad_input():
@@ -59,12 +61,38 @@ st.markdown(
     f"Only {(truth != 0).sum():,} of the {truth.size:,} pixels differ from the background, and they lie together. "
     f"Each method sees no picture, just {n_rows:,} random weighted sums of the differences."
 )
-place, kept = st.empty(), Kept("background", 24)
+place, status, kept = st.empty(), st.empty(), Kept("background", 24)
 setting = (scene.identity, threshold, n_rows, noise_sd, seed)
-results = {
-    each.short: kept.get((setting, each), until_still, each, problem, ticker(place, f"Fitting {each.short}"))
-    for each in methods
-}
+results: dict[str, tuple[Recovery, bool]] = {}
+n_drawn = 0
+
+
+def draw(key: str | None) -> None:
+    recovered = {
+        f"<b>{name}</b> error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, (fit, _) in results.items()
+    }
+    alt = "The frame, what moved, and each recovery of it"
+    chart(figures.foregrounds(picture, truth, recovered), alt, key, place)
+
+
+def while_fitting(name: str) -> Callable[[], None]:
+    """A method near its threshold takes hundreds of iterations, so the finished ones go up meanwhile."""
+    tick, is_slow = ticker(status, f"Fitting {name}"), every(0.3)
+
+    def report() -> None:
+        global n_drawn
+        if n_drawn < len(results) and is_slow():
+            n_drawn = len(results)
+            draw(None)
+        tick()
+
+    return report
+
+
+for method in methods:
+    results[method.short] = kept.get((setting, method), until_still, method, problem, while_fitting(method.short))
+status.empty()
+draw("scenes")
 fits = {name: fit for name, (fit, _) in results.items()}
 record("error", {name: fit.error for name, fit in fits.items()})
 if priors := [each for each in methods if isinstance(each, Card)]:
@@ -74,13 +102,6 @@ if priors := [each for each in methods if isinstance(each, Card)]:
             {card: (implied_values(card, problem), fits[card.short]) for card in priors},
         )
     )
-recovered = {f"<b>{name}</b> error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, fit in fits.items()}
-chart(
-    figures.foregrounds(scene.frame, truth, recovered),
-    "The frame, what moved, and each recovery of it",
-    "scenes",
-    place,
-)
 found = [name for name, fit in fits.items() if fit.error < 0.1]
 st.caption(
     f"With {n_rows / (truth != 0).sum():.1f} measurements per changed pixel, the error is under 0.1 for "

@@ -63,7 +63,8 @@ images = {"Noisy": noisy} | {name: each.image for name, each in attempts.items()
 scores = {} if clean is None else {name: psnr(clean, image) for name, image in images.items()}
 top = {f"<b>{name}</b>" + (f"<br>{scores[name]:.2f} dB" if scores else ""): image for name, image in images.items()}
 removed = {name: noisy.astype(float) - each.image for name, each in attempts.items()}
-residuals = {f"Removed by {SHORT[name]}": each for name, each in removed.items()}
+REMOVER = SHORT | {SCP: "SCP"} | ({OURS: "SCP+extras"} if has_extras else {})
+residuals = {f"Removed by {REMOVER[name]}": each for name, each in removed.items()}
 figure = figures.comparison(top, {} if clean is None else {"<b>Truth</b>": clean}, residuals, subject.white, sigma)
 chart(figure, "The noisy image, its denoised versions, and what each removed", "pictures", status)
 verdict = f"Set cover removed a spread of {removed[OURS].std():.3g}, against noise of σ = {sigma:.3g}"

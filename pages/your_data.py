@@ -52,7 +52,10 @@ with st.sidebar:
         method = (
             METHODS[st.selectbox("Method", list(METHODS), key="method", **controls.LINKED)] if is_binary else "auto"
         )
-        effort = controls.ladder("The sampler's effort", "effort", [0.3, 1, 3, 10], 1)
+        # The first example is fitted again at every move, and is small enough to converge on less.
+        is_live = source == next(iter(TABLES))
+        effort_key, usual_effort = ("live_effort", 0.3) if is_live else ("effort", 1)
+        effort = controls.ladder("The sampler's effort", effort_key, [0.3, 1, 3, 10], usual_effort)
     seed = controls.seed()
 
 task = (
@@ -65,7 +68,7 @@ st.markdown(
     f"{plain(' '.join(dataset.notes))}"
 )
 job, status = (source, card, tuple(fixed.items()), tuple(always_in), method, effort, seed), st.empty()
-instant = source == next(iter(TABLES)) and card.key in ("set-cover", "spike-slab") and effort <= 1
+instant = is_live and card.key in ("set-cover", "spike-slab") and effort <= 1
 if job not in kept and not instant and not status.button("Fit", type="primary"):
     st.info("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
     st.stop()

@@ -14,7 +14,10 @@ from sparsecore.figures.frame import enlarge
 from sparsecore.priors.base import Card
 from sparsecore.shrinkage.marginal import Estimate
 
-_TOOLS = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
+_TOOLS = {
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+}
 
 
 def chart(figure: go.Figure, alt: str, key: str | None, place: Any = st, **selection: Any) -> None:

@@ -25,9 +25,9 @@ from sparsecore.io.examples import PHOTOS, small_photo
 from sparsecore.io.reports import to_csv
 
 
-def _n_tasks() -> int:
-    options = [30, 100, 300, 1000, 2000, 5000, 10_000]
-    return int(controls.ladder("Tasks, K", "tasks", options, 2000, "Each task is one noisy signal."))
+def _n_tasks(key: str = "signals", start: int = 2000) -> int:
+    options = [30, 100, 300, 500, 1000, 2000, 5000, 10_000]
+    return int(controls.ladder("Tasks, K", key, options, start, "Each task is one noisy signal."))
 
 
 def _drawing(place: Any, draw: Callable[[LearnedStructure], go.Figure]) -> many_tasks.Watch:
@@ -55,7 +55,7 @@ def _offer_drawn(drawn: many_tasks.Drawn, learner: Learner, seed: int, fit: Lear
 def _toys(learner: Learner, seed: int, sidebar: Any) -> None:
     with sidebar:
         name = st.radio("True structure", list(TOYS), 1, key="truth", **controls.LINKED)
-        n_tasks, replay = _n_tasks(), st.toggle("Replay the learning", key="replay", **controls.LINKED)
+        n_tasks, replay = _n_tasks("tasks", 500), st.toggle("Replay the learning", key="replay", **controls.LINKED)
     drawn, place, kept = many_tasks.toy(name, n_tasks, seed, learner.prior), st.empty(), Kept("toys", 8)
 
     def learn() -> tuple[LearnedStructure, Any]:

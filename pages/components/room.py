@@ -27,9 +27,8 @@ class _Run:
 
 
 def start() -> None:
-    """Each visitor has a thread already, and threads within BLAS would multiply them."""
-    if IS_SHARED:
-        threadpool_limits(1)
+    """Each visitor has a thread already, which BLAS would multiply. A lone user's browser needs cores too."""
+    threadpool_limits(1 if IS_SHARED else max(1, (os.cpu_count() or 1) // 2))
 
 
 @contextmanager

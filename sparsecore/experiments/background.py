@@ -21,7 +21,7 @@ from sparsecore.priors.base import Card
 NOISE_SD = 0.003
 FEWEST_ROWS, MOST_ROWS = 600, 2400
 SCENE_FRAMES = 30
-# Over this many iterations, a still picture moves by less than this share of its brightest pixel.
+# Over this many iterations, a still picture moves by less than this share of its norm.
 STILL_FOR, STILL_WITHIN = 8, 0.005
 
 
@@ -56,7 +56,8 @@ def until_still(method: Method, problem: Problem, tick: Tick) -> tuple[Recovery,
     for fit in recover(problem, method, implied_values(method, problem)):
         tick()
         recent.append(fit.coef)
-        if len(recent) == STILL_FOR and np.ptp(recent, axis=0).max() < STILL_WITHIN * np.abs(fit.coef).max():
+        swing = np.linalg.norm(np.ptp(recent, axis=0))
+        if len(recent) == STILL_FOR and swing < STILL_WITHIN * np.linalg.norm(fit.coef):
             return fit, True
     return fit, fit.converged
 

@@ -61,6 +61,8 @@ def enlarge(figure: go.Figure) -> None:
     figure.update_layout(font_size=17, legend_font_size=16).update_annotations(font_size=17)
     for update in figure.update_xaxes, figure.update_yaxes:
         update(tickfont_size=15, title_font_size=17)
+    if (margin := figure.layout.margin).autoexpand is False:
+        margin.update(l=1.2 * margin.l, r=1.2 * margin.r, b=1.1 * margin.b)
 
 
 def _axis(spec: Spec) -> Spec:

@@ -41,41 +41,43 @@ class Curve:
 
 
 def card(curves: Sequence[Curve]) -> go.Figure:
-    titles = ["Density of β", "Density of κ", "Tails of β", "Shrinkage profile", "Risk"]
+    titles = ["Density of β", "Shrinkage profile", "Risk", "Density of κ", "Tails of β"]
+    density_panel, shrinkage_panel, risk_panel, kappa_panel, tails_panel = range(len(titles))
     panels = Panels(
         [f"<b>{title}</b>" for title in titles], {}, {}, height=520, columns=3, shared=False, gap=0.08, row_gap=0.24
     )
-    panels.axes(0, {"title": "coefficient β"}, {"title": "density, or probability ●", "range": [0, 1.05]})
+    panels.axes(density_panel, {"title": "coefficient β"}, {"title": "density, or probability ●", "range": [0, 1.05]})
     panels.axes(
-        1,
+        kappa_panel,
         {"title": "shrinkage factor κ", "range": [-0.03, 1.03]},
         {"title": "density, or probability ●", "range": [0, 3.2]},
     )
     panels.axes(
-        2,
+        tails_panel,
         {"title": "β", "type": "log", "tickvals": [1, 3, 10, 30]},
         {"title": "density", "type": "log", "range": [-7, 0], "exponentformat": "power"},
     )
-    panels.axes(3, {"title": "observation y"}, {"title": "y − E[β | y]", "rangemode": "tozero"})
-    panels.axes(4, {"title": "true β"}, {"title": "mean squared error", "rangemode": "tozero"})
-    panels.add(4, line(_TRUTH, np.ones_like(_TRUTH), "no shrinkage", GREY, "dot"))
+    panels.axes(shrinkage_panel, {"title": "observation y"}, {"title": "y − E[β | y]", "rangemode": "tozero"})
+    panels.axes(risk_panel, {"title": "true β"}, {"title": "mean squared error", "rangemode": "tozero"})
+    panels.add(risk_panel, line(_TRUTH, np.ones_like(_TRUTH), "no shrinkage", GREY, "dot"))
     for curve in curves:
         marginal = curve.portrait.marginal
-        panels.add(0, curve.line(_BETA, marginal.density(_BETA), showlegend=True))
+        panels.add(density_panel, curve.line(_BETA, marginal.density(_BETA), showlegend=True))
         if (density := marginal.kappa_density(_KAPPA)) is not None:
-            panels.add(1, curve.line(_KAPPA, density))
+            panels.add(kappa_panel, curve.line(_KAPPA, density))
         elif marginal.scales[0] == 0:
-            panels.add(0, curve.stems([0], [marginal.p_zero], "β"))
-            panels.add(1, curve.stems(list(1 / (1 + marginal.scales)), list(marginal.mass), "κ"))
-        panels.add(2, curve.line(_FAR, np.maximum(marginal.density(_FAR), 1e-30)))
+            panels.add(density_panel, curve.stems([0], [marginal.p_zero], "β"))
+            panels.add(kappa_panel, curve.stems(list(1 / (1 + marginal.scales)), list(marginal.mass), "κ"))
+        panels.add(tails_panel, curve.line(_FAR, np.maximum(marginal.density(_FAR), 1e-30)))
         lost = marginal.shrinkage(_Y)
         if marginal.sampled:
-            panels.add(3, band(_Y, lost.value, 2 * lost.error, curve.colour))
-        panels.add(3, curve.line(_Y, lost.value))
-        panels.add(4, curve.line(_TRUTH, marginal.risk(_TRUTH)))
-    if not any(trace["xaxis"] == "x2" for trace in panels.traces):
+            panels.add(shrinkage_panel, band(_Y, lost.value, 2 * lost.error, curve.colour))
+        panels.add(shrinkage_panel, curve.line(_Y, lost.value))
+        panels.add(risk_panel, curve.line(_TRUTH, marginal.risk(_TRUTH)))
+    if not any(trace["xaxis"] == f"x{panels.number(kappa_panel)}" for trace in panels.traces):
         panels.add(
-            1, line([0.5], [1.6], "", GREY, showlegend=False) | {"mode": "text", "text": ["this prior has no κ"]}
+            kappa_panel,
+            line([0.5], [1.6], "", GREY, showlegend=False) | {"mode": "text", "text": ["this prior has no κ"]},
         )
     return panels.figure(legend={"x": 0.72, "y": 0.38, "yanchor": "top"})
 

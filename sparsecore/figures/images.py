@@ -46,7 +46,7 @@ def comparison(
         panels.add(index, picture(image, 0, white))
     for index, residual in enumerate(residuals.values(), len(top) + 1):
         panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma))
-    return panels.figure(dragmode="zoom")
+    return panels.figure(dragmode="zoom", modebar={"orientation": "v"})
 
 
 def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> go.Figure:

@@ -32,7 +32,7 @@ def over_hyperparameters(result: ErrorMap) -> go.Figure:
         _axis(f"{each.label.lower()}, {each.symbol}", [f"{value:.2g}" for value in values])
         for each, values in zip(result.parameters, result.values, strict=True)
     )
-    panels = Panels([""], *axes, height=430)
+    panels = Panels([""], *axes, height=380)
     _colour_bar(panels)
     panels.add(0, _cells(result.errors, numbered=True))
     for name, point, symbol in ("learned", result.learned, "star"), ("implied by the truth", result.implied, "diamond"):

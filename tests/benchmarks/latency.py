@@ -1,4 +1,4 @@
-"""The time from releasing a control to the last repaint in Chromium, for docs/results.md."""
+"""The time from releasing a control to the first and the last repaint of a chart in Chromium, for docs/results.md."""
 
 import pickle
 import shutil
@@ -32,10 +32,13 @@ CONTROLS = {
 }
 MOVES = 7
 WATCH = """() => {
-    document.addEventListener("pointerup", () => { window.released = performance.now() }, true);
+    document.addEventListener("pointerup", () => { window.released = performance.now(); window.first = 0 }, true);
     new MutationObserver(changes => {
         if (changes.some(each => each.target.closest?.(".main-svg")))
-            requestAnimationFrame(() => setTimeout(() => { window.painted = performance.now() }));
+            requestAnimationFrame(() => setTimeout(() => {
+                window.painted = performance.now();
+                window.first ||= window.painted;
+            }));
     }).observe(document.body, {subtree: true, childList: true, attributes: true});
 }"""
 STORED_PAGE = """
@@ -72,9 +75,10 @@ def latency(browser, url, label):
         page.wait_for_timeout(1500)
         visitor.settle()
         page.wait_for_function("performance.now() - window.painted > 500")
-        times.append(page.evaluate("window.painted - window.released"))
+        times.append(page.evaluate("[window.first - window.released, window.painted - window.released]"))
     page.close()
-    return np.median([each for each in times if each > 0]) / 1000
+    first, last = np.median([each for each in times if each[1] > 0], axis=0) / 1000
+    return f"first {first:.2f} s, last {last:.2f} s"
 
 
 def section4_figures(b):
@@ -89,9 +93,9 @@ if __name__ == "__main__":
         with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
             for route, label in CONTROLS.items():
                 if route in sys.argv or len(sys.argv) == 1:
-                    print(f"/{route}: {latency(browser, f'{address}/{route}', label):.2f} s", flush=True)
+                    print(f"/{route}: {latency(browser, f'{address}/{route}', label)}", flush=True)
         Path(folder, "stored.pickle").write_bytes(pickle.dumps([section4_figures(b) for b in ("0.55", "0.6")]))
         Path(folder, "stored.py").write_text(STORED_PAGE)
         shutil.copytree(ROOT / ".streamlit", Path(folder, ".streamlit"))
         with serving([sys.executable, "-m", "streamlit", "run", "stored.py", "--server.port"], folder) as address:
-            print(f"Section 4 from stored arrays: {latency(browser, address, 'Shape of the tail'):.2f} s")
+            print(f"Section 4 from stored arrays: {latency(browser, address, 'Shape of the tail')}")

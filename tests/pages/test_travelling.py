@@ -30,13 +30,13 @@ LINKS = {
     "/denoising?image=Coins&sigma=40&wavelet=Symlet+4&graded=true": ("psnr.SCP", 24.67),
     "/denoising?image=Cat&tuning=By+slider&child_rate=0.2": ("psnr.SCP", 29.3),
     "/learning?truth=Singletons&tasks=300&beta=0.01&by_size=true": ("signal.learned", 76.42),
-    "/learning?example=One+variable&tasks=1000&learner=Sampling&tails=Generalised+Gaussian": ("weights.close", 13),
+    "/learning?example=One+variable&signals=1000&learner=Sampling&tails=Generalised+Gaussian": ("weights.close", 13),
     "/your-data?method=Expectation+propagation&always=x1&fix.noise_var=true": ("group.4", 1),
 }
 OTHERS = [
     "/section4?groups=1-2;2-3;3-4;4,1&seed=2",
     "/section4?b=1&y_max=50&y2=3&scp=min",
-    "/learning?example=Two+variables&tasks=100",
+    "/learning?example=Two+variables&signals=100",
     "/learning?example=Image+patches&patched=Cat&beta=0.01",
     "/signal?view=EP+step+by+step",
     "/signal?view=Run+many&runs=10",

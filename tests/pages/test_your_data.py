@@ -32,7 +32,7 @@ def test_the_checks_on_the_synthetic_chain(visit):
 
 
 def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
-    app = visit("your_data", fitted_prior="Continuous set cover with min", effort="0.3")
+    app = visit("your_data", fitted_prior="Continuous set cover with min", live_effort="0.3")
     app.button[0].click().run()
     assert re.match(r"x(25 to x34|33 to x42) has the largest.*no inclusion probabilities", app.caption[0].value)
 
