@@ -10,7 +10,7 @@ from pages.components import controls, links
 from pages.components.display import chart, formulas, numbers, with_error
 from pages.components.memory import Kept
 from pages.components.progress import ticker
-from pages.components.section4_controls import read_settings
+from pages.components.section4_controls import pick_clicked_point, read_settings
 from pages.components.sheet import offer, record
 from pages.components.text import count, kappa, plain
 from sparsecore.experiments import scripts
@@ -80,11 +80,6 @@ def swept_chart(draw: Any, alt: str, key: str) -> None:
     assert chosen.sweep
     frames = {value: draw({chosen.sweep.name: value}) for value in controls.sweep_values(chosen.sweep)}
     chart(animated(frames, chosen.sweep.symbol, chosen.values[chosen.sweep.name]), alt, f"{key}_sweep")
-
-
-def pick_clicked_point() -> None:
-    if points := st.session_state["explain_away"].selection.points:
-        st.session_state["kappa1"], st.session_state["kappa2"] = (round(points[0][axis], 2) for axis in "xy")
 
 
 heading, switch = st.columns([2, 1], vertical_alignment="bottom")
@@ -233,5 +228,6 @@ with st.expander("Where this differs from the paper"):
 for job in [] if chosen.sweep else dict.fromkeys(rough):
     result(*job, FULL)
 status.empty()
+study.cache_clear()
 if rough and not chosen.sweep:
     links.rerun_unchanged()

@@ -1,6 +1,9 @@
 """A visitor's recent results, within a bound on their size. ``st.cache_data`` cannot hold work that draws."""
 
+import gc
 import sys
+import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +19,8 @@ from pages.components.room import IS_SHARED
 Item = TypeVar("Item")
 # For results that the page no longer shows.
 SPARE_BYTES = (4 if IS_SHARED else 500) * 2**20
+_COLLECT_EVERY = 30  # seconds
+_last_collected = time.monotonic()
 
 
 @dataclass
@@ -56,6 +61,16 @@ def release() -> Iterator[None]:
                 break
             del store.results[name][key], store.sizes[name, key]
             excess -= size
+        _collect_now_and_then()
+
+
+def _collect_now_and_then() -> None:
+    """A closed tab's session is a cycle that Python is slow to free, and collecting after every run costs too much."""
+    global _last_collected
+    if time.monotonic() - _last_collected > _COLLECT_EVERY:
+        _last_collected = time.monotonic()
+        # The delay lets this run's charts leave first.
+        threading.Timer(1, gc.collect).start()
 
 
 class Kept:

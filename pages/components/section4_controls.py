@@ -74,3 +74,9 @@ def read_settings() -> Settings | str:
     sweep = controls.choose_sweep((A, B, D, ALPHA, BOUND), "sweep")
     held = tuple(chosen.get(i, rest) for i in range(structure.size))
     return Settings(structure, variables, cards, values, held, y_max, (first, second), sweep, seed)
+
+
+def pick_clicked_point() -> None:
+    """Streamlit keeps each past chart's callback, and one written in the page would keep that run's arrays."""
+    if points := st.session_state["explain_away"].selection.points:
+        st.session_state["kappa1"], st.session_state["kappa2"] = (round(points[0][axis], 2) for axis in "xy")

@@ -136,12 +136,12 @@ def selection_control(structure: Structure) -> list[int]:
 def clickable_picture(structure: Structure, figure: go.Figure) -> None:
     # A fresh key after each click clears Plotly's own selection, so the same variable can be clicked again.
     key = f"picker{state.get('picks', 0)}"
+    # Streamlit keeps each past chart's callback, so it must not hold the figure.
+    variables_trace = len(figure.data) - 1
 
     def toggle() -> None:
         hit = {
-            point["point_index"]
-            for point in state[key].selection.points
-            if point["curve_number"] == len(figure.data) - 1
+            point["point_index"] for point in state[key].selection.points if point["curve_number"] == variables_trace
         }
         now = set(state[selection_key(structure)]) ^ {structure.labels[i] for i in hit}
         state[selection_key(structure)] = [label for label in structure.labels if label in now]

@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import numpy as np
@@ -57,3 +58,15 @@ def test_results_that_are_no_longer_shown_are_bounded_in_bytes(monkeypatch):
         app.slider[0].set_value(value).run()
     assert list(app.session_state["kept"].results["pictures"]) == [5, 6, 7]
     assert memory.size_of([np.zeros(1000)] * 500) == pytest.approx(4e6, rel=0.01)
+
+
+def test_a_session_does_not_keep_the_work_of_its_past_runs(follow):
+    def n_pages_alive():
+        gc.collect()
+        return sum(isinstance(each, dict) and "three_numbers" in each and "st" in each for each in gc.get_objects())
+
+    app, counts = follow("/section4"), []
+    for b in 0.6, 0.7, 0.8, 0.9, 1.0:
+        app.slider(key="b").set_value(b).run()
+        counts.append(n_pages_alive())
+    assert 0 < counts[-1] <= counts[1]
