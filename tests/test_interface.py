@@ -77,6 +77,7 @@ SIGNATURES = {
         "signal_problem": "(groups=None, random_state=None, *, n_rows=50, n_active=2, noise_sd=1.0, stray=0.0, "
         "mislabelled=0.0, correlation=0.0)",
         "synthetic_foreground": "(frame=15, threshold=0.08)",
+        "three_properties": "(prior, y, variables=(0, 1, 2), y_max=20, random_state=0)",
     },
 }
 

@@ -14,9 +14,11 @@ IS_SHARED = bool(os.environ.get("SPARSECORE_SHARED"))
 MOST_MEGAPIXELS, MOST_SECONDS = 6, 180
 # A run is heavy after this much computing, or after this long, as the sampler computes in other threads.
 _HEAVY_WORK, _HEAVY_WAIT = 2.0, 12.0
+# Threads that fight over Python's lock all finish late, so runs queue for a seat, which lapses if they are slow.
+_SEATS, _LONGEST_SITTING = 2, 1.5
 
-_turn, _own = threading.Lock(), threading.local()
-_quick: set[int] = set()
+_door, _turn, _own = threading.Lock(), threading.Lock(), threading.local()
+_quick: dict[int, float] = {}  # when each thread's run began
 
 
 @dataclass
@@ -31,15 +33,22 @@ def start() -> None:
     threadpool_limits(1 if IS_SHARED else max(1, (os.cpu_count() or 1) // 2))
 
 
+def _n_seated() -> int:
+    return sum(time.monotonic() - began < _LONGEST_SITTING for began in _quick.copy().values())
+
+
 @contextmanager
 def visit() -> Iterator[None]:
-    run = _own.run = _Run()
-    _quick.add(threading.get_ident())
+    with _door:
+        while IS_SHARED and _n_seated() >= _SEATS:
+            time.sleep(0.01)
+        run = _own.run = _Run()
+        _quick[threading.get_ident()] = run.began
     try:
         yield
     finally:
         _own.run = None
-        _quick.discard(threading.get_ident())
+        _quick.pop(threading.get_ident(), None)
         if run.has_turn:
             _turn.release()
 
@@ -49,7 +58,7 @@ def take_turn() -> None:
     run: _Run | None = getattr(_own, "run", None)
     if not (IS_SHARED and run) or run.has_turn:
         return
-    _quick.discard(threading.get_ident())
+    _quick.pop(threading.get_ident(), None)
     status = None
     while not _turn.acquire(timeout=0.5):
         # Drawing is also what lets a changed control, or a closed tab, end the wait.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+from cobyqa import minimize
 from scipy.special import expit, logit
 
 from sparsecore.priors.base import Parameter
@@ -36,11 +36,11 @@ def least(
             for each, at in zip(parameters, point, strict=True)
         }
 
+    # SciPy's copy of COBYQA holds one lock for a whole search, so every visitor would wait for the longest.
     result = minimize(
         lambda point: loss(values_at(point)),
         [_scale(each)[0](each.start) for each in parameters],
-        method="COBYQA",
         bounds=[(_scale(each)[0](each.low), _scale(each)[0](each.high)) for each in parameters],
-        options={"maxfev": n_trials, "initial_tr_radius": 0.7, "final_tr_radius": 0.02},
+        options={"maxfev": n_trials, "radius_init": 0.7, "radius_final": 0.02},
     )
     return values_at(result.x)

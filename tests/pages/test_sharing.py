@@ -1,11 +1,16 @@
 import gc
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.components import memory, room
+from sparsecore.experiments.search import least
+from sparsecore.priors.binary import NOISE_VAR
 
 
 def test_heavy_runs_take_turns_and_a_failed_one_frees_its_turn(monkeypatch):
@@ -70,3 +75,36 @@ def test_a_session_does_not_keep_the_work_of_its_past_runs(follow):
         app.slider(key="b").set_value(b).run()
         counts.append(n_pages_alive())
     assert 0 < counts[-1] <= counts[1]
+
+
+def test_seats_come_back_from_runs_that_fail_turn_heavy_or_hang(monkeypatch):
+    for name, value in {"IS_SHARED": True, "_SEATS": 1, "_LONGEST_SITTING": np.inf}.items():
+        monkeypatch.setattr(room, name, value)
+    entered = threading.Event()
+
+    def latecomer():
+        with room.visit():
+            entered.set()
+
+    with suppress(KeyError), room.visit():
+        raise KeyError
+    assert room._n_seated() == 0
+    with room.visit():
+        room.take_turn()
+        assert room._n_seated() == 0
+    with room.visit():
+        threading.Thread(target=latecomer, daemon=True).start()
+        assert not entered.wait(0.2)
+        monkeypatch.setattr(room, "_LONGEST_SITTING", 0)
+        assert entered.wait(60)
+
+
+def test_one_visitors_search_does_not_wait_for_anothers():
+    both_searching = threading.Barrier(2, timeout=60)
+
+    def search(best):
+        met = cache(both_searching.wait)
+        return least(lambda values: (met(), np.log(values["noise_var"] / best) ** 2)[1], [NOISE_VAR], 30)["noise_var"]
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(search, [0.3, 2.0])) == pytest.approx([0.3, 2.0], rel=0.02)

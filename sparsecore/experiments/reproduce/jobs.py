@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import sparsecore
 
-LIBRARIES = ("sparsecore", "numpy", "scipy", "scikit-learn", "numba", "networkx", "pywavelets", "joblib")
+LIBRARIES = ("sparsecore", "numpy", "scipy", "scikit-learn", "numba", "networkx", "pywavelets", "joblib", "cobyqa")
 JOURNAL = "progress.sqlite"
 
 # A job is a function with its arguments bound, and returns what JSON can hold. Its key names all that it depends on.
