@@ -16,6 +16,8 @@ MOST_MEGAPIXELS, MOST_SECONDS = 6, 180
 _HEAVY_WORK, _HEAVY_WAIT = 2.0, 12.0
 # Threads that fight over Python's lock all finish late, so runs queue for a seat, which lapses if they are slow.
 _SEATS, _LONGEST_SITTING = 2, 1.5
+# A full room leaves little time over, so a heavy run that took a fixed share of it would make the queue grow.
+_LONGEST_PAUSE = 5.0
 
 _door, _turn, _own = threading.Lock(), threading.Lock(), threading.local()
 _quick: dict[int, float] = {}  # when each thread's run began
@@ -82,6 +84,6 @@ def give_way() -> None:
         st.error(f"A shared app stops a job after {MOST_SECONDS // 60} minutes. Run this one on your own machine.")
         st.stop()
     else:
-        until = time.monotonic() + 0.75
-        while _quick and time.monotonic() < until:
+        until = time.monotonic() + _LONGEST_PAUSE
+        while (_quick or _door.locked()) and time.monotonic() < until:
             time.sleep(0.02)

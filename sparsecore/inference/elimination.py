@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from math import prod
-from typing import Any
 
 import numpy as np
 
@@ -46,11 +45,12 @@ class Eliminated:
     def draw(self, size: int, rng: np.random.Generator) -> Mask:
         states: dict[int, Floats] = {}
         for scope, conditional in reversed(self.conditionals):
-            given: list[Any] = [states[node] for node in scope[1:]]
-            below = conditional.cumsum(axis=0)[:, *given]
-            below = below.reshape(len(below), -1)
+            cell = np.zeros(1, dtype=np.intp)
+            for node, n_states in zip(scope[1:], conditional.shape[1:], strict=True):
+                cell = cell * n_states + states[node]
+            below = conditional.cumsum(axis=0).reshape(len(conditional), -1).take(cell, axis=1)
             states[scope[0]] = (below[:-1] <= rng.random(size) * below[-1]).sum(axis=0)
-        return np.column_stack([states[node] for node in range(self.n_nodes)]).astype(bool)
+        return np.array([states[node] > 0 for node in range(self.n_nodes)]).T
 
 
 def eliminate(graph: FactorGraph, evidence: Floats) -> Eliminated | None:

@@ -97,7 +97,9 @@ def output_format(name: str, image: Floats) -> str:
 def encode_image(image: Floats, name: str) -> bytes:
     kind, buffer = output_format(name, image), io.BytesIO()
     if kind == "PNG":
-        return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), level=3))
+        # On photos, run lengths compress as well as a search for repeats, in a third of the time.
+        options = {"strategy": imagecodecs.PNG.STRATEGY.RLE, "filter": imagecodecs.PNG.FILTER.PAETH}
+        return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), level=1, **options))
     if kind == "JPEG":
         Image.fromarray(image).save(buffer, "JPEG", quality=95, subsampling=0)
     else:

@@ -1,4 +1,6 @@
-"""Thirty visitors on one shared app, over loopback, for docs/results.md. Takes the seconds to run, by default 180.
+"""Thirty visitors on one shared app, over loopback, for docs/results.md.
+
+Takes the seconds per lecture, by default 180, and then how many heavy jobs to start in each lecture.
 
 Each speaks the browser's side of Streamlit's protocol. An update runs from sending a new value to the end of the
 script, so it leaves out the drawing, which a real visitor's own machine does.
@@ -81,6 +83,7 @@ async def hog(url, seconds):
 
 async def lecture(url, server, seconds, heavy):
     times, faults, memory, began, work = [], [], [], time.monotonic(), sum(server.cpu_times()[:2])
+    stolen = getattr(psutil.cpu_times(), "steal", 0)
     people = [visitor(url, number, began + seconds, times, faults) for number in range(N_VISITORS)]
     everyone = asyncio.gather(*people, *[hog(url, seconds) for _ in range(heavy)])
     while not everyone.done():
@@ -88,10 +91,12 @@ async def lecture(url, server, seconds, heavy):
         await asyncio.sleep(0.5)
     await everyone
     waits, busy = np.array([each for _, each in times]), sum(server.cpu_times()[:2]) - work
+    # A virtual machine loses time to its neighbours, which a nearly full room feels at once.
+    stolen, elapsed = getattr(psutil.cpu_times(), "steal", 0) - stolen, time.monotonic() - began
     print(
         f"{heavy} heavy jobs: {len(waits)} updates, {len(faults)} errors, {np.mean(waits <= 3):.1%} within 3 s, median "
         f"{np.median(waits):.2f} s, 95th percentile {np.percentile(waits, 95):.2f} s; "
-        f"{busy / (time.monotonic() - began):.2f} cores; peak {max(memory):.0f} MB",
+        f"{busy / elapsed:.2f} cores, {stolen / elapsed:.2f} lost to the host; peak {max(memory):.0f} MB",
         {route: round(float(np.median([t for at, t in times if at == route])), 2) for route in SLIDERS},
         *faults[:3],
     )
