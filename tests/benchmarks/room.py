@@ -110,7 +110,7 @@ async def main(address, seconds):
     for route in SLIDERS:
         async with connect(url, max_size=None) as socket:
             await run(socket, route, "")
-    for heavy in map(int, sys.argv[2:] or (0, 0, 3)):
+    for heavy in map(int, sys.argv[2:] or (0, 1, 3)):
         await lecture(url, server, seconds, heavy)
 
 
