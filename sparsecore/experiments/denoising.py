@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
-from skimage.metrics import structural_similarity
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.imaging.denoising import Progress, Recipe, apply_recipe, in_noise_units, is_noiseless
@@ -68,10 +67,21 @@ def psnr(clean: Floats, estimate: Floats) -> float:
 
 
 def ssim(clean: Floats, estimate: Floats) -> float:
-    channel_axis = 2 if clean.ndim == 3 else None
-    return float(
-        structural_similarity(clean.astype("f"), estimate.astype("f"), data_range=255, channel_axis=channel_axis)
-    )
+    """Wang et al.'s index over 7 × 7 windows, as scikit-image defines it but several times quicker."""
+    x, y = clean.astype(np.float32), estimate.astype(np.float32)
+    mean_x, mean_y = _window_means(x), _window_means(y)
+    product, squares = mean_x * mean_y, mean_x**2 + mean_y**2
+    # Sample variances, from 49 pixels.
+    covariance, variances = 49 / 48 * (_window_means(x * y) - product), 49 / 48 * (_window_means(x**2 + y**2) - squares)
+    dim, flat = (0.01 * 255) ** 2, (0.03 * 255) ** 2
+    return float(np.mean((2 * product + dim) * (2 * covariance + flat) / ((squares + dim) * (variances + flat))))
+
+
+def _window_means(image: Floats) -> Floats:
+    for _ in range(2):
+        pairs = image[:-1] + image[1:]
+        image = (pairs[:-5] + pairs[2:-3] + pairs[4:-1] + image[6:]).swapaxes(0, 1)
+    return image / 49
 
 
 def fixed_rule(*, tree: bool, rate: float, slab_sd: float, growth: float) -> SlabRule:

@@ -93,8 +93,9 @@ class Study:
     effort: int
     tick: Tick = lambda: None
 
-    @property
+    @cached_property
     def sampled(self) -> bool:
+        """A sampler is shared only where it must be, so that no panel depends on which were drawn before it."""
         return needs_sampling(self.prior, self.incidence)
 
     def _solver(self, *, observed: bool) -> Quadrature | Sampler:
@@ -105,6 +106,10 @@ class Study:
     @cached_property
     def _before_data(self) -> Quadrature | Sampler:
         return self._solver(observed=False)
+
+    @cached_property
+    def _after_data(self) -> Quadrature | Sampler:
+        return self._solver(observed=True)
 
     def explain_away(self) -> ExplainAway:
         means = self._before_data.explain_away(KAPPA, KAPPA, self.variables)
@@ -117,7 +122,7 @@ class Study:
         return JointDensity(Estimate.of(logs.reshape(_REPLICATED)), window is not None, bound)
 
     def profiles(self, held: tuple[float, ...], reach: float) -> Profiles:
-        solver = self._solver(observed=True)
+        solver = self._solver(observed=True) if self.sampled else self._after_data
         marginals = tuple(
             solver.marginal(variable, np.array(held, dtype=float), reach) for variable in self.variables[:2]
         )
@@ -125,4 +130,5 @@ class Study:
 
     def conditional_density(self, kappa1: float, kappa2: float) -> Floats:
         """The density of κ3 over ``KAPPA``."""
-        return self._solver(observed=False).conditional_density(kappa1, kappa2, KAPPA, self.variables)
+        solver = self._solver(observed=False) if self.sampled else self._before_data
+        return solver.conditional_density(kappa1, kappa2, KAPPA, self.variables)

@@ -44,17 +44,19 @@ def expectation(
 ) -> Expectation:
     supports = supports_on(prior, structure, seed=seed).expecting(size, tick)
     drawn = supports.draw(N_SIZE_DRAWS)
-    sizes = np.bincount(drawn.sum(axis=1), minlength=structure.size + 1) / N_SIZE_DRAWS
+    n_on = drawn.sum(axis=1)
+    sizes = np.bincount(n_on, minlength=structure.size + 1) / N_SIZE_DRAWS
     # The empty and the full support are both of these things, so they would say nothing.
-    partial = drawn[drawn.any(axis=1) & ~drawn.all(axis=1)]
+    partial = drawn.T.compress((n_on > 0) & (n_on < structure.size), axis=1)
     return Expectation(supports, sizes, _share_of_unions(partial, structure), _share_of_unions(~partial, structure))
 
 
 def _share_of_unions(supports: Mask, structure: Structure) -> float:
+    """``supports`` has a column per draw."""
     filled = np.zeros_like(supports)
     for group in structure.matching.incidence.members:
-        filled[:, group] |= supports[:, group].all(axis=1, keepdims=True)
-    return float((filled == supports).all(axis=1).sum() / len(supports)) if len(supports) else np.nan
+        filled[group] |= supports[group].all(axis=0)
+    return float((filled == supports).all(axis=0).mean()) if supports.size else np.nan
 
 
 def beliefs(supports: Supports, y: Floats) -> Beliefs:

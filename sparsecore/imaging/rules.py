@@ -12,7 +12,6 @@ from scipy.special import logit
 
 from sparsecore.arrays import Floats
 from sparsecore.imaging.wavelets import copy_to_children, sum_of_children
-from sparsecore.priors.continuous import softplus
 
 _EM_STEPS, _GRADED_EM_STEPS = 40, 5
 _ENOUGH_COEFFICIENTS = 400_000
@@ -21,6 +20,7 @@ _EM_TOLERANCE = 5e-3
 # A slab much narrower than the noise cannot be told from the spike.
 _NARROWEST_SLAB, _NARROWEST_GRADED_SLAB = 0.5, 0.3
 _LARGEST_RATE = 0.9999
+_SURE = 60.0  # log odds whose exponential single precision still holds
 
 
 class Rule(Protocol):
@@ -57,11 +57,12 @@ class SlabRule:
         given_parent: list[Floats] = []
         from_children: Floats | float = 0.0
         for level, rate in zip(reversed(evidence), self.rates, strict=False):
-            log_odds = level + (from_children + float(logit(rate)))
-            normaliser = softplus(log_odds)
-            given_parent.insert(0, np.exp(log_odds - normaliser))
+            against = -(from_children + float(logit(rate))) - level
+            # One exponential serves both the probability and its normaliser, log(1 + odds).
+            on = 1 / (1 + np.exp(np.clip(against, -_SURE, _SURE)))
+            given_parent.insert(0, on)
             if self.tree and len(given_parent) < len(evidence):
-                from_children = sum_of_children(normaliser) + 4 * float(np.log1p(-rate))
+                from_children = 4 * float(np.log1p(-rate)) - sum_of_children(np.log(on) + against.clip(-np.inf, _SURE))
         for depth in range(1, len(evidence)) if self.tree else ():
             given_parent[depth] *= copy_to_children(given_parent[depth - 1])
         return given_parent
@@ -81,7 +82,7 @@ class SlabRule:
         squares = [level**2 for level in details]
         first_slabs = () if self.graded else tuple(max(3 * (float(each.mean()) - 1), 2.0) for each in squares[::-1])
         rule = replace(self, rates=(0.5,) * len(details), slab_vars=first_slabs)
-        evidence = level_evidence(details, rule._slabs(details))
+        evidence = _evidence_of_squares(squares, rule._slabs(details))
         for _ in range(_GRADED_EM_STEPS if self.graded else _EM_STEPS):
             on, before = rule._inclusion(evidence), rule.rates + rule.slab_vars
             n_on = np.array([level.sum() for level in on], dtype=float)
@@ -92,7 +93,7 @@ class SlabRule:
             if not self.graded:
                 power = np.array([np.vdot(*pair) for pair in zip(on, squares, strict=True)]) / np.maximum(n_on, 1e-12)
                 rule = replace(rule, slab_vars=tuple(np.maximum(power - 1, _NARROWEST_SLAB)[::-1].tolist()))
-                evidence = level_evidence(details, rule._slabs(details))
+                evidence = _evidence_of_squares(squares, rule._slabs(details))
             if np.abs(np.log(np.divide(rule.rates + rule.slab_vars, before))).max() < _EM_TOLERANCE:
                 break
         return rule
@@ -100,9 +101,13 @@ class SlabRule:
 
 def level_evidence(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
     """``slab_evidence`` at unit noise, in the coefficients' own precision."""
+    return _evidence_of_squares([level**2 for level in details], slabs)
+
+
+def _evidence_of_squares(squares: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
     return [
-        0.5 * (level**2 * (slab / (1 + slab)) - np.log(1 + slab, dtype=level.dtype))
-        for level, slab in zip(details, slabs, strict=True)
+        level * (0.5 * slab / (1 + slab)) - 0.5 * np.log(1 + slab, dtype=level.dtype)
+        for level, slab in zip(squares, slabs, strict=True)
     ]
 
 

@@ -45,11 +45,12 @@ class Eliminated:
     def draw(self, size: int, rng: np.random.Generator) -> Mask:
         states: dict[int, Floats] = {}
         for scope, conditional in reversed(self.conditionals):
-            cell = np.zeros(1, dtype=np.intp)
+            cell = np.zeros(1, dtype=np.int32)
             for node, n_states in zip(scope[1:], conditional.shape[1:], strict=True):
                 cell = cell * n_states + states[node]
-            below = conditional.cumsum(axis=0).reshape(len(conditional), -1).take(cell, axis=1)
-            states[scope[0]] = (below[:-1] <= rng.random(size) * below[-1]).sum(axis=0)
+            below, uniform = conditional.cumsum(axis=0).reshape(len(conditional), -1), rng.random(size)
+            shares = below[:-1] / np.maximum(below[-1], 1e-300)
+            states[scope[0]] = sum((each.take(cell) <= uniform for each in shares), np.zeros(size, np.int16))
         return np.array([states[node] > 0 for node in range(self.n_nodes)]).T
 
 

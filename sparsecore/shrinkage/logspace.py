@@ -25,6 +25,12 @@ def log_total(log_mass: Floats) -> Floats:
         return peak[..., 0] + np.log(exp_or_zero(log_mass - peak).sum(axis=-1))
 
 
+def weighted_mean(log_mass: Floats, values: Floats) -> Floats:
+    """Along the last axis."""
+    mass = exp_or_zero(log_mass - _peak(log_mass, -1))
+    return (mass * values).sum(axis=-1) / mass.sum(axis=-1)
+
+
 def log_dot(log_rows: Floats, matrix: Floats) -> Floats:
     """log(exp(log_rows) @ matrix) for entries up to about 1. Results too small to hold are floored."""
     peak = _peak(log_rows, -1)

@@ -14,6 +14,7 @@ from scipy.stats import norm
 
 from sparsecore.arrays import Floats
 from sparsecore.shrinkage.grid import Grid, log_jacobian
+from sparsecore.shrinkage.logspace import exp_or_zero, weighted_mean
 
 _HERMITE_NODES, _HERMITE_WEIGHTS = hermegauss(40)
 
@@ -69,9 +70,7 @@ class Marginal:
     def shrinkage(self, y: Floats) -> Estimate:
         """y - E[β | y]."""
         log_density, lost = self.components(y)
-        return Estimate.of(
-            np.array([(softmax(row + log_density, axis=-1) * lost).sum(axis=-1) for row in self.log_mass])
-        )
+        return Estimate.of(np.array([weighted_mean(row + log_density, lost) for row in self.log_mass]))
 
     def risk(self, beta: Floats) -> Floats:
         """The mean squared error of the posterior mean when the truth is β. Using y itself scores 1."""
@@ -94,7 +93,7 @@ class GaussianMarginal(Marginal):
 
     def _component_density(self, beta: Floats) -> Floats:
         z = self.scales[self.scales > 0]
-        return np.exp(-0.5 * beta[:, None] ** 2 / z) / np.sqrt(2 * np.pi * z)
+        return exp_or_zero(-0.5 * beta[:, None] ** 2 / z) / np.sqrt(2 * np.pi * z)
 
     def kappa_density(self, kappa: Floats) -> Floats | None:
         if self.grid is None:

@@ -29,7 +29,7 @@ class Quadrature:
     coarseness: float = 1.0
     copies: tuple[int, ...] = ()  # for the set cover prior: how many like groups each group stands for
     # The panels of one figure share most of their work.
-    _models: dict[tuple[bytes, ...], GridModel] = field(default_factory=dict, init=False, repr=False)
+    _models: dict[bytes, GridModel] = field(default_factory=dict, init=False, repr=False)
     _pairs: dict[tuple[bytes, bytes, int, int], Floats] = field(default_factory=dict, init=False, repr=False)
 
     def estimate(self, compute: Callable[[Quadrature], Floats]) -> Estimate:
@@ -38,7 +38,7 @@ class Quadrature:
         return Estimate(value, np.abs(value - compute(replace(self, coarseness=2 * self.coarseness))))
 
     def _model(self, *pins: Floats) -> GridModel:
-        key = tuple(each.tobytes() for each in pins)
+        key = np.unique(np.concatenate([np.empty(0), *pins])).tobytes()
         if key not in self._models:
             self._models[key] = grid_model(self.prior, self.incidence, pins, self.coarseness, self.copies)
         return self._models[key]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from sparsecore.arrays import Floats
-from sparsecore.shrinkage.logspace import log_total
 
 
 def pooled_log_weights(log_tilts: Floats, counts: Floats) -> Floats:
@@ -22,14 +21,18 @@ def pooled_log_weights(log_tilts: Floats, counts: Floats) -> Floats:
     trust = 1 / (1 + np.abs(rise + rise.T)) ** 4
     laplacian = np.diag(trust.sum(axis=1)) - trust
     level = np.linalg.lstsq(laplacian, (trust * (rise - rise.T) / 2).sum(axis=1), rcond=1e-15)[0]
+    shifted = log_tilts - level[:, None]
+    peak = shifted.max(axis=0)
+    # Newton's steps only rescale the rows, by e^24 at most, so the exponentials are taken once. The floor keeps
+    # their products from underflowing, which is slow.
+    tilts, scale = np.exp(np.maximum(shifted - peak, -200)), np.ones(len(level))
     for _ in range(12):
-        shifted = log_tilts - level[:, None]
-        share = np.exp(shifted - shifted.max(axis=0))
-        share /= share.sum(axis=0)
-        claimed = share @ totals
-        curvature = np.diag(claimed + 1.0) - (share * totals) @ share.T
+        mixture = scale @ tilts
+        claimed = scale * (tilts @ (totals / mixture))
+        root = tilts * (np.sqrt(totals) / mixture)
+        curvature = np.diag(claimed + 1.0) - np.outer(scale, scale) * (root @ root.T)
         move = np.linalg.solve(curvature, claimed - per_rung)
-        level += move / max(1.0, np.abs(move).max() / 2)
+        scale *= np.exp(-move / max(1.0, np.abs(move).max() / 2))
         if np.ptp(move) < 1e-3:
             break
-    return np.log(totals) - log_total((log_tilts - level[:, None]).T)
+    return np.log(totals) - peak - np.log(scale @ tilts)

@@ -71,7 +71,7 @@ class Supports:
     def draw(self, size: int) -> Mask:
         return self.before_data.draw(size, self.rng)[:, self.graph.variables]
 
-    @property
+    @cached_property
     def expected_size(self) -> float:
         return float(self.before_data.marginals[self.graph.variables].sum())
 

@@ -5,10 +5,11 @@ import pytest
 import skimage.data
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import norm
+from skimage.metrics import structural_similarity
 from skimage.restoration import denoise_wavelet
 
 import sparsecore as sc
-from sparsecore.experiments.denoising import add_noise, attempt, psnr
+from sparsecore.experiments.denoising import add_noise, attempt, psnr, ssim
 from sparsecore.imaging import patches
 from sparsecore.imaging.denoising import Recipe
 from sparsecore.imaging.patch_search import REACH, find_similar
@@ -161,3 +162,12 @@ def test_a_flat_image_comes_back_as_it_was(level):
 def test_bad_input_names_the_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         sc.denoise(*arguments)
+
+
+@pytest.mark.parametrize("photo", [skimage.data.camera, skimage.data.chelsea])
+@pytest.mark.parametrize("sigma", [0, 2, 100])
+def test_ssim_is_scikit_images(photo, sigma):
+    clean = photo()[:151, :200].astype(float)
+    noisy, channel_axis = add_noise(clean, sigma, 0), 2 if clean.ndim == 3 else None
+    expected = structural_similarity(clean, noisy, data_range=255, channel_axis=channel_axis)
+    assert ssim(clean, noisy) == pytest.approx(expected, abs=2e-5)
