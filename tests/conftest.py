@@ -1,8 +1,15 @@
+import base64
+import json
 import os
 from pathlib import Path
 
+import numpy as np
+import plotly.graph_objects as go
 import pytest
+from plotly.io.json import to_json_plotly
 from threadpoolctl import threadpool_limits
+
+from sparsecore.figures.deferred import Deferred
 
 
 @pytest.fixture(scope="session")
@@ -23,4 +30,40 @@ def data(missing):
 def _one_blas_thread():
     # The matrices here are small, and threads only get in each other's way.
     with threadpool_limits(1):
+        yield
+
+
+def as_drawn(value):
+    """A figure's JSON with its binary arrays written out, and without what is empty."""
+    if isinstance(value, dict) and "bdata" in value:
+        shape = [int(side) for side in value.get("shape", "-1").split(",")]
+        array = np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"]).reshape(shape)
+        return np.where(np.isfinite(array), array, None).tolist()
+    if isinstance(value, dict):
+        return {key: drawn for key, each in value.items() if (drawn := as_drawn(each)) not in ({}, [])}
+    return [as_drawn(each) for each in value] if isinstance(value, list) else value
+
+
+def properties(value, path=""):
+    if isinstance(value, dict):
+        return {found for key, each in value.items() for found in properties(each, f"{path}.{key}")}
+    if isinstance(value, list | tuple) and value and isinstance(value[0], dict):
+        return {found for each in value for found in properties(each, path + each.get("type", ""))}
+    return {(path, type(value))}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _figures_are_sent_as_plotly_would_build_them():
+    """The browser ignores a misspelt property, so any test's figure that brings a new one is built and compared."""
+    defer, seen = Deferred.of, set()
+
+    def checked(traces, layout):
+        if (used := properties({"data": traces, "layout": layout})) - seen:
+            sent, built = defer(traces, layout).to_dict(), go.Figure(traces, layout).to_dict()
+            assert as_drawn(json.loads(to_json_plotly(sent))) == as_drawn(json.loads(to_json_plotly(built)))
+            seen.update(used)
+        return defer(traces, layout)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Deferred, "of", checked)
         yield

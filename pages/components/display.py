@@ -10,6 +10,7 @@ import streamlit as st
 from pages.components.sheet import sheet
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.tuning import Method
+from sparsecore.figures.deferred import height_of
 from sparsecore.figures.frame import enlarge
 from sparsecore.priors.base import Card
 from sparsecore.shrinkage.marginal import Estimate
@@ -30,7 +31,7 @@ def chart(figure: go.Figure, alt: str, key: str | None, place: Any = st, **selec
         enlarge(figure)
     if key:
         page.figures[key] = alt, figure
-    place.plotly_chart(figure, key=key, alt=alt, config=_TOOLS, height=figure.layout.height, **selection)
+    place.plotly_chart(figure, key=key, alt=alt, config=_TOOLS, height=height_of(figure), **selection)
 
 
 def numbers(rows: Mapping[str, Mapping[str, str]], heading: str, key: str | None = None) -> None:

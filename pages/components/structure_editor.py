@@ -137,7 +137,7 @@ def clickable_picture(structure: Structure, figure: go.Figure) -> None:
     # A fresh key after each click clears Plotly's own selection, so the same variable can be clicked again.
     key = f"picker{state.get('picks', 0)}"
     # Streamlit keeps each past chart's callback, so it must not hold the figure.
-    variables_trace = len(figure.data) - 1
+    variables_trace = len(figure.to_dict()["data"]) - 1
 
     def toggle() -> None:
         hit = {

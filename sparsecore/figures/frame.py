@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
-from plotly.colors import hex_to_rgb
+from plotly.colors import get_colorscale, hex_to_rgb, make_colorscale
 
 from sparsecore.arrays import Floats
+from sparsecore.figures.deferred import Deferred
 
 # Mid-tones, which read on a light and on a dark page.
 GREY = "#8A8F98"
@@ -131,13 +132,18 @@ class Panels:
         self.layout[f"xaxis{self.number(index)}"] |= _axis(x) if x else {}
         self.layout[f"yaxis{self.number(index)}"] |= _axis(y) if y else {}
 
-    def colour_bar(self, title: str, scale: Any, low: float, high: float, **bar: Any) -> None:
+    def colour_bar(self, title: str, scale: str | list[str], low: float, high: float, **bar: Any) -> None:
         bar = {"title": {"text": title, "side": "right"}, "thickness": 14, "outlinewidth": 0, **bar}
-        self.layout["coloraxis"] = {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
+        stops = get_colorscale(scale) if isinstance(scale, str) else make_colorscale(scale)
+        self.layout["coloraxis"] = {"colorscale": stops, "cmin": low, "cmax": high, "colorbar": bar}
 
     def fix_margins(self, left: int, right: int, bottom: int) -> None:
         """Plotly draws everything again whenever it widens a margin itself, which a heavy chart cannot afford."""
         self.layout["margin"] |= {"l": left, "r": right, "b": bottom, "autoexpand": False}
 
+    def reserve_margins(self, left: int, right: int, bottom: int) -> None:
+        """Spares that second drawing on a wide screen, and still lets a legend wrap on a narrow one."""
+        self.layout["margin"] |= {"l": left, "r": right, "b": bottom}
+
     def figure(self, **layout: Any) -> go.Figure:
-        return go.Figure(self.traces, self.layout | layout)
+        return Deferred.of(self.traces, self.layout | layout)

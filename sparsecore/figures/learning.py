@@ -18,7 +18,8 @@ _MOST_BARS = 20
 
 
 def _bars(x: Sequence[str], y: Floats, name: str, colour: str) -> Spec:
-    return {"type": "bar", "x": [literal(each) for each in x], "y": compact(y), "name": name, "marker_color": colour}
+    style = {"name": name, "marker": {"color": colour}}
+    return {"type": "bar", "x": [literal(each) for each in x], "y": compact(y), **style}
 
 
 def variances(names: Sequence[str], history: Floats, truth: Floats) -> go.Figure:
@@ -44,7 +45,7 @@ def ranked(names: Sequence[str], signal_var: Floats) -> go.Figure:
     panels = Panels([""], {"title": "signal variance, E‖v‖²"}, y_axis, height=130 + 24 * len(top))
     bars = {"type": "bar", "orientation": "h", "x": compact(signal_var[top]), "y": list(range(len(top)))}
     panels.add(
-        0, bars | {"marker_color": LEARNED, "name": "Learned", "text": y_axis["ticktext"], "textposition": "none"}
+        0, bars | {"marker": {"color": LEARNED}, "name": "Learned", "text": y_axis["ticktext"], "textposition": "none"}
     )
     return panels.figure()
 

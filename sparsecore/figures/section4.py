@@ -15,6 +15,7 @@ from sparsecore.priors.base import Card
 from sparsecore.shrinkage.marginal import Estimate
 
 PICKABLE = np.arange(1, 20) / 20
+_PICKABLE_NODES = [nearest(each) for each in PICKABLE]
 # A cell whose standard error passes this share of the colour scale is left blank.
 _UNSURE = 0.05
 _UNIT = {"range": [0, 1], "tickvals": [0, 0.5, 1], "showgrid": False, "fixedrange": True}
@@ -88,7 +89,8 @@ def explain_away(
     for index, values in enumerate(shown):
         contour = _contour(values, low, high, step, name)
         panels.add(index, *(_pickable(contour, values, picked, difference) if picked else [contour]))
-    return panels.figure(showlegend=False, clickmode="event+select", dragmode=False)
+    # Streamlit sets these modes on a clickable chart, and draws it again if that changes them. The axes cannot pan.
+    return panels.figure(showlegend=False, clickmode="event+select", dragmode="pan")
 
 
 def _pickable(contour: Spec, values: Floats, picked: tuple[float, float], pale: bool) -> list[Spec]:
@@ -99,7 +101,7 @@ def _pickable(contour: Spec, values: Floats, picked: tuple[float, float], pale: 
         "mode": "markers",
         "x": compact(across),
         "y": compact(up),
-        "customdata": compact(values[[*map(nearest, across)], [*map(nearest, up)]]),
+        "customdata": compact(values[np.ix_(_PICKABLE_NODES, _PICKABLE_NODES)].T.ravel()),
         "marker": {"size": 14, "color": "rgba(0, 0, 0, 0)", "maxdisplayed": 1},
         "hovertemplate": contour.pop("hovertemplate").replace("%{z", "%{customdata"),
     }
@@ -137,6 +139,7 @@ def slices(
     first, second, third = _kappas(names)
     titles = [f"Along the line {second} = {picked[1]:g}", f"At its point {first} = {picked[0]:g}"]
     panels = Panels(titles, {"range": [0, 1]}, {}, height=290, shared=False, gap=0.1)
+    panels.reserve_margins(72, 20, 92)
     along = {card: Estimate.of(each.mean_kappa[..., nearest(picked[1])]) for card, each in results.items()}
     means = np.array([each.value for each in along.values()])
     panels.axes(
@@ -181,6 +184,7 @@ def profiles(results: Mapping[Card, Profiles], names: Sequence[str], y_max: floa
     titles = [_title(card, each.bound) for card, each in structured.items()]
     y_axis = {"title": "shrinkage  y − E[β | y]", "rangemode": "tozero"}
     panels = Panels(titles, {"title": "observation y"}, y_axis, height=320, gap=0.04)
+    panels.reserve_margins(66, 20, 92)
     for index, (card, result) in enumerate(structured.items()):
         panels.add(
             index, line(y, reference, "independent prior", GREY, "dot", legendgroup="independent", showlegend=not index)
@@ -200,6 +204,7 @@ def theorem(card: Card, result: Profiles, names: Sequence[str]) -> go.Figure:
     """On log axes, shrinkage that vanishes like 1/y runs parallel to the guide."""
     decades = {"type": "log", "dtick": 1}
     panels = Panels([""], {"title": "observation y", **decades}, {"title": "shrinkage", **decades}, height=270)
+    panels.reserve_margins(76, 28, 92)
     panels.add(0, line(TAIL, 1 / TAIL, "1 / y", GREY, "dot"))
     for marginal, name, dash in zip(result.marginals, names, ("solid", "dash"), strict=False):
         panels.add(
