@@ -14,6 +14,8 @@ room.start()
 def main() -> None:
     st.set_page_config(page_title="sparsecore", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.html(ASSETS / "style.css")
+    with st.container(key="scripts"):
+        st.html(f"<script>{(ASSETS / 'drawing.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
     parts: dict[str, list] = {}
     for each in TOPICS:
         page = st.Page(frame.script_of(each), title=each.title, url_path=each.route or None, default=not each.route)

@@ -83,6 +83,24 @@ def test_denoising_follows_a_slider_and_zooms_together(visitor, address):
     assert first[1] - first[0] < 256
 
 
+def test_a_chart_is_drawn_once_for_each_change_and_follows_the_window(visitor, address):
+    page, plot = visitor.page, "document.querySelector('.st-key-home .js-plotly-plot')"
+    page.goto(address)
+    visitor.figure("home")
+    # Plotly works out a new full layout whenever it draws.
+    page.evaluate("""() => {
+        const react = Plotly.react;
+        window.layouts = new Set();
+        Plotly.react = (plot, figure) => [react(plot, figure), layouts.add(plot._fullLayout)][0];
+    }""")
+    with visitor.changing("home"):
+        page.get_by_test_id("stNumberInputStepUp").click()
+    page.wait_for_timeout(500)
+    assert page.evaluate("layouts.size") == 1
+    page.set_viewport_size({"width": 1000, "height": 720})
+    page.wait_for_function(f"{plot}._fullLayout.width < 700")
+
+
 def test_an_uploaded_photo_comes_back_whole_and_cleaner(visitor, address):
     clean = np.tile(skimage.data.coffee()[100:230], (1, 2, 1))
     noisy = add_noise(clean, 15, 0).clip(0, 255).astype(np.uint8)
