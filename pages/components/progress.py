@@ -15,8 +15,8 @@ def every(seconds: float = 0.25) -> Callable[[], bool]:
 
     def is_due() -> bool:
         nonlocal last
+        room.give_way()
         if due := time.monotonic() - last > seconds:
-            room.give_way()
             last = time.monotonic()
         return due
 

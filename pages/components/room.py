@@ -17,7 +17,8 @@ _HEAVY_WORK, _HEAVY_WAIT = 2.0, 12.0
 # Threads that fight over Python's lock all finish late, so runs queue for a seat, which lapses if they are slow.
 _SEATS, _LONGEST_SITTING = 2, 1.5
 # A full room leaves little time over, so a heavy run that took a fixed share of it would make the queue grow.
-_LONGEST_PAUSE = 5.0
+# It is owed only a short spell after each long pause.
+_LONGEST_PAUSE, _SPELL = 5.0, 0.25
 
 _door, _turn, _own = threading.Lock(), threading.Lock(), threading.local()
 _quick: dict[int, float] = {}  # when each thread's run began
@@ -28,6 +29,7 @@ class _Run:
     began: float = field(default_factory=time.monotonic)
     work_began: float = field(default_factory=time.thread_time)
     has_turn: bool = False
+    owed_until: float = 0.0
 
 
 def start() -> None:
@@ -72,7 +74,7 @@ def take_turn() -> None:
 
 
 def give_way() -> None:
-    """Long work calls this a few times a second."""
+    """Long work calls this at every step."""
     run: _Run | None = getattr(_own, "run", None)
     if not (IS_SHARED and run):
         return
@@ -83,7 +85,10 @@ def give_way() -> None:
     elif elapsed > MOST_SECONDS:
         st.error(f"A shared app stops a job after {MOST_SECONDS // 60} minutes. Run this one on your own machine.")
         st.stop()
-    else:
+    elif time.monotonic() > run.owed_until:
         until = time.monotonic() + _LONGEST_PAUSE
-        while (_quick or _door.locked()) and time.monotonic() < until:
+        while _quick or _door.locked():
+            if time.monotonic() > until:
+                run.owed_until = until + _SPELL
+                break
             time.sleep(0.02)

@@ -99,6 +99,29 @@ def test_seats_come_back_from_runs_that_fail_turn_heavy_or_hang(monkeypatch):
         assert entered.wait(60)
 
 
+def test_a_heavy_run_waits_for_a_quick_one_but_not_for_ever(monkeypatch):
+    for name, value in {"IS_SHARED": True, "_LONGEST_PAUSE": np.inf, "_SPELL": np.inf}.items():
+        monkeypatch.setattr(room, name, value)
+    went_on = threading.Event()
+
+    def heavy(pauses):
+        with room.visit():
+            room.take_turn()
+            for room._LONGEST_PAUSE in pauses:
+                room.give_way()
+        went_on.set()
+
+    with room.visit():
+        threading.Thread(target=heavy, args=[[np.inf]], daemon=True).start()
+        assert not went_on.wait(0.2)
+    assert went_on.wait(60)
+    went_on.clear()
+    with room.visit():
+        # After one full pause it is owed a spell, in which it does not wait again.
+        threading.Thread(target=heavy, args=[[0, np.inf]], daemon=True).start()
+        assert went_on.wait(60)
+
+
 def test_one_visitors_search_does_not_wait_for_anothers():
     both_searching = threading.Barrier(2, timeout=60)
 
