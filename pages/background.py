@@ -77,7 +77,7 @@ def draw(key: str | None) -> None:
 
 def while_fitting(name: str) -> Callable[[], None]:
     """A method near its threshold takes hundreds of iterations, so the finished ones go up meanwhile."""
-    tick, is_slow = ticker(status, f"Fitting {name}"), every(0.3)
+    tick, is_slow = ticker(status, f"Fitting {name}"), every(0.15)
 
     def report() -> None:
         global n_drawn

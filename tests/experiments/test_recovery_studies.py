@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from sparsecore.experiments.background import foreground_problem, until_still
+from sparsecore.experiments.interface import synthetic_foreground
 from sparsecore.experiments.problems import Signal
 from sparsecore.experiments.recovery import implied_values
 from sparsecore.experiments.reproduce.inputs import Inputs
@@ -75,3 +76,10 @@ def test_set_cover_finds_the_foreground_from_900_measurements_and_spike_and_slab
     (ours, is_still), (theirs, _) = (until_still(each, problem, lambda: None) for each in (SCP, SS))
     assert is_still
     assert ours.error <= 0.03 < 0.5 < theirs.error
+
+
+def test_a_fit_that_stalls_near_its_threshold_is_given_time_to_recover():
+    fit, is_still = until_still(SS, foreground_problem(synthetic_foreground(28), 1300, 13), lambda: None)
+    assert min(fit.errors[:100]) > 0.5
+    assert is_still
+    assert fit.error < 0.05
