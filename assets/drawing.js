@@ -1,7 +1,7 @@
 // Streamlit hands each new chart to Plotly and then a copy with its width filled in, which Plotly would draw again.
 if (!window.sparsecoreDrawing) {
     window.sparsecoreDrawing = true;
-    const configs = new WeakMap();
+    const given = new WeakMap();
     // Plotly hangs each decoded array on its description, under a private name.
     const isPrivate = name => name.startsWith("_");
     const isNested = value => typeof value === "object" && value !== null;
@@ -10,21 +10,23 @@ if (!window.sparsecoreDrawing) {
         one === other ||
         (isNested(one) && isNested(other) && holds(other, one) &&
             Object.keys(one).every(name => isPrivate(name) || same(one[name], other[name])));
-    const isDrawn = (plot, figure) =>
-        figure.config === configs.get(plot) &&
+    const isDrawn = (plot, figure, { config, layout }) =>
+        figure.config === config &&
         figure.layout?.width === plot._fullLayout?.width &&
         same(figure.data, plot.data) &&
-        same({ ...figure.layout, width: 0 }, { ...plot.layout, width: 0 });
+        [plot.layout, layout].some(each => same({ ...figure.layout, width: 0 }, { ...each, width: 0 }));
 
     const drawingOnce = plotly => {
         const react = plotly.react;
         plotly.react = (plot, figure, ...rest) => {
-            if (configs.has(plot) && isDrawn(plot, figure)) {
+            const last = given.get(plot);
+            // Plotly writes its axis ranges into the layout, and the first copy may have been taken before it did.
+            given.set(plot, { config: figure.config, layout: last ? null : structuredClone(figure.layout) });
+            if (last && isDrawn(plot, figure, last)) {
                 // Streamlit reads the layout back, and would go on sending the width if it were missing.
                 plot.layout.width = figure.layout.width;
                 return Promise.resolve(plot);
             }
-            configs.set(plot, figure.config);
             return react(plot, figure, ...rest);
         };
         return plotly;
