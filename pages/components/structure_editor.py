@@ -126,10 +126,19 @@ def selection_key(structure: Structure) -> str:
 def selection_control(structure: Structure) -> list[int]:
     """The selected variables. To begin with, the union of two groups."""
     start = sorted({*structure.groups[len(structure.groups) // 3], *structure.groups[len(structure.groups) // 2]})
+    key = selection_key(structure)
+    if st.query_params.get("selection") == "none" and key not in state and key not in st.query_params:
+        state[key] = []
     labels = st.multiselect(
-        "Selected variables", structure.labels, [structure.labels[i] for i in start], key=selection_key(structure),
+        "Selected variables", structure.labels, [structure.labels[i] for i in start], key=key,
         bind="query-params", label_visibility="collapsed", placeholder="Click variables, or list them here",
     )  # fmt: skip
+    # Streamlit leaves a list that a callback has emptied out of the link, which would then open on the default.
+    if labels:
+        state.pop("selection", None)
+        st.query_params.pop("selection", None)
+    else:
+        state["selection"] = st.query_params["selection"] = "none"
     return sorted(map(structure.labels.index, labels))
 
 
