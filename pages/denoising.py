@@ -7,7 +7,7 @@ import streamlit as st
 from pages.components import controls, room
 from pages.components.display import chart, numbers
 from pages.components.image_source import choose_image
-from pages.components.ingredients import RIVALS, SCP, choose_recipes
+from pages.components.ingredients import RIVALS, SCP, SOFT, choose_recipes
 from pages.components.memory import Kept
 from pages.components.progress import every, ticker
 from pages.components.sheet import offer, record
@@ -63,7 +63,7 @@ images = {"Noisy": noisy} | {name: each.image for name, each in attempts.items()
 scores = {} if clean is None else {name: psnr(clean, image) for name, image in images.items()}
 top = {f"<b>{name}</b>" + (f"<br>{scores[name]:.2f} dB" if scores else ""): image for name, image in images.items()}
 removed = {name: noisy.astype(float) - each.image for name, each in attempts.items()}
-REMOVER = SHORT | {SCP: "SCP"} | ({OURS: "SCP+extras"} if has_extras else {})
+REMOVER = SHORT | {SCP: "SCP", SOFT: "threshold"} | ({OURS: "SCP+extras"} if has_extras else {})
 residuals = {f"Removed by {REMOVER[name]}": each for name, each in removed.items()}
 figure = figures.comparison(top, {} if clean is None else {"<b>Truth</b>": clean}, residuals, subject.white, sigma)
 chart(figure, "The noisy image, its denoised versions, and what each removed", "pictures", status)

@@ -27,7 +27,7 @@ TOPICS = (
     Topic(RECOVERY, "signal", "Signal recovery", "See when groups help, and when they hurt."),
     Topic(RECOVERY, "design", "Sequential design", "Let the posterior pick each measurement."),
     Topic(RECOVERY, "network", "Network recovery", "Find which nodes of a graph are active."),
-    Topic(RECOVERY, "background", "Background", "Find what moved, from few measurements."),
+    Topic(RECOVERY, "background", "Background", "Find what moved, from a few sums."),
     Topic(RECOVERY, "denoising", "Denoising", "Clean a photo with its wavelet tree."),
     Topic(PRACTICE, "learning", "Learning groups", "Find the structure in many signals."),
     Topic(PRACTICE, "your-data", "Your data", "Fit your own table, with nothing to tune."),
