@@ -95,7 +95,6 @@ class Study:
 
     @cached_property
     def sampled(self) -> bool:
-        """A sampler is shared only where it must be, so that no panel depends on which were drawn before it."""
         return needs_sampling(self.prior, self.incidence)
 
     def _solver(self, *, observed: bool) -> Quadrature | Sampler:
@@ -122,6 +121,7 @@ class Study:
         return JointDensity(Estimate.of(logs.reshape(_REPLICATED)), window is not None, bound)
 
     def profiles(self, held: tuple[float, ...], reach: float) -> Profiles:
+        # A sampler is made afresh, so that no panel depends on which were drawn before it.
         solver = self._solver(observed=True) if self.sampled else self._after_data
         marginals = tuple(
             solver.marginal(variable, np.array(held, dtype=float), reach) for variable in self.variables[:2]

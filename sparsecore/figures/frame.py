@@ -139,7 +139,8 @@ class Panels:
 
     def fix_margins(self, left: int, right: int, bottom: int) -> None:
         """Plotly draws everything again whenever it widens a margin itself, which a heavy chart cannot afford."""
-        self.layout["margin"] |= {"l": left, "r": right, "b": bottom, "autoexpand": False}
+        self.reserve_margins(left, right, bottom)
+        self.layout["margin"]["autoexpand"] = False
 
     def reserve_margins(self, left: int, right: int, bottom: int) -> None:
         """Spares that second drawing on a wide screen, and still lets a legend wrap on a narrow one."""
