@@ -9,7 +9,7 @@ from pages.components.display import chart, methods_explained, numbers, warn_if_
 from pages.components.memory import Kept
 from pages.components.progress import every, ticker
 from pages.components.scene_source import choose_scene
-from pages.components.sheet import offer, record
+from pages.components.sheet import offer, record, stop
 from pages.components.text import stop_on_bad_input
 from sparsecore.experiments import scripts
 from sparsecore.experiments.background import (
@@ -49,8 +49,7 @@ with st.sidebar:
 with scene_controls:
     scene = choose_scene()
 if isinstance(scene, str) or not methods:
-    st.info(scene if isinstance(scene, str) else "Pick a method in the sidebar.")
-    st.stop()
+    stop(scene if isinstance(scene, str) else "Pick a method in the sidebar.")
 
 frame, picture = scene.built_in_frame, scene.frame
 truth = foreground(scene.frame, scene.background, threshold)

@@ -10,7 +10,7 @@ from pages.components.image_source import choose_image
 from pages.components.ingredients import RIVALS, SCP, SOFT, choose_recipes
 from pages.components.memory import Kept
 from pages.components.progress import every, ticker
-from pages.components.sheet import offer, record
+from pages.components.sheet import offer, record, stop
 from pages.components.text import stop_on_bad_input
 from sparsecore.experiments import scripts
 from sparsecore.experiments.denoising import Attempt, attempt, brightness_details, psnr, ssim, steps_towards
@@ -26,8 +26,7 @@ with st.sidebar:
     subject = choose_image()
     recipe, plain, rivals = choose_recipes()
 if isinstance(subject, str):
-    st.info(subject)
-    st.stop()
+    stop(subject)
 
 noisy, clean, identity, sigmas = subject.noisy, subject.clean, subject.identity, subject.sigmas
 sigma = overall(sigmas)

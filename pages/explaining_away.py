@@ -7,7 +7,7 @@ from pages.components import controls
 from pages.components.display import chart, formulas
 from pages.components.memory import Kept
 from pages.components.progress import ticker
-from pages.components.sheet import offer, record
+from pages.components.sheet import offer, record, stop
 from pages.components.structure_source import fits, structure_control, variable_control
 from pages.components.text import plain, stop_on_bad_input, symbol
 from sparsecore.experiments import scripts
@@ -61,8 +61,7 @@ st.markdown(
 )
 cards = [card for card in cards if fits(card, structure)]
 if not cards:
-    st.info("Choose at least one prior in the sidebar.")
-    st.stop()
+    stop("Choose at least one prior in the sidebar.")
 large = np.flatnonzero(y >= 2).tolist()
 chart(figures.picture(structure, large), "The groups, with variables observed at 2 or more filled", "groups_picture")
 status = st.empty()

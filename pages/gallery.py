@@ -8,7 +8,7 @@ from pages.components import controls
 from pages.components.display import chart
 from pages.components.memory import Kept
 from pages.components.progress import ticker
-from pages.components.sheet import offer, record, sheet
+from pages.components.sheet import offer, record, sheet, stop
 from pages.components.structure_source import fits, structure_control, variable_control
 from pages.components.text import plain, stop_on_bad_input
 from sparsecore.experiments import scripts
@@ -68,7 +68,7 @@ def curve(shown: Card, setting: dict[str, float]) -> figures.Curve:
 
 values = {each: setting for each, setting in values.items() if fits(each, structure)}
 if card not in values:
-    st.stop()
+    stop()
 with stop_on_bad_input():
     curves = [curve(*each) for each in values.items()]
 if pins.button("Pin", help="Keep this setting as a ghost curve, then move away from it."):

@@ -11,7 +11,7 @@ from pages.components.display import chart, formulas, numbers, warn_if_stuck
 from pages.components.graph_source import choose_graph
 from pages.components.memory import Kept
 from pages.components.progress import now_and_then, ticker
-from pages.components.sheet import offer, record
+from pages.components.sheet import offer, record, stop
 from pages.components.text import count
 from sparsecore.baselines.paths import BASELINES
 from sparsecore.experiments import scripts
@@ -37,8 +37,7 @@ with st.sidebar:
 with graph_controls:
     graph = choose_graph(seed)
 if isinstance(graph, str) or not (cards or baselines):
-    st.info(graph if isinstance(graph, str) else "Pick a prior or a baseline in the sidebar.")
-    st.stop()
+    stop(graph if isinstance(graph, str) else "Pick a prior or a baseline in the sidebar.")
 drawing, graph_code = graph
 if len(drawing.points) > LIVE_UP_TO_NODES:
     room.take_turn()
@@ -77,8 +76,7 @@ if (
     and any(job not in kept for job in jobs.values())
     and not run.button("Run", type="primary")
 ):
-    st.info("A graph of this size takes more than a few seconds. Press Run; changing any control stops it.")
-    st.stop()
+    stop("A graph of this size takes more than a few seconds. Press Run; changing any control stops it.")
 run.empty()
 
 by_name = {each.short: each for each in jobs}

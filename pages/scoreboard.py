@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.components import controls
 from pages.components.display import chart, numbers
+from pages.components.sheet import stop
 from pages.components.text import count, plain, stop_on_bad_input
 from sparsecore.experiments.reproduce import verdicts
 from sparsecore.experiments.reproduce.published import TABLES
@@ -27,8 +28,7 @@ with stop_on_bad_input():
     results = read_results(Path(folder) if folder else SHIPPED)
 scored = {name: study for name, study in STUDIES.items() if name in results and study.measure}
 if not scored:
-    st.info("These results hold no scored study yet. Run `sparsecore reproduce figure10`, with `--out` set to them.")
-    st.stop()
+    stop("These results hold no scored study yet. Run `sparsecore reproduce figure10`, with `--out` set to them.")
 cells = {name: verdicts.cells(name, results[name]) for name in scored}
 findings = {name: verdicts.findings(name, results[name]) for name in scored}
 

@@ -11,7 +11,7 @@ from pages.components.display import chart, formulas, numbers, with_error
 from pages.components.memory import Kept
 from pages.components.progress import ticker
 from pages.components.section4_controls import pick_clicked_point, read_settings
-from pages.components.sheet import offer, record
+from pages.components.sheet import offer, record, stop
 from pages.components.text import count, kappa, plain
 from sparsecore.experiments import scripts
 from sparsecore.experiments.section4 import LEAST_REACH, TAIL, Study
@@ -28,8 +28,7 @@ st.title("What does each prior do when groups overlap?")
 with st.sidebar:
     settings = read_settings()
 if isinstance(settings, str):
-    st.info(settings)
-    st.stop()
+    stop(settings)
 chosen, structure = settings, settings.structure
 SCP, GCP, MRF, INDEPENDENT = chosen.cards
 names = [structure.labels[i] for i in chosen.variables]

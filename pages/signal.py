@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.components import controls, signal_views
 from pages.components.display import methods_explained
-from pages.components.sheet import offer
+from pages.components.sheet import offer, stop
 from pages.components.structure_source import structure_control
 from pages.components.text import count
 from sparsecore.experiments.problems import Signal
@@ -40,8 +40,7 @@ with st.sidebar:
         scheme = st.radio("Hyperparameters", SCHEMES, key="scheme", captions=SCHEME_NOTES, **controls.LINKED)
     seed = controls.seed()
 if not methods:
-    st.info("Pick a method in the sidebar.")
-    st.stop()
+    stop("Pick a method in the sidebar.")
 
 signal = Signal(structure.groups, n_rows, min(n_active, len(structure.groups)), noise_sd, *broken)
 bench = signal_views.Bench(structure, signal, methods, scheme, seed)

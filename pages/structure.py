@@ -10,7 +10,7 @@ from pages.components import structure_editor as editor
 from pages.components.display import chart, numbers
 from pages.components.memory import Kept
 from pages.components.progress import ticker
-from pages.components.sheet import offer, record
+from pages.components.sheet import offer, record, stop
 from pages.components.structure_source import fits, link_parameters, structure_control
 from pages.components.text import count, plain, share, stop_on_bad_input
 from sparsecore.experiments import scripts
@@ -65,8 +65,7 @@ with picture:
     )
 record("cover", {"smallest": len(best.groups), "greedy": len(greedy.groups)})
 if not priors:
-    st.info("Choose at least one prior that fits this structure in the sidebar.")
-    st.stop()
+    stop("Choose at least one prior that fits this structure in the sidebar.")
 
 heading, control = st.columns(2, vertical_alignment="center")
 heading.subheader("Draws from each prior", anchor=False)

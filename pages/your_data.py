@@ -7,7 +7,7 @@ from pages.components import controls, room
 from pages.components.display import chart, formulas, numbers
 from pages.components.memory import Kept
 from pages.components.progress import ticker
-from pages.components.sheet import offer, record
+from pages.components.sheet import offer, record, stop
 from pages.components.table_source import choose_dataset
 from pages.components.text import count, plain, stop_on_bad_input
 from sparsecore.experiments import own_data, scripts
@@ -30,8 +30,7 @@ st.title("Which of your groups matter?")
 with st.sidebar:
     chosen = choose_dataset()
 if isinstance(chosen, str):
-    st.info(chosen)
-    st.stop()
+    stop(chosen)
 source, dataset = chosen
 with st.sidebar:
     by_title = {card.title: card for card in CARDS.values() if dataset.groups or not card.takes_groups}
@@ -70,8 +69,7 @@ st.markdown(
 job, status = (source, card, tuple(fixed.items()), tuple(always_in), method, effort, seed), st.empty()
 instant = is_live and card.key in ("set-cover", "spike-slab") and effort <= 1
 if job not in kept and not instant and not status.button("Fit", type="primary"):
-    st.info("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
-    st.stop()
+    stop("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
 if job not in kept and not instant:
     room.take_turn()
 status.caption("Fitting… The sampler takes about 15 seconds to compile the first time it is needed.")

@@ -1,6 +1,7 @@
 """What surrounds every page: the toolbar, the lesson in progress, notices about the link, and the exports."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -28,6 +29,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
         prediction = lesson.ask(place, presenting) if place else None
     hidden = place is not None and prediction is None
     sheet = st.session_state["sheet"] = Sheet(hidden=hidden, large=presenting, unfolded=presenting and bool(place))
+    sheet.before_stop = partial(links.report_so_far, asked, notice)
     style = _PRESENTING * presenting + ".st-key-page, .st-key-exports { display: none; }" * hidden
     style += lesson.style(place, presenting) if place else ""
     st.html(f"<style>:root {{}} {style}</style>")

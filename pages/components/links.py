@@ -29,13 +29,13 @@ def button(label: str, to: str, *, primary: bool = False) -> str:
 
 
 def just_opened() -> Asked:
-    """The link's parameters on a visit's first run, before widgets correct them. After that, none."""
-    is_first, st.session_state["opened"] = not st.session_state.get("opened"), True
-    return {key: st.query_params.get_all(key) for key in st.query_params} if is_first else {}
+    """The link's parameters that no run has checked yet, before widgets correct them."""
+    unchecked, st.session_state["unchecked"] = st.session_state.get("unchecked", st.query_params), set()
+    return {key: st.query_params.get_all(key) for key in st.query_params if key in unchecked}
 
 
 def rerun_unchanged() -> None:
-    st.session_state["opened"] = False
+    st.session_state.pop("unchecked", None)
     st.rerun()
 
 
@@ -51,8 +51,19 @@ def report(asked: Asked, place: Any) -> None:
         )
 
 
+def report_so_far(asked: Asked, place: Any) -> None:
+    """For a page that stops early. A parameter whose control it did not reach waits for a later run."""
+    reached = {key: values for key, values in asked.items() if _widget(key) in st.session_state}
+    st.session_state["unchecked"] = asked.keys() - reached.keys()
+    report(reached, place)
+
+
+def _widget(key: str) -> str:
+    return f"{key}:widget" if f"{key}:widget" in st.session_state else key
+
+
 def _followed(key: str, asked: list[str]) -> bool:
-    if (value := st.session_state.get(f"{key}:widget", st.session_state.get(key))) is None:
+    if (value := st.session_state.get(_widget(key))) is None:
         return False
     values, asked = list(value) if isinstance(value, list | tuple) else [value], [each for each in asked if each]
     return len(values) == len(asked) and all(map(_same, asked, values))

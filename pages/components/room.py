@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
+from pages.components.sheet import stop
+
 IS_SHARED = bool(os.environ.get("SPARSECORE_SHARED"))
 MOST_MEGAPIXELS, MOST_SECONDS = 6, 180
 # A run is heavy after this much computing, or after this long, as the sampler computes in other threads.
@@ -84,7 +86,7 @@ def give_way() -> None:
             take_turn()
     elif elapsed > MOST_SECONDS:
         st.error(f"A shared app stops a job after {MOST_SECONDS // 60} minutes. Run this one on your own machine.")
-        st.stop()
+        stop()
     elif time.monotonic() > run.owed_until:
         until = time.monotonic() + _LONGEST_PAUSE
         while _quick or _door.locked():

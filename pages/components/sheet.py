@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NoReturn
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -18,6 +19,7 @@ class Sheet:
     figures: dict[str, tuple[str, go.Figure]] = field(default_factory=dict)
     script: Callable[[], Script] | None = None
     left_behind: list[str] = field(default_factory=list)  # what a link cannot carry
+    before_stop: Callable[[], None] = lambda: None
 
 
 def sheet() -> Sheet:
@@ -32,3 +34,11 @@ def record(name: str, values: float | Mapping[str, float]) -> None:
 
 def offer(script: Callable[[], Script]) -> None:
     sheet().script = script
+
+
+def stop(advice: str = "") -> NoReturn:
+    """End the page early. Streamlit draws nothing after its own stop, so the frame has its say first."""
+    if advice:
+        st.info(advice)
+    sheet().before_stop()
+    st.stop()  # noqa: TID251

@@ -11,7 +11,7 @@ from pages.components import controls
 from pages.components.display import chart, numbers, warn_if_stuck
 from pages.components.memory import Kept
 from pages.components.progress import counted, ticker
-from pages.components.sheet import record
+from pages.components.sheet import record, stop
 from sparsecore.arrays import Tick
 from sparsecore.experiments import scripts
 from sparsecore.experiments.maps import error_map, phase_grid
@@ -58,8 +58,7 @@ class Bench:
     def one_prior(self) -> Card:
         priors = {each.short: each for each in self.methods if isinstance(each, Card)}
         if not priors:
-            st.info("This view needs a Bayesian prior, such as SCP. Pick one in the sidebar.")
-            st.stop()
+            stop("This view needs a Bayesian prior, such as SCP. Pick one in the sidebar.")
         return priors[st.selectbox("Prior", list(priors), key="prior", width=160, **controls.LINKED)]
 
 

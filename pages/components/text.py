@@ -8,6 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from pages.components.sheet import stop
+
 
 def plain(text: object) -> str:
     """Markdown that renders as exactly this text."""
@@ -25,7 +27,7 @@ def stop_on_bad_input(place: Any = st) -> Iterator[None]:
         place.error(plain(error))
         if place is not st:
             st.info("There is nothing to show yet; the message beside the control says why.")
-        st.stop()
+        stop()
 
 
 def kappa(name: str) -> str:

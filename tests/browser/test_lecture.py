@@ -76,3 +76,10 @@ def test_a_shared_app_keeps_an_upload_to_its_visitor(visitor, browser, serve, tm
         other.upload("shop.avi", (data / "video/shop.avi").read_bytes())
         assert "heatmap" in other.figure("scenes")
         other.page.close()
+
+
+def test_the_notice_on_a_mangled_link_clears_the_header(visitor, address):
+    visitor.page.goto(f"{address}/glossary?typo=1")
+    visitor.sees("could not be used")
+    header = visitor.page.get_by_test_id("stHeader").bounding_box()
+    assert visitor.page.get_by_test_id("stAlertContainer").bounding_box()["y"] >= header["y"] + header["height"]

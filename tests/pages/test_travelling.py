@@ -102,6 +102,30 @@ def test_a_mangled_link_opens_on_defaults_with_a_notice(follow, link, named):
     assert app.get("plotly_chart")
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/network?graph=Upload+your+own",
+        "/network?nodes=2000",
+        "/signal?view=EP+step+by+step&methods=Lasso",
+        "/your-data?fitted_prior=Group+counting",
+    ],
+)
+def test_a_page_that_stops_to_ask_for_something_still_gives_the_notice(follow, link):
+    app = follow(f"{link}&seed=-1")
+    assert app.info
+    assert not app.get("plotly_chart")
+    assert [each.value.rpartition(": ")[2] for each in app.warning] == ["seed=-1."]
+
+
+def test_a_parameter_whose_control_was_not_reached_is_judged_when_the_page_runs_on(follow):
+    app = follow("/signal?view=EP+step+by+step&methods=Lasso&typo=1")
+    assert not app.warning
+    app.session_state["methods"] = ["SCP"]
+    assert app.run().warning[0].value.endswith(": typo=1.")
+    assert not any("link" in each.value for each in app.run().warning)
+
+
 def test_a_link_that_spells_out_defaults_gets_no_notice(follow):
     assert not follow("/gallery?prior=Horseshoe&y=2.50&seed=0&present=false&utm_source=mail").warning
 
