@@ -22,7 +22,7 @@ def script_of(topic: Topic) -> str:
 
 
 def around(run_page: Callable[[], None], topic: Topic) -> None:
-    asked, place = links.just_opened(), lesson.place_in(topic.route)
+    asked, place = links.take_unchecked(), lesson.place_in(topic.route)
     presenting = _toolbar(topic, place)
     notice, top = st.empty(), st.container()
     with top:

@@ -28,7 +28,7 @@ def button(label: str, to: str, *, primary: bool = False) -> str:
     return f'<a class="step{" primary" * primary}" href="{html.escape(to)}">{html.escape(label)}</a>'
 
 
-def just_opened() -> Asked:
+def take_unchecked() -> Asked:
     """The link's parameters that no run has checked yet, before widgets correct them."""
     unchecked, st.session_state["unchecked"] = st.session_state.get("unchecked", st.query_params), set()
     return {key: st.query_params.get_all(key) for key in st.query_params if key in unchecked}

@@ -25,9 +25,7 @@ def stop_on_bad_input(place: Any = st) -> Iterator[None]:
         yield
     except ValueError as error:
         place.error(plain(error))
-        if place is not st:
-            st.info("There is nothing to show yet; the message beside the control says why.")
-        stop()
+        stop("" if place is st else "There is nothing to show yet; the message beside the control says why.")
 
 
 def kappa(name: str) -> str:
