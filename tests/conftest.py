@@ -7,9 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 from plotly.io.json import to_json_plotly
+from streamlit.testing.v1 import local_script_runner
 from threadpoolctl import threadpool_limits
 
 from sparsecore.figures.deferred import Deferred
+from tests.links import open_link
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +33,23 @@ def _one_blas_thread():
     # The matrices here are small, and threads only get in each other's way.
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _wait_without_polling(monkeypatch):
+    """AppTest looks at its script every millisecond, which takes Python's lock from the page each time."""
+    poll = local_script_runner.require_widgets_deltas
+
+    def wait(runner, timeout):
+        runner._script_thread.join(timeout)
+        poll(runner, 1)
+
+    monkeypatch.setattr(local_script_runner, "require_widgets_deltas", wait)
+
+
+@pytest.fixture
+def follow():
+    return open_link
 
 
 def as_drawn(value):

@@ -11,4 +11,4 @@ from sparsecore.experiments.course import TOPICS
 
 [topic] = [each for each in TOPICS if each.route == st.session_state["route"]]
 with patch("streamlit.page_link"):
-    frame.around(lambda: runpy.run_path(Path(__file__).parents[2] / frame.script_of(topic)), topic)
+    frame.around(lambda: runpy.run_path(Path(__file__).parents[1] / frame.script_of(topic)), topic)

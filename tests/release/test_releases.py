@@ -1,0 +1,99 @@
+"""What users wrote against a release, or stored with it, still works. ``record.py`` made each folder here."""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+from pages.components.lesson import Place, lessons
+from sparsecore.cli import main
+from tests.links import charts_of, numbers_of, settings_of
+from tests.release.record import X, Y, answers
+
+RELEASES = sorted(each.parent for each in Path(__file__).parent.glob("*/objects.pickle"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def entries(file):
+    return [
+        pytest.param(release, name, entry, id=f"{release.name} {name}")
+        for release in RELEASES
+        for name, entry in json.loads((release / file).read_text("utf-8")).items()
+    ]
+
+
+def assert_holds(found, recorded, tolerance):
+    """Everything that was there still is. A value of None was free to improve."""
+    assert recorded.keys() <= found.keys()
+    for name, value in recorded.items():
+        if value is not None:
+            np.testing.assert_allclose(found[name], value, rtol=tolerance, atol=tolerance / 5, err_msg=name)
+
+
+@pytest.mark.parametrize(("release", "name", "recorded"), entries("answers.json"))
+def test_a_pickle_opens_and_gives_the_same_answers(release, name, recorded):
+    stored = pickle.loads((release / "objects.pickle").read_bytes())[name]
+    assert_holds(answers(stored), recorded, 1e-4)
+    assert_holds(answers(pickle.loads(pickle.dumps(stored))), recorded, 1e-4)
+
+
+@each_release
+def test_a_stored_model_can_be_fitted_again(release):
+    stored = pickle.loads((release / "objects.pickle").read_bytes())["regressor ep"]
+    for model in clone(stored), stored:
+        assert model.fit(X, Y).coef_ == pytest.approx([2, -1, 0, 0], abs=0.4)
+
+
+@pytest.mark.parametrize(("release", "page", "code"), entries("programs.json"))
+def test_a_documented_program_runs(release, page, code):
+    names = {}
+    exec(code, names)
+    name, expected = {
+        "README.md": ("model.group_inclusion_.round()", [0, 1, 0]),
+        "interface.md": ("falling[:, 0]", [0.670, 0.597]),
+        "development.md": ("kept", [2.159]),
+    }[page]
+    assert eval(name, names) == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize(("release", "link", "recorded"), entries("links.json"))
+def test_a_link_means_the_same_and_the_script_that_it_gave_runs(follow, release, link, recorded):
+    app, names = follow(link), {}
+    assert not any("link" in each.value for each in app.warning)
+    settings = settings_of(app)
+    assert {key: value for key, value in recorded["settings"].items() if settings[key] != pytest.approx(value)} == {}
+    assert set(recorded["charts"]) <= set(charts_of(app))
+    assert_holds(numbers_of(app), recorded["numbers"], 0.01)
+    exec(recorded["script"], names)
+    assert_holds(names["numbers"], recorded["prints"], 0.01)
+
+
+@each_release
+def test_a_lecturers_lessons_run_and_their_answers_hold(follow, release, monkeypatch, request):
+    monkeypatch.setenv("SPARSECORE_LESSONS", str(release / "lessons"))
+    lessons.clear()
+    request.addfinalizer(lessons.clear)
+    found, trouble = lessons()
+    assert trouble is None
+    for key in "noise", "explaining-away":
+        for number, step in enumerate(found[key].steps, 1):
+            app = follow(Place(key, found[key], number).link(number, False))
+            next(each for each in app.main.button if each.label == step.answer).click().run()
+            assert "as you predicted" in app.success[0].value
+
+
+@each_release
+def test_a_results_folder_is_shown_and_can_be_added_to(follow, release, tmp_path, monkeypatch):
+    folder = shutil.copytree(release / "results", tmp_path / "results")
+    assert main(["reproduce", "figures7-9", "--out", str(folder)]) == 0
+    before, after = (json.loads((each / "manifest.json").read_bytes()) for each in (release / "results", folder))
+    assert after["studies"]["figure10"] == before["studies"]["figure10"]
+    monkeypatch.setenv("SPARSECORE_RESULTS", str(folder))
+    app = follow("/scoreboard")
+    assert app.code[0].value == "sparsecore reproduce figure10 --runs 2"
+    assert app.get("plotly_chart")
