@@ -9,11 +9,11 @@ from pages.components.progress import ticker
 from pages.components.sheet import offer, record
 from sparsecore.experiments import scripts
 from sparsecore.experiments.recovery import PRIORS, implied_values
-from sparsecore.experiments.reproduce.results import read_results
 from sparsecore.experiments.sequential import FIRST, LAST, POOL, Design, pool_problem
 from sparsecore.figures import scores
 from sparsecore.figures import signal as figures
 from sparsecore.figures.sweep import animated
+from sparsecore.reproduce.results import read_results
 
 
 def take_one() -> None:

@@ -10,11 +10,11 @@ from pages.components import controls
 from pages.components.display import chart, numbers
 from pages.components.sheet import stop
 from pages.components.text import count, plain, stop_on_bad_input
-from sparsecore.experiments.reproduce import verdicts
-from sparsecore.experiments.reproduce.published import TABLES
-from sparsecore.experiments.reproduce.results import SHIPPED, read_results
-from sparsecore.experiments.reproduce.studies import STUDIES
 from sparsecore.figures.reproduced import figures_of
+from sparsecore.reproduce import verdicts
+from sparsecore.reproduce.published import TABLES
+from sparsecore.reproduce.results import SHIPPED, read_results
+from sparsecore.reproduce.studies import STUDIES
 
 MARKS = {
     verdicts.REPRODUCED: ":blue-badge[= reproduced]",

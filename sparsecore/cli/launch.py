@@ -8,9 +8,9 @@ import socket
 from pathlib import Path
 
 from sparsecore.experiments.course import LIVE_ROUTES
-from sparsecore.experiments.reproduce.results import read_results
 from sparsecore.io.lessons import read_lessons
 from sparsecore.io.source import SHARED_MEGABYTES
+from sparsecore.reproduce.results import read_results
 
 DEFAULT_PORT = 8501
 

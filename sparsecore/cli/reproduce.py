@@ -12,11 +12,11 @@ from typing import Any
 from tqdm import tqdm
 
 from sparsecore.cli.output import write_whole
-from sparsecore.experiments.reproduce.inputs import Inputs
-from sparsecore.experiments.reproduce.jobs import Runner, on_cluster
-from sparsecore.experiments.reproduce.protocol import Plan
-from sparsecore.experiments.reproduce.results import files_of, read_manifest, read_results
-from sparsecore.experiments.reproduce.studies import STUDIES
+from sparsecore.reproduce.inputs import Inputs
+from sparsecore.reproduce.jobs import Runner, on_cluster
+from sparsecore.reproduce.protocol import Plan
+from sparsecore.reproduce.results import files_of, read_manifest, read_results
+from sparsecore.reproduce.studies import STUDIES
 
 MOST_RUNS, MOST_JOBS, LARGEST_SEED = 10_000, 256, 900_000
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import plotly.graph_objects as go
 
-from sparsecore.experiments.reproduce.protocol import Study
-from sparsecore.experiments.reproduce.results import Result
-from sparsecore.experiments.reproduce.shrinkage_study import HELD, REACH, papers_studies
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.figures import scores, section4
+from sparsecore.reproduce.protocol import Study
+from sparsecore.reproduce.results import Result
+from sparsecore.reproduce.shrinkage_study import HELD, REACH, papers_studies
 
 
 def figures_of(study: Study, result: Result) -> list[go.Figure]:

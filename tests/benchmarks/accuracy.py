@@ -7,9 +7,9 @@ from skimage.restoration import denoise_wavelet
 
 import sparsecore as sc
 from sparsecore.experiments.denoising import add_noise, attempt, psnr, steps_towards
-from sparsecore.experiments.reproduce.denoising_study import IMAGES
-from sparsecore.experiments.reproduce.inputs import Inputs
 from sparsecore.imaging.denoising import QUALITIES
+from sparsecore.reproduce.denoising_study import IMAGES
+from sparsecore.reproduce.inputs import Inputs
 
 METHODS = {
     "BayesShrink": lambda noisy, sigma: denoise_wavelet(noisy, sigma, rescale_sigma=False),

@@ -6,10 +6,10 @@ import pytest
 from distributed import LocalCluster
 
 from sparsecore.cli import main
-from sparsecore.experiments.reproduce import recovery_studies
-from sparsecore.experiments.reproduce.jobs import Runner
-from sparsecore.experiments.reproduce.results import SHIPPED, read_results
-from sparsecore.experiments.reproduce.verdicts import findings
+from sparsecore.reproduce import recovery_studies
+from sparsecore.reproduce.jobs import Runner
+from sparsecore.reproduce.results import SHIPPED, read_results
+from sparsecore.reproduce.verdicts import findings
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def test_todays_code_gives_the_shipped_numbers(tmp_path):
 
 
 def test_substitutes_are_labelled(tmp_path, monkeypatch):
-    monkeypatch.setattr("sparsecore.experiments.reproduce.inputs._NETWORK_SIZES", {"Small": (24, 2)})
+    monkeypatch.setattr("sparsecore.reproduce.inputs._NETWORK_SIZES", {"Small": (24, 2)})
     assert main(["reproduce", "table1", "--runs", "1", "--substitutes", "--out", str(tmp_path)]) == 0
     result = read_results(tmp_path)["table1"]
     assert result.substitutes
@@ -76,8 +76,8 @@ def test_substitutes_are_labelled(tmp_path, monkeypatch):
 
 
 def test_the_structure_studies_run_and_are_judged(tmp_path, monkeypatch):
-    monkeypatch.setattr("sparsecore.experiments.reproduce.structure_studies.N_TASKS", 60)
-    monkeypatch.setattr("sparsecore.experiments.reproduce.structure_studies._TOY_BETAS", (0.0, 0.01))
+    monkeypatch.setattr("sparsecore.reproduce.structure_studies.N_TASKS", 60)
+    monkeypatch.setattr("sparsecore.reproduce.structure_studies._TOY_BETAS", (0.0, 0.01))
     assert main(["reproduce", "structure-toy", "--runs", "1", "--out", str(tmp_path)]) == 0
     result = read_results(tmp_path)["structure-toy"]
     assert result.scores.groupby("setting")["method"].nunique().tolist() == [4, 4, 4]

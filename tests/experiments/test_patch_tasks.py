@@ -4,9 +4,9 @@ import pywt
 
 from sparsecore.experiments import patch_tasks
 from sparsecore.experiments.many_tasks import MODELS, Learner
-from sparsecore.experiments.reproduce import verdicts
-from sparsecore.experiments.reproduce.results import read_results
 from sparsecore.io import read_image
+from sparsecore.reproduce import verdicts
+from sparsecore.reproduce.results import read_results
 
 
 def test_a_path_holds_the_wavelets_that_cover_its_pixels():

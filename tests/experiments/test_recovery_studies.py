@@ -5,10 +5,10 @@ from sparsecore.experiments.background import foreground_problem, until_still
 from sparsecore.experiments.interface import synthetic_foreground
 from sparsecore.experiments.problems import Signal
 from sparsecore.experiments.recovery import implied_values
-from sparsecore.experiments.reproduce.inputs import Inputs
-from sparsecore.experiments.reproduce.results import read_results
 from sparsecore.experiments.sequential import FIRST, LAST, Design, pool_problem
 from sparsecore.experiments.tuning import EXTRA_SEEDS, METHODS, fit_at, fit_from_truth, tuned_values
+from sparsecore.reproduce.inputs import Inputs
+from sparsecore.reproduce.results import read_results
 
 SCP, SS = METHODS["SCP"], METHODS["SS"]
 

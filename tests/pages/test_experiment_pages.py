@@ -2,8 +2,8 @@ import pytest
 
 from pages.components.ingredients import RIVALS
 from pages.components.signal_views import VIEWS
-from sparsecore.experiments.reproduce.studies import STUDIES
 from sparsecore.experiments.tuning import METHODS
+from sparsecore.reproduce.studies import STUDIES
 
 
 def captions(app):

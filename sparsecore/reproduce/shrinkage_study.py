@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sparsecore.experiments.reproduce.protocol import Outcome, Plan
 from sparsecore.experiments.section4 import KAPPA, Study, nearest
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.priors.base import Card
 from sparsecore.priors.registry import CARDS
+from sparsecore.reproduce.protocol import Outcome, Plan
 from sparsecore.shrinkage.sampling import FULL
 
 HELD, REACH = (1.0, 1.0, 1.0), 20

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sparsecore.experiments.reproduce import verdicts
-from sparsecore.experiments.reproduce.published import TABLES
-from sparsecore.experiments.reproduce.results import Result, read_results
-from sparsecore.experiments.reproduce.studies import STUDIES
+from sparsecore.reproduce import verdicts
+from sparsecore.reproduce.published import TABLES
+from sparsecore.reproduce.results import Result, read_results
+from sparsecore.reproduce.studies import STUDIES
 
 
 @pytest.mark.parametrize(

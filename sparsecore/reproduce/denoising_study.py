@@ -10,9 +10,9 @@ import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.denoising import add_noise, psnr
-from sparsecore.experiments.reproduce.protocol import Outcome, Plan, digest
 from sparsecore.experiments.tree_methods import TREE_METHODS
 from sparsecore.imaging.wavelets import QuadTree
+from sparsecore.reproduce.protocol import Outcome, Plan, digest
 
 SIGMA = 25
 IMAGES = ("House", "Lena", "Peppers", "Boat", "Barbara")

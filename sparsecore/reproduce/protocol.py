@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sparsecore.experiments.reproduce.inputs import Inputs
-from sparsecore.experiments.reproduce.jobs import Runner
 from sparsecore.experiments.tuning import EXTRA_SEEDS
+from sparsecore.reproduce.inputs import Inputs
+from sparsecore.reproduce.jobs import Runner
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from sparsecore.experiments.background import foreground_problem
 from sparsecore.experiments.problems import Problem, chain_problem, network_problem
 from sparsecore.experiments.recovery import PRIORS, Values
 from sparsecore.experiments.reliability import ep_check
-from sparsecore.experiments.reproduce.protocol import Outcome, Plan, digest
 from sparsecore.experiments.tuning import METHODS, fit_at, tuned_values
 from sparsecore.groups import Groups
+from sparsecore.reproduce.protocol import Outcome, Plan, digest
 
 FOREGROUND_ROWS = (600, 900, 1200, 1800, 2400)
 DESIGN_ROWS = range(sequential.FIRST, sequential.LAST + 1, 5)

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from sparsecore.experiments.reproduce import denoising_study, recovery_studies, shrinkage_study, structure_studies
-from sparsecore.experiments.reproduce.inputs import Inputs
-from sparsecore.experiments.reproduce.protocol import Study
+from sparsecore.reproduce import denoising_study, recovery_studies, shrinkage_study, structure_studies
+from sparsecore.reproduce.inputs import Inputs
+from sparsecore.reproduce.protocol import Study
 
 _ERROR = "relative error"
 _TUNED = "Every method is tuned on extra runs, ten in a full study."

@@ -11,10 +11,10 @@ from typing import Any
 
 import pandas as pd
 
-from sparsecore.experiments.reproduce.inputs import SUBSTITUTE
-from sparsecore.experiments.reproduce.jobs import versions
-from sparsecore.experiments.reproduce.protocol import Outcome, Plan, digest
 from sparsecore.io.source import brief
+from sparsecore.reproduce.inputs import SUBSTITUTE
+from sparsecore.reproduce.jobs import versions
+from sparsecore.reproduce.protocol import Outcome, Plan, digest
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -13,7 +13,7 @@ import pandas as pd
 from sparsecore.arrays import Floats
 from sparsecore.experiments.many_tasks import FAMILY, MODELS, STRUCTURED, TOYS, Learner, toy
 from sparsecore.experiments.patch_tasks import RIVALS, Patches
-from sparsecore.experiments.reproduce.protocol import Outcome, Plan, digest
+from sparsecore.reproduce.protocol import Outcome, Plan, digest
 
 N_TASKS = 10_000
 IMAGES = ("Barbara", "House", "Fingerprint", "Lena")

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from sparsecore.experiments.many_tasks import ACTIVE_SET, LASSO_LIKE, MODELS
-from sparsecore.experiments.reproduce.published import TABLES
-from sparsecore.experiments.reproduce.results import Result
-from sparsecore.experiments.reproduce.structure_studies import BY_SIZE, SAMPLING, SLIDES
+from sparsecore.reproduce.published import TABLES
+from sparsecore.reproduce.results import Result
+from sparsecore.reproduce.structure_studies import BY_SIZE, SAMPLING, SLIDES
 
 REPRODUCED, BETTER, NOT_REPRODUCED = "reproduced", "better", "not reproduced"
 STANDARD_ERRORS, SHARE = 2, 0.01
