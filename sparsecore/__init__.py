@@ -1,56 +1,18 @@
-"""Bayesian priors for structured sparsity: see what they do, and fit them to data."""
+"""Bayesian priors for structured sparsity: see what they do, and fit them to data.
 
-from sparsecore.estimators import SparseClassifier, SparseRegressor
-from sparsecore.groups import Groups
-from sparsecore.imaging.denoising import Denoised, denoise
-from sparsecore.priors.ard import ARD, GroupARD
-from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
-from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
-from sparsecore.priors.continuous_set_cover import ContinuousSetCover
-from sparsecore.priors.generalised_beta import GeneralisedBeta
-from sparsecore.priors.group_counting import GroupCounting
-from sparsecore.priors.group_horseshoe import GroupHorseshoe
-from sparsecore.priors.group_lasso import BayesianGroupLasso, BayesianGroupLassoMax
-from sparsecore.priors.group_spike_slab import GroupSpikeSlab, NestedSpikeSlab
-from sparsecore.priors.markov_field import MarkovField
-from sparsecore.priors.normal_gamma import NormalGamma
-from sparsecore.priors.restrained_set_cover import CappedSetCover, SmoothSetCover
-from sparsecore.priors.set_cover import SetCover
-from sparsecore.priors.spike_slab import SpikeSlab
-from sparsecore.priors.student_t import StudentT
-from sparsecore.priors.tree_set_cover import TreeSetCover
-from sparsecore.structure.learning import LearnedStructure, learn_structure
+The public names are listed in ``__init__.pyi``. Each is imported on first use, so that the command starts at once.
+"""
 
-__all__ = [
-    "ARD",
-    "BayesianGroupLasso",
-    "BayesianGroupLassoMax",
-    "CappedSetCover",
-    "ContinuousGroupCounting",
-    "ContinuousMarkovField",
-    "ContinuousSetCover",
-    "Denoised",
-    "GeneralisedBeta",
-    "GroupARD",
-    "GroupCounting",
-    "GroupHorseshoe",
-    "GroupSpikeSlab",
-    "Groups",
-    "LearnedStructure",
-    "MarkovField",
-    "NestedSpikeSlab",
-    "NormalGamma",
-    "SetCover",
-    "SmoothSetCover",
-    "SparseClassifier",
-    "SparseRegressor",
-    "SpikeSlab",
-    "StudentT",
-    "TreeSetCover",
-    "denoise",
-    "learn_structure",
-]
+import pkgutil
 
-# Pickles record this module, so they outlive any move of the files behind it.
-for _name in __all__:
-    globals()[_name].__module__ = __name__
+import lazy_loader
+
+__version__ = "0.1.0"
+
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+__all__ = sorted(set(_names) - {module.name for module in pkgutil.iter_modules(__path__)})
+
+
+def _new(name: str) -> object:
+    """An empty instance of a public class, for pickle to fill. Stored pickles call this, so never rename it."""
+    return object.__new__(__getattr__(name))

@@ -1,16 +1,19 @@
 """Programs are written against these names, so a change here is a broken promise. Only add."""
 
+import copy
 import importlib
 import inspect
 import pickle
+import re
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pytest
 
 import sparsecore as sc
+from sparsecore.priors.registry import CARDS
 
 SAMPLED = "random_state=None, return_error=False"
 SIGNATURES = {
@@ -108,6 +111,43 @@ def test_a_fitted_model_pickles_under_public_names_alone():
     np.testing.assert_array_equal(pickle.loads(stored).predict(X, True), model.predict(X, True))
 
 
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_priors_and_results_pickle_under_public_names_alone(protocol):
+    rng = np.random.default_rng(0)
+    priors = [card.build(sc.Groups([[0, 1], [2]])) for card in CARDS.values()]
+    denoised, learned = sc.denoise(rng.normal(size=(16, 16))), sc.learn_structure(3 * rng.normal(size=(30, 2)))
+    stored = pickle.dumps((priors, denoised, learned), protocol)
+    assert b"sparsecore." not in stored
+    same_priors, same_denoised, same_learned = pickle.loads(stored)
+    assert (same_priors, same_learned.groups) == (priors, learned.groups)
+    np.testing.assert_array_equal(same_denoised.image, denoised.image)
+
+
+@dataclass(frozen=True)
+class SpikeSlab(sc.SpikeSlab):
+    """A user's subclass, which even shares its name with a public class."""
+
+    note: str = ""
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda prior: pickle.loads(pickle.dumps(prior))])
+def test_a_users_subclass_is_copied_as_itself(duplicate):
+    again = duplicate(SpikeSlab(0.2, "mine"))
+    assert (type(again), again.p_on, again.note) == (SpikeSlab, 0.2, "mine")
+
+
+@pytest.mark.parametrize("name", sc.__all__)
+def test_the_source_of_a_public_name_can_be_read(name):
+    assert re.search(rf"^(class|def) {name}\b", inspect.getsource(getattr(sc, name)), re.MULTILINE)
+
+
+def test_inner_packages_are_attributes_after_a_bare_import():
+    packages = ["estimators", "groups", "imaging", "inference", "priors", "structure"]
+    code = f"import sparsecore; print(*(getattr(sparsecore, name).__name__ for name in {packages}))"
+    found = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
+    assert found.split() == [f"sparsecore.{name}" for name in packages]
+
+
 def test_importing_the_package_loads_no_user_interface():
-    code = "import sys, sparsecore; print(sorted({'plotly', 'streamlit'} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+    code = "import sys; from sparsecore import *; print(sorted({'plotly', 'streamlit'} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == "[]"

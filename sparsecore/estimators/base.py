@@ -22,6 +22,7 @@ from sparsecore.inference.posterior import Coefficients, Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.summaries import approximate_draws, spike_and_slab_quantiles
 from sparsecore.inference.support import SupportModel
+from sparsecore.pickling import PickledByPublicName
 from sparsecore.priors.base import Prior, Setting
 from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
 from sparsecore.priors.continuous import ContinuousPrior
@@ -33,7 +34,7 @@ class NoInclusionError(ValueError, AttributeError):
     """An AttributeError too, so that ``hasattr`` can ask."""
 
 
-class SparseEstimator(BaseEstimator):
+class SparseEstimator(PickledByPublicName, BaseEstimator):
     prior_: Prior
     prior: Prior | None
     slab_var: Setting

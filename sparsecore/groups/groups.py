@@ -11,9 +11,11 @@ import networkx as nx
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from sparsecore.pickling import PickledByPublicName
+
 
 @dataclass(frozen=True, init=False, repr=False)
-class Groups:
+class Groups(PickledByPublicName):
     """Named sets of variables, which may overlap.
 
     Give a list of groups or a ``{name: members}`` mapping. Members are all positions (from 0) or all

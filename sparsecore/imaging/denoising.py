@@ -14,6 +14,7 @@ from sparsecore.arrays import Floats
 from sparsecore.imaging.planes import Planes
 from sparsecore.imaging.rules import Rule, SlabRule
 from sparsecore.imaging.wavelets import QuadTree, noise_level
+from sparsecore.pickling import PickledByPublicName
 
 Progress = Callable[[float], object]
 
@@ -36,7 +37,7 @@ QUALITIES = {"fast": _FAST, "best": replace(_FAST, similar_patches=True, second_
 
 
 @dataclass(frozen=True, eq=False)
-class Denoised:
+class Denoised(PickledByPublicName):
     """The denoised image, and the noise's standard deviation in the image's own units."""
 
     image: Floats

@@ -10,6 +10,7 @@ import numpy as np
 
 from sparsecore.arrays import Floats
 from sparsecore.groups import Groups
+from sparsecore.pickling import PickledByPublicName
 
 Setting = float | tuple[float, ...] | Floats | None
 
@@ -57,7 +58,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Prior:
+class Prior(PickledByPublicName):
     """Priors are immutable and compare by value."""
 
     parameters: ClassVar[tuple[Parameter, ...]] = ()

@@ -14,6 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.groups import Groups, Matching, Segments, match
+from sparsecore.pickling import PickledByPublicName
 from sparsecore.structure import active_set, sampling, variational
 from sparsecore.structure.family import Estimate, Family
 from sparsecore.structure.inputs import checked_tasks
@@ -28,7 +29,7 @@ Learner = Callable[[Family, int], Iterator[Estimate]]
 
 
 @dataclass(frozen=True, eq=False)
-class LearnedStructure:
+class LearnedStructure(PickledByPublicName):
     """``weights`` are f(A), which are precisions and infinite for a dropped group. Rank groups by ``signal_var``."""
 
     groups: Groups
