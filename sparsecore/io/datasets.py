@@ -47,8 +47,6 @@ def prepare(
         close = get_close_matches(target, list(table.columns), 1)
         hint = f"did you mean '{brief(close[0])}'" if close else f"did you mean one of {_some(table.columns)}"
         raise ValueError(f"The table has no column '{brief(target)}'; {hint}?")
-    if groups is not None and not groups.by_name:
-        raise ValueError("The groups list positions; in a file they must list column names.")
     notes = []
     if identifiers := [name for name in table if name != target and _identifies(name, table[name])]:
         notes.append(f"Left out as identifiers: {_some(identifiers)}.")
@@ -106,7 +104,7 @@ def _without_gaps(table: pd.DataFrame, target: str | None, missing: str | None, 
     # A made-up response would be learned from, so those rows are always dropped.
     kept = table.dropna(subset=None if missing == "drop" else [target] if target else [])
     notes.append(
-        f"Missing cells {where}: {len(table) - len(kept)} rows dropped, {kept.isna().sum(axis=None)} cells filled."
+        f"Missing cells {where}: {len(table) - len(kept)} rows dropped, {kept.isna().sum().sum()} cells filled."
     )
     if len(kept) < 2:
         raise ValueError("Dropping the rows with missing cells leaves too few; fill them instead.")
@@ -120,6 +118,8 @@ def _matched(
     groups: Groups | None, expanded: dict[str, list[str]], columns: list[str], notes: list[str]
 ) -> Groups | None:
     """The groups with exact column names. A categorical column stands for all its indicators."""
+    if groups is not None and not groups.by_name:
+        raise ValueError("The groups list positions; in a file they must list column names.")
     parts = {loosely(name): each for name, each in expanded.items()}
     given = list(zip(groups.names, groups, strict=True)) if groups else []
     listed = {loosely(member) for _, group in given for member in group}
@@ -153,14 +153,12 @@ class TaskTable:
 
 
 def prepare_tasks(table: pd.DataFrame, groups: Groups | None, *, missing: str | None = None) -> TaskTable:
-    if groups is not None and not groups.by_name:
-        raise ValueError("The groups list positions; in a file they must list column names.")
     left_out = [name for name in table if not is_numeric_dtype(table[name]) or _identifies(name, table[name])]
     notes = [f"Left out as text or identifiers: {_some(left_out)}."] if left_out else []
     numbers = _without_gaps(table.drop(columns=left_out), None, missing, notes)
-    spreads = median_abs_deviation(numbers, scale="normal") if not numbers.empty else np.zeros(0)
-    if not spreads.any():
+    deviations = median_abs_deviation(numbers, scale="normal") if not numbers.empty else np.zeros(0)
+    if not deviations.any():
         raise ValueError("The table needs columns of numbers that vary from row to row.")
     notes.append(f"{len(numbers):,} tasks of {numbers.shape[1]:,} variables, each centred on its median.")
     matched = _matched(groups, {}, list(numbers.columns), notes)
-    return TaskTable(numbers - numbers.median(), matched, float(spreads[spreads > 0].min() ** 2), tuple(notes))
+    return TaskTable(numbers - numbers.median(), matched, float(deviations[deviations > 0].min() ** 2), tuple(notes))

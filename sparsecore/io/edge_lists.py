@@ -12,19 +12,10 @@ from sparsecore.io.source import brief
 _NUMBERS = re.compile(r"\d+ +\d+[ \d.eE+-]*")
 _WHOLE = re.compile(r"(?!0\d)\d{1,18}(\.\d+)?([eE]\+?0?\d)?")
 _END_NAMES = (
-    ("source", "target"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("source", "destination"),
-    ("from", "to"),
-    ("fromnodeid", "tonodeid"),
-    ("sourceid", "targetid"),
-    ("sourcenode", "targetnode"),
-    ("fromnode", "tonode"),
-    ("start", "end"),
-    ("head", "tail"),
-    ("parent", "child"),
+    "source/target src/dst src/dest source/destination from/to fromnodeid/tonodeid sourceid/targetid "
+    "sourcenode/targetnode fromnode/tonode start/end head/tail parent/child"
 )
+_END_PAIRS = [pair.split("/") for pair in _END_NAMES.split()]
 
 
 def parse_edge_list(text: str, header: bool | None) -> tuple[dict[str, str], list[tuple[str, str]], list[str]]:
@@ -46,7 +37,7 @@ def parse_edge_list(text: str, header: bool | None) -> tuple[dict[str, str], lis
     for row in rows:
         if row.cells == heading:
             continue
-        one, other = ends = [row.cells[column] if column < len(row.cells) else "" for column in columns]
+        one, other = ends = [row.cell(column) for column in columns]
         if not all(ends) or any("\n" in end for end in ends):
             raise ValueError(f"Line {row.line} should name two nodes, but reads '{brief(' '.join(row.filled))}'.")
         edges.append((one, other))
@@ -72,7 +63,7 @@ def _split_numbers(row: Row) -> Row:
 def end_columns(row: Row) -> tuple[int, ...] | None:
     """Where a header row names the two ends of an edge."""
     names = row.keywords
-    return next((tuple(map(names.index, pair)) for pair in _END_NAMES if set(pair) <= set(names)), None)
+    return next((tuple(map(names.index, pair)) for pair in _END_PAIRS if set(pair) <= set(names)), None)
 
 
 def _first_edge(rows: list[Row], header: bool | None) -> tuple[int, tuple[int, ...]]:
@@ -85,21 +76,18 @@ def _first_edge(rows: list[Row], header: bool | None) -> tuple[int, tuple[int, .
     used = sorted({column for row in rows[first + 1 :][-50:] or rows for column, cell in enumerate(row.cells) if cell})
     columns = tuple(used[:2]) if len(used) > 1 else (0, 1)
     if header is not None:
-        return first + header, columns
+        return (first + 1 if header else first), columns
     if any(is_number(row.filled[0]) for row in rows[:first]):
         return 0, columns  # not a title but a broken edge, which is reported as such
-    first += max(
-        (k + 1 for k in range(min(5, len(rows) - first - 1)) if _is_heading(rows[first + k :], columns)),
-        default=0,
-    )
-    return first, columns
+    headings = [k for k in range(first, min(first + 5, len(rows) - 1)) if _is_heading(rows[k:], columns)]
+    return (headings[-1] + 1 if headings else first), columns
 
 
 def _is_heading(rows: list[Row], columns: tuple[int, ...]) -> bool:
     """Whether the first of these rows is unlike the edges under it."""
     top, below = rows[0], rows[1:]
     for column, cell in enumerate(top.cells):
-        under = [row.cells[column] for row in below[:200] if column < len(row.cells) and row.cells[column]]
+        under = [row.cell(column) for row in below[:200] if row.cell(column)]
         if cell and under and not is_number(cell) and all(map(is_number, under)):
             return not any(map(is_number, top.cells)) or len(top.filled) != len(below[-1].filled)
     ends = [top.cells[column] for column in columns if column < len(top.cells)]

@@ -26,12 +26,35 @@ Parsed = tuple[dict[Any, str], Iterable[tuple[Any, Any]]]
 
 
 def read_graph(source: Source, *, header: bool | None = None) -> nx.Graph:
-    """An undirected graph from an edge list or CSV, Pajek, GML, GraphML or Matrix Market file.
+    r"""Read an undirected graph from an edge list, CSV, Pajek, GML, GraphML or Matrix Market file.
 
-    The format is told from the content. Nodes are strings: the file's labels, or else its identifiers.
-    Directions, weights, repeats and self-loops are dropped; isolated nodes stay. ``header`` says whether
-    an edge list's first row names its columns, where that cannot be told; ``graph.graph["notes"]``
-    has a sentence for rows taken as a title or a header, and for names that look like one node.
+    The format is told from the content. Directions, weights, repeated edges and self-loops are dropped, and
+    isolated nodes stay.
+
+    Parameters
+    ----------
+    source : path or binary file
+        The file, of at most 25 MB.
+    header : bool, optional
+        Whether an edge list's first row names its columns. It is needed only where that row looks like an edge.
+
+    Returns
+    -------
+    networkx.Graph
+        Its nodes are strings: the file's labels, or else its identifiers. ``graph.graph["notes"]`` has a sentence
+        about any rows that were taken as a title or a header, and about names that look like one node.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be read or has no edges. The message names the cause.
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> from sparsecore.io import read_graph
+    >>> list(read_graph(BytesIO(b"source,target\nann,bo\nbo,cy")).edges)
+    [('ann', 'bo'), ('bo', 'cy')]
     """
     return parse_graph(to_text(read_bytes(source, MAX_GRAPH_MEGABYTES)), header)
 

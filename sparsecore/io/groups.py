@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from pathlib import PurePath
 from typing import Any
 
@@ -15,39 +16,38 @@ from sparsecore.io.rows import Row, split_rows
 from sparsecore.io.source import Source, brief, read_bytes, to_text
 
 KINDS = ("gmt", "table", "json", "graph")
-_GROUP_COLUMNS = {
-    "group",
-    "groups",
-    "groupname",
-    "groupid",
-    "pathway",
-    "set",
-    "geneset",
-    "term",
-    "gsname",
-    "module",
-    "cluster",
-    "block",
-}
-_MEMBER_COLUMNS = {
-    "member",
-    "members",
-    "variable",
-    "feature",
-    "gene",
-    "symbol",
-    "genesymbol",
-    "column",
-    "predictor",
-    "node",
-}
+_GROUP_COLUMN = re.compile("group(s|name|id)?|pathway|(gene)?set|term|gsname|module|cluster|block")
+_MEMBER_COLUMN = re.compile("members?|variable|feature|gene|(gene)?symbol|column|predictor|node")
 
 
 def read_groups(source: Source, *, kind: str | None = None) -> Groups:
-    """Named groups of column names. Only JSON can hold positions instead, as whole numbers from 0.
+    r"""Read groups from a GMT file, a table of two columns, JSON or a graph.
 
-    ``kind`` is "gmt", "table" (a row per group and member), "json" or "graph" (each edge is a group). It is
-    needed only where the file could be read in two ways.
+    Parameters
+    ----------
+    source : path or binary file
+        The file, of at most 25 MB.
+    kind : {"gmt", "table", "json", "graph"}, optional
+        The layout. A "table" has a row for each group and member, and in a "graph" each edge is a group. It is
+        needed only where the file could be read in two ways.
+
+    Returns
+    -------
+    Groups
+        Named groups of column names. Only JSON can hold positions instead, as whole numbers from 0.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be read, or its layout is ambiguous. The message names the cause.
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> from sparsecore.io import read_groups
+    >>> groups = read_groups(BytesIO(b"group,member\nwnt,APC\nwnt,AXIN1\np53,TP53"))
+    >>> groups.names, groups.members
+    (('wnt', 'p53'), (('APC', 'AXIN1'), ('TP53',)))
     """
     if kind not in (None, *KINDS):
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}.")
@@ -92,22 +92,20 @@ def _from_gmt(text: str) -> Groups:
 
 
 def _refuse_repeats(names: list[str]) -> None:
-    seen: set[str] = set()
-    for name in names:
-        if name in seen:
-            raise ValueError(f"Two groups are named '{brief(name)}'; rename one, or merge them.")
-        seen.add(name)
+    if repeated := [name for name, uses in Counter(names).items() if uses > 1]:
+        raise ValueError(f"Two groups are named '{brief(repeated[0])}'; rename one, or merge them.")
 
 
 def _from_table(rows: list[Row], text: str, kind: str | None) -> Groups:
     for index, row in enumerate(rows[:10]):
         group, member = (
-            next((k for k, word in enumerate(row.keywords) if word in known), None)
-            for known in (_GROUP_COLUMNS, _MEMBER_COLUMNS)
+            next((k for k, word in enumerate(row.keywords) if known.fullmatch(word)), None)
+            for known in (_GROUP_COLUMN, _MEMBER_COLUMN)
         )
         filled = [k for k, cell in enumerate(row.cells) if cell]
         if len(filled) == 2 and (group is None) != (member is None):
-            other = sum(filled) - (group if member is None else member)  # type: ignore[operator]
+            # One of two columns is recognised, so the other must hold what is missing.
+            [other] = set(filled) - {group, member}
             group, member = (group, other) if member is None else (other, member)
         if group is not None and member is not None:
             return _collect([each for each in rows[index + 1 :] if each.cells != row.cells], group, member)
@@ -127,7 +125,7 @@ def _from_table(rows: list[Row], text: str, kind: str | None) -> Groups:
 def _collect(rows: list[Row], group: int, member: int) -> Groups:
     members = defaultdict(list)
     for row in rows:
-        name, variable = (row.cells[k] if k < len(row.cells) else "" for k in (group, member))
+        name, variable = row.cell(group), row.cell(member)
         if not name or not variable:
             raise ValueError(
                 f"Line {row.line} should name a group and a member, but reads '{brief(' '.join(row.filled))}'."

@@ -16,20 +16,30 @@ from sparsecore.io.source import Source, brief, read_bytes
 
 MAX_MEGAPIXELS = 60
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".tif": "TIFF", ".tiff": "TIFF"}
-# EXIF orientation: mirror left to right or not, then this many quarter turns anticlockwise.
-_UPRIGHT = {
-    2: (True, 0),
-    3: (False, 2),
-    4: (True, 2),
-    5: (True, 1),
-    6: (False, 3),
-    7: (True, 3),
-    8: (False, 1),
-}
+# To stand an image upright, by its EXIF orientation: mirror it left to right, then turn it anticlockwise.
+_MIRRORED, _QUARTER_TURNS = {2, 4, 5, 7}, {3: 2, 4: 2, 5: 1, 6: 3, 7: 3, 8: 1}
 
 
 def read_image(source: Source, *, megapixels: float = MAX_MEGAPIXELS) -> Floats:
-    """Pixels as (rows, columns) or (rows, columns, channels), in the file's own depth and the right way up."""
+    """Read a PNG, JPEG or TIFF image at its own depth, and the right way up.
+
+    Parameters
+    ----------
+    source : path or binary file
+        The file, of at most 200 MB.
+    megapixels : float, default 60
+        A larger image is refused before it is decoded.
+
+    Returns
+    -------
+    ndarray of shape (rows, columns) or (rows, columns, channels)
+        The pixels in the file's own type, with any alpha channel last. Palette and CMYK images become RGB.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, too large, in another format, or a stack of several images.
+    """
     content = read_bytes(source)
     try:
         with warnings.catch_warnings():
@@ -41,8 +51,7 @@ def read_image(source: Source, *, megapixels: float = MAX_MEGAPIXELS) -> Floats:
         raise ValueError(f"The image is larger than the limit of {megapixels:g} megapixels.") from None
     except Exception as error:  # decoders raise whatever a damaged file makes them trip over
         raise ValueError(f"The image cannot be read: {brief(error)}.") from None
-    mirrored, turns = _UPRIGHT.get(orientation, (False, 0))
-    upright = np.rot90(pixels[:, ::-1] if mirrored else pixels, turns)
+    upright = np.rot90(pixels[:, ::-1] if orientation in _MIRRORED else pixels, _QUARTER_TURNS.get(orientation, 0))
     return np.array(upright, dtype=upright.dtype.newbyteorder("="), order="C")
 
 
@@ -69,10 +78,8 @@ def _decode_tiff(content: bytes, megapixels: float) -> tuple[Floats, int]:
         _check_size(megapixels, page.imagelength, page.imagewidth)
         if tiff.series[0].shape != page.shape or page.samplesperpixel > 4 or page.imagedepth > 1:
             raise ValueError("it is a stack of several images, so save the one you want on its own")
-        if (
-            page.photometric not in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
-            or page.bitspersample < 8
-        ):
+        is_plain = page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
+        if not is_plain or page.bitspersample < 8:
             return _decode(content, megapixels)
         pixels = page.asarray()
         return np.moveaxis(pixels, 0, 2) if page.axes == "SYX" else pixels, page.tags.valueof("Orientation", 1)
@@ -104,11 +111,6 @@ def encode_image(image: Floats, name: str) -> bytes:
         Image.fromarray(image).save(buffer, "JPEG", quality=95, subsampling=0)
     else:
         channels = image.shape[2] if image.ndim == 3 else 1
-        tifffile.imwrite(
-            buffer,
-            image,
-            photometric="rgb" if channels >= 3 else "minisblack",
-            extrasamples=["unassalpha"] if channels in (2, 4) else None,
-            compression="zlib",
-        )
+        photometric, alpha = "rgb" if channels >= 3 else "minisblack", ["unassalpha"] if channels in (2, 4) else None
+        tifffile.imwrite(buffer, image, photometric=photometric, extrasamples=alpha, compression="zlib")
     return buffer.getvalue()

@@ -12,26 +12,8 @@ from typing import NamedTuple
 
 from sparsecore.io.source import brief
 
-MISSING = {
-    "",
-    "-",
-    "–",
-    ".",
-    "?",
-    "na",
-    "n/a",
-    "nan",
-    "null",
-    "none",
-    "inf",
-    "-inf",
-    "#n/a",
-    "#div/0!",
-    "#value!",
-    "#ref!",
-    "#num!",
-    "#name?",
-}
+_SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+MISSING = {"", "-", "–", ".", "?", "na", "n/a", "nan", "null", "none", "inf", "-inf"} | _SPREADSHEET_ERRORS
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -42,6 +24,10 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    def cell(self, column: int) -> str:
+        """Empty beyond the end of a short row."""
+        return self.cells[column] if column < len(self.cells) else ""
 
     @property
     def keywords(self) -> list[str]:

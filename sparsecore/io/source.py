@@ -6,12 +6,13 @@ import os
 import unicodedata
 from typing import BinaryIO
 
-from bs4 import UnicodeDammit
+import charset_normalizer
 
 Source = str | os.PathLike[str] | BinaryIO
 
 MAX_MEGABYTES = 200
 SHARED_MEGABYTES = 20  # for an upload to an app that many people use
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_bytes(source: Source, megabytes: int = MAX_MEGABYTES) -> bytes:
@@ -33,8 +34,12 @@ def read_bytes(source: Source, megabytes: int = MAX_MEGABYTES) -> bytes:
 
 def to_text(content: bytes) -> str:
     """The encoding that a byte-order mark names, else UTF-8, else Windows-1252."""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or "\0" in text:
+    # Guessing from the look of the text misreads short files. With a sample of one byte and no limit on oddness,
+    # the library takes the first of these encodings that decodes the whole file.
+    found = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=1, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if found is None or "\0" in (text := str(found)):
         raise ValueError("The file is not plain text; unpack it if it is compressed, or save it as UTF-8 text.")
     # macOS and Windows store accented letters differently.
     return unicodedata.normalize("NFC", text)

@@ -22,10 +22,35 @@ CLASS_COLUMN = "class"
 def read_table(
     source: Source, *, transpose: bool = False, classes: Source | None = None, decimal: str | None = None
 ) -> pd.DataFrame:
-    """One row per sample. Numeric columns are floats, others are text, and missing cells are NaN.
+    r"""Read a table of samples from a CSV, TSV, xlsx or GCT file.
 
-    ``transpose`` is for samples in columns, which a GCT file always has. ``classes`` is a CLS file, added as
-    the column "class". ``decimal`` is "." or ",", and is needed only where the cells could mean either.
+    Parameters
+    ----------
+    source : path or binary file
+        The file, of at most 100 MB. Its delimiter and encoding are worked out from its content.
+    transpose : bool, default False
+        Whether the samples are in columns. In a GCT file they always are.
+    classes : path or binary file, optional
+        A CLS file, whose labels are added as the column "class".
+    decimal : {".", ","}, optional
+        The decimal mark. It is needed only where the cells could mean either, as 1,234 could.
+
+    Returns
+    -------
+    DataFrame
+        One row per sample. Numeric columns are floats, the others are text, and missing cells are NaN.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be read, or could be read in two ways. The message names the line or the cell.
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> from sparsecore.io import read_table
+    >>> read_table(BytesIO(b"dose;arm\n1,5;a\n2,0;b")).to_dict("list")
+    {'dose': [1.5, 2.0], 'arm': ['a', 'b']}
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
@@ -52,10 +77,8 @@ def read_table(
 
 def _sheet_rows(content: bytes) -> list[Row]:
     try:
-        if (
-            sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            > 5 * MAX_TABLE_MEGABYTES * 2**20
-        ):
+        unpacked = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        if unpacked > 5 * MAX_TABLE_MEGABYTES * 2**20:
             raise ValueError(f"it unpacks to more than {5 * MAX_TABLE_MEGABYTES} MB")
         sheets = {}
         for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
@@ -96,9 +119,8 @@ def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
     first = next((k for k, row in enumerate(rows) if len(row.filled) >= max(2, widest - 1)), len(rows))
     if len(rows) - first < 2:
         raise ValueError("The table needs a header row and at least one row of data, in two or more columns.")
-    if any(is_number(cell) for row in rows[:first] for cell in row.filled[1:]) or all(
-        map(is_number, rows[first].filled)
-    ):
+    data_above = any(is_number(cell) for row in rows[:first] for cell in row.filled[1:])
+    if data_above or all(map(is_number, rows[first].filled)):
         raise ValueError("The table should start with a row that names every column; add or complete it.")
     header, body = rows[first].cells, [row for row in rows[first + 1 :] if row.cells != rows[first].cells]
     if all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
@@ -107,11 +129,8 @@ def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
     for row in body:
         if len(row.cells) < width or any(row.cells[width:]):
             raise ValueError(f"Line {row.line} has {len(row.cells)} cells, but the header has {width}.")
-    if not body or (
-        body[-1].filled[0].lower() in ("total", "sum", "mean", "average")
-        and len(body) > 2
-        and body[-2].filled[0] != body[-1].filled[0]
-    ):
+    has_own_label = len(body) > 2 and body[-2].filled[0] != body[-1].filled[0]
+    if not body or (has_own_label and body[-1].filled[0].lower() in ("total", "sum", "mean", "average")):
         raise ValueError("The table has no data, or ends in a summary row; it should hold only the samples.")
     kept = [k for k in range(width) if header[k] or any(row.cells[k] for row in body)]
     return [header[k] for k in kept], [Row(row.line, [row.cells[k] for k in kept]) for row in body]
@@ -135,9 +154,8 @@ def _typed(names: list[str], cells: np.ndarray, places: list[str], mark: str) ->
             for value, text in zip(values, texts, strict=True)
         ]
         columns.append(np.where(gaps, np.nan, texts) if words else np.array(values))
-    return pd.DataFrame(dict(enumerate(columns))).set_axis(
-        [name or f"unnamed {k}" for k, name in enumerate(names, 1)], axis=1
-    )
+    labels = [name or f"unnamed {k}" for k, name in enumerate(names, 1)]
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(labels, axis=1)
 
 
 def _read_classes(source: Source, n_samples: int) -> list[str]:
