@@ -1,16 +1,22 @@
 """Bayesian priors for structured sparsity: see what they do, and fit them to data.
 
-The public names are listed in ``__init__.pyi``. Each is imported on first use, so that the command starts at once.
+The public names are listed in ``__init__.pyi``, and each is imported on first use. Importing the package itself
+loads nothing, so the command starts at once and can answer Ctrl-C from its first moment.
 """
-
-import pkgutil
-
-import lazy_loader
 
 __version__ = "0.1.0"
 
-__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
-__all__ = sorted(set(_names) - {module.name for module in pkgutil.iter_modules(__path__)})
+
+def __getattr__(name: str) -> object:
+    from sparsecore.exports import PUBLIC_NAMES, load
+
+    return PUBLIC_NAMES if name == "__all__" else load(name)
+
+
+def __dir__() -> list[str]:
+    from sparsecore.exports import PUBLIC_NAMES
+
+    return [*PUBLIC_NAMES, *globals()]
 
 
 def _new(name: str) -> object:

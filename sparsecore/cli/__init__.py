@@ -1,32 +1,15 @@
 """The ``sparsecore`` command."""
 
-from __future__ import annotations
-
-import argparse
 import sys
-from collections.abc import Sequence
-from importlib.metadata import version
-from typing import NoReturn
-
-from sparsecore.cli import denoise, fit, launch, reproduce
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message}; see '{self.prog} --help'.")
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    parser = _Parser(prog="sparsecore", description="Structured sparsity priors. With no command, starts the app.")
-    parser.add_argument("--version", action="version", version=f"sparsecore {version('sparsecore')}")
-    launch.configure(parser)
-    commands = parser.add_subparsers(title="commands")
-    fit.configure(commands.add_parser("fit", help="fit a table, with groups of its columns"))
-    denoise.configure(commands.add_parser("denoise", help="remove noise from an image"))
-    reproduce.configure(commands.add_parser("reproduce", help="run the papers' experiments"))
+def main(argv: list[str] | None = None) -> int:
+    """Run the command, and return its exit status: 0, 2 for bad input, or 130 after Ctrl-C."""
     try:
-        arguments = parser.parse_args(argv)
-        arguments.run(arguments)
+        # Imported here, so that Ctrl-C during any import is caught below.
+        from sparsecore.cli.dispatch import dispatch
+
+        dispatch(sys.argv[1:] if argv is None else argv)
     except ValueError as error:
         print(f"sparsecore: {error}", file=sys.stderr)
         return 2

@@ -3,21 +3,10 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 
 from sparsecore.cli.output import progress_bar, write_whole
-from sparsecore.imaging.denoising import QUALITIES, denoise
+from sparsecore.imaging.denoising import denoise
 from sparsecore.io.images import encode_image, output_format, read_image
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="IN", type=Path, help="a PNG, JPEG or TIFF image")
-    parser.add_argument("target", metavar="OUT", type=Path, help="where to write; the ending picks the format")
-    parser.add_argument(
-        "--sigma", type=float, metavar="S", help="the noise level in pixel values (default: estimate it)"
-    )
-    parser.add_argument("--quality", choices=list(QUALITIES), default="fast", help="default: fast")
-    parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -7,20 +7,14 @@ import os
 import socket
 from pathlib import Path
 
+from streamlit.web import cli
+
+from sparsecore.cli.arguments import DEFAULT_PORT
+from sparsecore.cli.dispatch import ctrl_c_exits_at_once
 from sparsecore.experiments.course import LIVE_ROUTES
 from sparsecore.io.lessons import read_lessons
 from sparsecore.io.source import SHARED_MEGABYTES
 from sparsecore.reproduce.results import read_results
-
-DEFAULT_PORT = 8501
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, metavar="N", help=f"the port (default: the first free from {DEFAULT_PORT})")
-    parser.add_argument("--share", action="store_true", help="let other machines connect; there is no login")
-    parser.add_argument("--results", type=Path, metavar="DIR", help="show this run of 'reproduce' on the scoreboard")
-    parser.add_argument("--lessons", type=Path, metavar="DIR", help="add the lessons in this folder")
-    parser.set_defaults(run=run)
 
 
 def app_script() -> Path:
@@ -31,8 +25,6 @@ def app_script() -> Path:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from streamlit.web import cli
-
     if arguments.results:
         if not read_results(arguments.results):
             raise ValueError(f"{arguments.results} holds no results; 'sparsecore reproduce --out' writes them.")
@@ -48,11 +40,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.share:
         options += ["--server.allowedHosts=*", f"--server.maxUploadSize={SHARED_MEGABYTES}"]
         os.environ["SPARSECORE_SHARED"] = "1"
-        print(
-            f"Anyone who can reach http://{socket.gethostname()}:{port} can use it; there is no login.",
-            flush=True,
-        )
-    cli.main(["run", str(app_script()), *options], prog_name="streamlit", standalone_mode=False)
+        print(f"Anyone who can reach http://{socket.gethostname()}:{port} can use it; there is no login.", flush=True)
+    # Streamlit imports the app before its server takes over Ctrl-C.
+    with ctrl_c_exits_at_once():
+        cli.main(["run", str(app_script()), *options], prog_name="streamlit", standalone_mode=False)
 
 
 def _free_port(address: str, wanted: int | None) -> int:

@@ -16,6 +16,13 @@ def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
         yield lambda done: bar.update(round(100 * done) - bar.n)
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ValueError(f"Cannot make the folder {path}: {error.strerror}.") from None
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Replace the file in one step, so that a failure leaves what was there."""
     partial = path.with_name(f".{path.name}.part")

@@ -1,4 +1,4 @@
-"""Run independent jobs through joblib, and note each result so that an interrupted run can be taken up."""
+"""Run independent jobs here or on a cluster, and note each result so that an interrupted run can be taken up."""
 
 from __future__ import annotations
 
@@ -8,27 +8,31 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
+from operator import call
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 import sparsecore
 
-LIBRARIES = ("sparsecore", "numpy", "scipy", "scikit-learn", "numba", "networkx", "pywavelets", "joblib", "cobyqa")
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "networkx", "pywavelets", "joblib", "cobyqa")
 JOURNAL = "progress.sqlite"
+_PATIENCE = 10  # seconds, for a cluster to answer
 
 # A job is a function with its arguments bound, and returns what JSON can hold. Its key names all that it depends on.
 Jobs = Mapping[tuple[Any, ...], Callable[[], Any]]
+# Runs functions of no arguments, and yields their results in any order.
+Work = Callable[[list[Callable[[], Any]]], Iterable[Any]]
 # Takes results as they come, a label, how many are done already and the total.
 Track = Callable[[Iterable[Any], str, int, int], Iterable[Any]]
 
 
 def versions() -> dict[str, str]:
-    return {name: version(name) for name in LIBRARIES}
+    return {"sparsecore": sparsecore.__version__} | {name: version(name) for name in LIBRARIES}
 
 
 @cache
@@ -38,10 +42,16 @@ def code_digest() -> str:
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + repr(versions()).encode()).hexdigest()[:16]
 
 
+def in_processes(n_jobs: int) -> Work:
+    return lambda calls: Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(map(delayed(call), calls))
+
+
 @dataclass(frozen=True)
 class Runner:
+    """Gives each job's result by its key, from the folder's journal if it is there, or else by doing the work."""
+
     folder: Path
-    n_jobs: int = 1
+    work: Work = lambda calls: map(call, calls)
     track: Track = lambda results, *_: results
 
     def __call__(self, label: str, jobs: Jobs) -> dict[tuple[Any, ...], Any]:
@@ -52,8 +62,7 @@ class Runner:
                 journal.execute("CREATE TABLE IF NOT EXISTS done (name TEXT PRIMARY KEY, result TEXT)")
                 done = dict(journal.execute("SELECT name, result FROM done"))
                 left = [key for key in jobs if names[key] not in done]
-                parallel = Parallel(self.n_jobs, return_as="generator_unordered", batch_size=1)
-                results = parallel(delayed(_run)(names[key], jobs[key]) for key in left)
+                results = self.work([partial(_run, names[key], jobs[key]) for key in left])
                 for name, result in self.track(results, label, len(jobs) - len(left), len(jobs)):
                     journal.execute("REPLACE INTO done VALUES (?, ?)", (name, result))
                     done[name] = result
@@ -69,22 +78,20 @@ def _run(name: str, job: Callable[[], Any]) -> tuple[str, str]:
 
 
 @contextmanager
-def on_cluster(address: str) -> Iterator[None]:
-    """Send joblib's work to a Dask scheduler."""
+def on_cluster(address: str) -> Iterator[Work]:
+    """Send the work to a Dask scheduler."""
     try:
-        from distributed import Client
-        from joblib._dask import DaskDistributedBackend
+        from distributed import Client, as_completed
     except ImportError:
         raise ValueError("--scheduler needs Dask; install sparsecore with its extra, as 'sparsecore[dask]'.") from None
-
-    class Backend(DaskDistributedBackend):
-        def effective_n_jobs(self, n_jobs: int) -> int:
-            # Told that the cluster has one thread, joblib would do the work here instead.
-            return max(2, super().effective_n_jobs(n_jobs))
-
     try:
-        client = Client(address, timeout=10)
+        client = Client(address, timeout=_PATIENCE)
     except (OSError, ValueError):
         raise ValueError(f"No Dask scheduler answers at {address}.") from None
-    with client, parallel_config(backend=Backend(client=client)):
-        yield
+    with client:
+        try:
+            # A task wakes a cluster that starts its workers on demand.
+            client.submit(int).result(timeout=None if client.nthreads() else _PATIENCE)
+        except TimeoutError:
+            raise ValueError(f"The Dask scheduler at {address} has no workers; start some.") from None
+        yield lambda calls: (future.result() for future in as_completed(client.map(call, calls, pure=False)))

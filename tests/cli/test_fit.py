@@ -13,7 +13,7 @@ def table(tmp_path, monkeypatch):
     frame = pd.DataFrame(rng.normal(size=(80, 5)), columns=["a", "b", "c", "d", "=1+1"])
     frame["y"] = 2 * frame.a - frame.b + rng.normal(size=80)
     frame.to_csv("data.csv", sep=";", decimal=",")
-    (tmp_path / "groups.csv").write_text("group,member\nab,a\nab,b\n@cd,c\n@cd,d\n")
+    (tmp_path / "groups.csv").write_text("group,member\nab,a\nab,b\n@cd,c\n@cd,d\n", "utf-8")
     return frame
 
 

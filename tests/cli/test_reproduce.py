@@ -30,12 +30,19 @@ def test_any_number_of_jobs_and_a_cluster_give_the_same_files(alone, tmp_path):
     for name in ("figure11.csv", "manifest.json", "figure11.html"):
         assert len({(each / name).read_bytes() for each in (alone, *tmp_path.iterdir())}) == 1
 
-    entry = json.loads((alone / "manifest.json").read_text())["studies"]["figure11"]
+    entry = json.loads((alone / "manifest.json").read_text("utf-8"))["studies"]["figure11"]
     assert entry["seeds"] == {"scored": [0], "tuning": [1_000_000]}
     assert {"python", "sparsecore", "numpy"} <= set(entry["versions"])
-    page = (alone / "figure11.html").read_text()
+    page = (alone / "figure11.html").read_text("utf-8")
     assert "Plotly.newPlot" in page
     assert not re.search(r"<(script|link)[^>]* (src|href)=", page)
+
+
+def test_a_cluster_with_no_workers_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sparsecore.reproduce.jobs._PATIENCE", 3)
+    with LocalCluster(n_workers=0, protocol="tcp", host="127.0.0.1", dashboard_address=None) as cluster:
+        assert main(["reproduce", "figure10", "--out", str(tmp_path), "--scheduler", cluster.scheduler_address]) == 2
+    assert "has no workers" in capsys.readouterr().err
 
 
 def test_an_interrupted_run_is_taken_up_where_it_stopped(tmp_path):
@@ -60,7 +67,7 @@ def test_todays_code_gives_the_shipped_numbers(tmp_path):
     shipped = read_results()
     for part, table in read_results(tmp_path)["figures7-9"].tables.items():
         pd.testing.assert_frame_equal(table, shipped["figures7-9"].tables[part], atol=1e-4)
-    tuned = json.loads((SHIPPED / "manifest.json").read_text())["studies"]["figure10"]["tuned"]["Chain"]
+    tuned = json.loads((SHIPPED / "manifest.json").read_text("utf-8"))["studies"]["figure10"]["tuned"]["Chain"]
     again = pd.DataFrame(recovery_studies._scores(recovery_studies._CHAIN, tuned, 0))
     assert again["score"].tolist() == pytest.approx(shipped["figure10"].scores.query("seed == 0")["score"], abs=2e-3)
 
@@ -72,7 +79,7 @@ def test_substitutes_are_labelled(tmp_path, monkeypatch):
     assert result.substitutes
     assert result.command.endswith("--substitutes")
     assert set(result.scores["setting"]) == {"Scale-free 24 (substitute)"}
-    assert "not on the paper's data" in (tmp_path / "table1.html").read_text()
+    assert "not on the paper's data" in (tmp_path / "table1.html").read_text("utf-8")
 
 
 def test_the_structure_studies_run_and_are_judged(tmp_path, monkeypatch):
@@ -100,18 +107,18 @@ def test_what_is_wrong_is_said_before_any_work(arguments, manifest, cause, tmp_p
     monkeypatch.delenv("SPARSECORE_DATA", raising=False)
     monkeypatch.setenv("SPARSECORE_CACHE", str(tmp_path / "cache"))
     if manifest:
-        (tmp_path / "manifest.json").write_text(manifest)
+        (tmp_path / "manifest.json").write_text(manifest, "utf-8")
     assert main(["reproduce", *arguments.split(), "--out", str(tmp_path)]) == 2
     [message] = capsys.readouterr().err.splitlines()
     assert cause in message
-    assert [each.read_text() for each in tmp_path.iterdir()] == [manifest] * bool(manifest)
+    assert [each.read_text("utf-8") for each in tmp_path.iterdir()] == ([manifest] if manifest else [])
 
 
 def test_a_folder_in_format_1_opens(tmp_path):
     entry = {"command": "c", "runs": 1, "substitutes": False, "tables": {"": ["setting", "seed", "method", "score"]}}
-    (tmp_path / "manifest.json").write_text(json.dumps({"format": 1, "studies": {"table2": entry}}))
-    (tmp_path / "table2.csv").write_text("setting,seed,method,score\nHouse,0,SCP,28.9\n")
+    (tmp_path / "manifest.json").write_text(json.dumps({"format": 1, "studies": {"table2": entry}}), "utf-8")
+    (tmp_path / "table2.csv").write_text("setting,seed,method,score\nHouse,0,SCP,28.9\n", "utf-8")
     assert read_results(tmp_path)["table2"].scores["score"].tolist() == [28.9]
-    (tmp_path / "table2.csv").write_text("setting;seed;method;score\nHouse;0;SCP;28,9\n")
+    (tmp_path / "table2.csv").write_text("setting;seed;method;score\nHouse;0;SCP;28,9\n", "utf-8")
     with pytest.raises(ValueError, match=r"columns of table2\.csv have been changed"):
         read_results(tmp_path)

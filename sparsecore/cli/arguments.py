@@ -1,0 +1,77 @@
+"""The command line's grammar. It imports little, so that help and complaints about usage come at once."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from sparsecore import __version__
+
+DEFAULT_PORT = 8501
+# The modules that define these take seconds to import. A test keeps the two in step.
+METHODS = ("auto", "ep", "amp", "gibbs", "exact")
+KINDS = ("gmt", "table", "json", "graph")
+QUALITIES = ("fast", "best")
+STUDIES = ("figures7-9", "figure10", "figure11", "table1", "figure12", "table2", "structure-toy", "structure-images")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message}; see '{self.prog} --help'.")
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    """``command`` in the result names the module beside this one that does the work, and is None for the app."""
+    parser = _Parser(prog="sparsecore", description="Structured sparsity priors. With no command, starts the app.")
+    add = parser.add_argument
+    add("--version", action="version", version=f"sparsecore {__version__}")
+    add("--port", type=int, metavar="N", help=f"the port (default: the first free from {DEFAULT_PORT})")
+    add("--share", action="store_true", help="let other machines connect; there is no login")
+    add("--results", type=Path, metavar="DIR", help="show this run of 'reproduce' on the scoreboard")
+    add("--lessons", type=Path, metavar="DIR", help="add the lessons in this folder")
+    commands = parser.add_subparsers(title="commands", dest="command")
+    fit = commands.add_parser("fit", help="fit a table, with groups of its columns")
+    if "fit" in argv:  # listing the priors loads SciPy, which no other help should wait for
+        _fit(fit)
+    _denoise(commands.add_parser("denoise", help="remove noise from an image"))
+    _reproduce(commands.add_parser("reproduce", help="run the papers' experiments"))
+    return parser.parse_args(argv)
+
+
+def _fit(parser: argparse.ArgumentParser) -> None:
+    from sparsecore.priors.registry import CARDS
+
+    add = parser.add_argument
+    add("data", metavar="DATA", type=Path, help="a CSV, TSV, xlsx or GCT table")
+    add("--target", required=True, metavar="COLUMN", help="what to predict: numbers, or two classes")
+    add("--groups", metavar="FILE", type=Path, help="GMT, a two-column table, JSON or a graph")
+    add("--out", required=True, metavar="DIR", type=Path, help="gets coefficients.csv and groups.csv")
+    add("--prior", choices=CARDS, metavar="NAME", help=f"{', '.join(CARDS)} (default: set-cover, given groups)")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add("--method", choices=METHODS, default="auto", help="default: auto")
+    add("--effort", type=float, default=1.0, metavar="X", help="multiplies the sampler's work (default: 1)")
+    add("--always-in", action="append", default=[], metavar="COLUMN", help="a covariate to keep; may be repeated")
+    add("--classes", metavar="FILE", type=Path, help="a CLS file, whose labels become the column 'class'")
+    add("--transpose", action="store_true", help="the samples are in columns")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where the file could mean either")
+    add("--groups-kind", choices=KINDS, help="the layout of the groups file, where it is ambiguous")
+    add("--log2", action="store_true", help="take log2 of every numeric predictor")
+    add("--missing", choices=["drop", "fill"], help="drop rows with gaps, or fill them with the column's median")
+
+
+def _denoise(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="IN", type=Path, help="a PNG, JPEG or TIFF image")
+    add("target", metavar="OUT", type=Path, help="where to write; the ending picks the format")
+    add("--sigma", type=float, metavar="S", help="the noise level in pixel values (default: estimate it)")
+    add("--quality", choices=QUALITIES, default="fast", help="default: fast")
+
+
+def _reproduce(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", choices=[*STUDIES, "all"], help=f"{', '.join(STUDIES)} or all")
+    add("--runs", type=int, metavar="N", help="scored runs (default: each study's own)")
+    add("--jobs", type=int, default=1, metavar="N", help="processes; the numbers do not depend on it")
+    add("--out", type=Path, default=Path("results"), metavar="DIR", help="default: results")
+    add("--seed", type=int, default=0, metavar="N", help="the first run's seed (default: 0)")
+    add("--substitutes", action="store_true", help="use built-in data in place of the papers'")
+    add("--scheduler", metavar="ADDRESS", help="send the runs to this Dask scheduler")
