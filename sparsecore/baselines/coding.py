@@ -1,4 +1,11 @@
-"""Coding complexity regularisation (CCR), by the greedy search of Huang, Zhang and Metaxas (2011)."""
+"""Coding complexity regularisation (CCR), by the greedy search of Huang, Zhang and Metaxas (2011).
+
+A support that is a union of blocks costs its size, plus log2(number of blocks) for each block used. Each step adds
+the block with the largest ratio of (fall in squared error) / (added cost), and refits by least squares.
+
+With r the residual, and Z a block's columns less their projection on the support, the fall is rᵀZ (ZᵀZ)⁻¹ Zᵀr. Both
+Zᵀr and the Gram matrix ZᵀZ are updated as columns are added, so no block is ever refitted from the start.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +31,7 @@ class _GrowingFit:
         self.basis, self.triangle = np.empty((min(X.shape), len(y))), np.zeros((min(X.shape),) * 2)
         self.lengths = np.sqrt(np.einsum("ij,ij->j", X, X, dtype=float))
         self.lengths[self.lengths == 0] = 1
-        self.pull = y @ X / self.lengths
+        self.correlations = y @ X / self.lengths  # of each unit column with the residual
         # Blocks of one size are solved together: which they are, their members, and their Gram matrices.
         self.batches: list[tuple[Indices, Indices, Floats]] = []
         unit = np.divide(X.T, self.lengths[:, None], order="C")
@@ -36,27 +43,28 @@ class _GrowingFit:
             self.batches.append((which, members, gram + _NEGLIGIBLE * np.eye(size)))
         self.unit = unit
 
-    def falls(self) -> Floats:
+    def error_falls(self) -> Floats:
         """How far each block would lower the squared error, after refitting."""
-        falls = np.empty(self.n_blocks)
+        error_falls = np.empty(self.n_blocks)
         for which, members, gram in self.batches:
-            pull = self.pull[members]
-            falls[which] = np.einsum("bk,bk->b", pull, np.linalg.solve(gram, pull[..., None])[..., 0])
-        return falls
+            own = self.correlations[members]
+            error_falls[which] = np.einsum("bk,bk->b", own, np.linalg.solve(gram, own[..., None])[..., 0])
+        return error_falls
 
     def add(self, columns: Indices) -> None:
+        """Extend the factorisation by Gram–Schmidt, skipping any column that the support already spans."""
         first = len(self.columns)
         for column in columns.tolist():
-            count, left = len(self.columns), self.unit[column]
-            shares = self.basis[:count] @ left
-            left = left - shares @ self.basis[:count]
-            if left @ left > _NEGLIGIBLE and count < len(self.basis):
-                self.triangle[: count + 1, count] = *shares, np.sqrt(left @ left)
-                self.basis[count] = left / self.triangle[count, count]
+            count, remainder = len(self.columns), self.unit[column]
+            projection = self.basis[:count] @ remainder
+            remainder = remainder - projection @ self.basis[:count]
+            if remainder @ remainder > _NEGLIGIBLE and count < len(self.basis):
+                self.triangle[: count + 1, count] = *projection, np.sqrt(remainder @ remainder)
+                self.basis[count] = remainder / self.triangle[count, count]
                 self.columns.append(column)
         added = self.basis[first : len(self.columns)]
         overlaps = self.unit @ added.T
-        self.pull -= overlaps @ (added @ self.y)
+        self.correlations -= overlaps @ (added @ self.y)
         for _, members, gram in self.batches:
             gram -= overlaps[members] @ overlaps[members].transpose(0, 2, 1)
 
@@ -77,10 +85,10 @@ def budget_path(
     fit, on, spent = _GrowingFit(X, y, blocks), np.zeros(X.shape[1], bool), 0.0
 
     def next_block() -> tuple[Indices, float]:
-        n_new, falls = blocks.reduce(np.add, (~on[blocks.items]).astype(float)), fit.falls()
+        n_new, error_falls = blocks.reduce(np.add, (~on[blocks.items]).astype(float)), fit.error_falls()
         costs = np.maximum(n_new, 1) + block_bits(blocks)
-        best = int(np.argmax(np.where(n_new > 0, falls / costs, -1)))
-        useful = n_new[best] > 0 and falls[best] > _NEGLIGIBLE * (y @ y) and len(fit.columns) < len(y)
+        best = int(np.argmax(np.where(n_new > 0, error_falls / costs, -1)))
+        useful = n_new[best] > 0 and error_falls[best] > _NEGLIGIBLE * (y @ y) and len(fit.columns) < len(y)
         return blocks[best][~on[blocks[best]]], costs[best] if useful else np.inf
 
     new, cost = next_block()
@@ -96,8 +104,36 @@ def budget_path(
 def ccr(X: ArrayLike, y: ArrayLike, groups: Groups, budget: float) -> Floats:
     """Least squares on a union of groups, grown by the group that lowers the error most for its cost.
 
-    A support costs its size, plus log2(number of groups) for each group used. The search stops before the cost
-    would pass ``budget``.
+    This is coding complexity regularisation (Huang, Zhang and Metaxas, 2011). A support costs its size, plus
+    log2(number of groups) for each group that it uses.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The design.
+    y : array-like of shape (n_samples,)
+        The response. No intercept is fitted, so centre it first.
+    groups : Groups, or what `Groups` takes
+        The groups, which may overlap. A variable in no group gets one of its own.
+    budget : float
+        The search stops before the support's cost would pass this positive number.
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        The least-squares coefficients on the chosen support, and zero elsewhere.
+
+    Raises
+    ------
+    ValueError
+        If X is None, the shapes disagree, a value is missing, or the budget is not positive.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sparsecore.baselines import ccr
+    >>> ccr(np.eye(4), [3.0, 2.0, 0.5, 0.1], [[0, 1], [2, 3]], budget=3).tolist()
+    [3.0, 2.0, 0.0, 0.0]
     """
     design, response, matched = checked_data(X, y, groups)
     if design is None:

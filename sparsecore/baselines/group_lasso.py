@@ -1,4 +1,12 @@
-"""Least squares with a norm over groups that may overlap, by accelerated proximal gradient."""
+"""Least squares with a norm over groups that may overlap: minimise ½‖y − Xβ‖² + penalty · Ω(β).
+
+Ω is the sum of the groups' norms, or the latent group Lasso's norm (Jacob, Obozinski and Vert, 2009). The solver is
+accelerated proximal gradient, known as FISTA. From a point b that momentum has carried ahead, it steps to
+
+    β = prox(b + Xᵀ(y − Xb) / L),   where prox(t) minimises ½‖β − t‖² + (penalty / L) · Ω(β).
+
+The curvature L is found by backtracking. ``norm_sweeps`` computes the proximal point.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +27,7 @@ _TOL, _MAX_ITER = 1e-8, 20_000
 
 
 class GroupNorm:
-    """Σ w_g ‖β_g‖ or, if ``latent``, the least Σ w_g ‖v_g‖ over parts v_g that add up to β."""
+    """Σ w_g ‖β_g‖ or, if ``latent``, the smallest Σ w_g ‖v_g‖ over parts v_g that add up to β."""
 
     def __init__(self, members: Segments, weights: Floats, *, latent: bool) -> None:
         # Smallest first, which makes one sweep exact on a tree.
@@ -28,8 +36,13 @@ class GroupNorm:
         self._ends, self._weights = np.append(0, np.cumsum(members.sizes[order])), weights[order].astype(float)
         self._latent, self._state = latent, np.zeros(len(members) if latent else len(members.items))
 
-    def nearest(self, target: Floats, penalty: float, step: float, sweeps: int, tol: float) -> tuple[Floats, float]:
-        """The proximal point, from where the last call left off, and how far the last sweep moved it."""
+    def proximal_point(
+        self, target: Floats, penalty: float, step: float, sweeps: int, tol: float
+    ) -> tuple[Floats, float]:
+        """The β that minimises ½‖β − target‖² + step · penalty · Ω(β), and how far the last sweep moved it.
+
+        The sweeps start from where the last call left off.
+        """
         from sparsecore.baselines.norm_sweeps import sweep_latent, sweep_overlapping  # numba takes a second to load
 
         sweep = sweep_latent if self._latent else sweep_overlapping
@@ -52,24 +65,25 @@ def penalty_path(
         ahead, fitted_ahead, momentum, converged = coef, fitted, 1.0, False
         for _ in range(max_iter):
             tick()
-            descent = ((y - fitted_ahead).astype(X.dtype) @ X).astype(float)
+            negative_gradient = ((y - fitted_ahead).astype(X.dtype) @ X).astype(float)
             curvature *= 0.9
             while True:
-                target = ahead + descent / curvature
-                close = tol * float(np.abs(target).max())
-                new, unsettled = norm.nearest(target, penalty, 1 / curvature, _SWEEPS_PER_STEP, close)
+                target = ahead + negative_gradient / curvature
+                tolerance = tol * float(np.abs(target).max())
+                new, last_sweep = norm.proximal_point(target, penalty, 1 / curvature, _SWEEPS_PER_STEP, tolerance)
                 move = new - ahead
-                effect = (X @ move.astype(X.dtype)).astype(float)
-                if effect @ effect <= curvature * (move @ move):
+                fitted_move = (X @ move.astype(X.dtype)).astype(float)
+                # Backtrack until the quadratic with this curvature lies above the squared error.
+                if fitted_move @ fitted_move <= curvature * (move @ move):
                     break
                 curvature *= 2
             # Momentum starts afresh whenever it points uphill.
             last = 1.0 if move @ (new - coef) < 0 else momentum
             momentum = (1 + np.sqrt(1 + 4 * last**2)) / 2
-            carry, new_fitted = (last - 1) / momentum, fitted_ahead + effect
-            ahead, fitted_ahead = new + carry * (new - coef), new_fitted + carry * (new_fitted - fitted)
+            extrapolation, new_fitted = (last - 1) / momentum, fitted_ahead + fitted_move
+            ahead, fitted_ahead = new + extrapolation * (new - coef), new_fitted + extrapolation * (new_fitted - fitted)
             coef, fitted = new, new_fitted
-            if converged := max(np.abs(move).max(), unsettled) <= close:
+            if converged := max(np.abs(move).max(), last_sweep) <= tolerance:
                 break
         fitted = (X @ coef.astype(X.dtype)).astype(float)
         yield coef, converged
@@ -78,9 +92,44 @@ def penalty_path(
 def overlapping_group_lasso(
     X: ArrayLike | None, y: ArrayLike, groups: Groups, penalty: float, *, weights: ArrayLike | None = None
 ) -> Floats:
-    """The β that minimises ½‖y − Xβ‖² + penalty · Σ w_g ‖β_g‖. Its zeros are a union of groups.
+    """The β that minimises ½‖y − Xβ‖² + penalty · Σ w_g ‖β_g‖.
 
-    ``X=None`` is the identity. ``weights`` default to √|g|, and a variable in no group gets its own, of weight 1.
+    This norm switches whole groups off, so the zeros of β are a union of groups.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features), or None
+        The design. None is the identity, which makes the result the norm's proximal point at y.
+    y : array-like of shape (n_samples,)
+        The response. No intercept is fitted, so centre it first.
+    groups : Groups, or what `Groups` takes
+        The groups, which may overlap. A variable in no group gets one of its own, of weight 1.
+    penalty : float
+        A positive number. A larger one gives a sparser β.
+    weights : array-like of shape (n_groups,), optional
+        The positive weights w_g, by default the square root of each group's size. An infinite one switches a group off.
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        The minimiser β.
+
+    Raises
+    ------
+    ValueError
+        If the shapes disagree, a value is missing, or the penalty or a weight is not positive.
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the solver stops before it converges.
+
+    Examples
+    --------
+    >>> from sparsecore.baselines import overlapping_group_lasso
+    >>> coef = overlapping_group_lasso(None, [9.0, 1.0, 0.3], [[0, 1], [1, 2]], penalty=1.0)
+    >>> (coef != 0).tolist()  # the second group is off, and takes the shared variable with it
+    [True, False, False]
     """
     return _minimiser(X, y, groups, penalty, weights, latent=False)
 
@@ -88,9 +137,44 @@ def overlapping_group_lasso(
 def latent_group_lasso(
     X: ArrayLike | None, y: ArrayLike, groups: Groups, penalty: float, *, weights: ArrayLike | None = None
 ) -> Floats:
-    """As ``overlapping_group_lasso``, but β = Σ v_g and the norms are of the v_g, so its support is a union of groups.
+    """The β = Σ v_g that minimises ½‖y − Xβ‖² + penalty · Σ w_g ‖v_g‖, where each part v_g is zero outside its group.
 
-    An infinite weight switches a group off.
+    This norm switches whole groups on, so the non-zeros of β are a union of groups.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features), or None
+        The design. None is the identity, which makes the result the norm's proximal point at y.
+    y : array-like of shape (n_samples,)
+        The response. No intercept is fitted, so centre it first.
+    groups : Groups, or what `Groups` takes
+        The groups, which may overlap. A variable in no group gets one of its own, of weight 1.
+    penalty : float
+        A positive number. A larger one gives a sparser β.
+    weights : array-like of shape (n_groups,), optional
+        The positive weights w_g, by default the square root of each group's size. An infinite one switches a group off.
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        The minimiser β.
+
+    Raises
+    ------
+    ValueError
+        If the shapes disagree, a value is missing, or the penalty or a weight is not positive.
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the solver stops before it converges.
+
+    Examples
+    --------
+    >>> from sparsecore.baselines import latent_group_lasso
+    >>> coef = latent_group_lasso(None, [9.0, 1.0, 0.3], [[0, 1], [1, 2]], penalty=1.0)
+    >>> (coef != 0).tolist()  # the first group is on, and brings the shared variable with it
+    [True, True, False]
     """
     return _minimiser(X, y, groups, penalty, weights, latent=True)
 
@@ -98,7 +182,46 @@ def latent_group_lasso(
 def tree_l2(
     X: ArrayLike | None, y: ArrayLike, groups: Groups, penalty: float, *, weights: ArrayLike | None = None
 ) -> Floats:
-    """``overlapping_group_lasso`` for groups that nest, each a node with its descendants. Others are refused."""
+    """The `overlapping_group_lasso` for groups that nest, each a node of a tree with all its descendants.
+
+    A variable can then be non-zero only if its ancestors are (Jenatton and others, 2011).
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features), or None
+        The design. None is the identity, which makes the result the norm's proximal point at y.
+    y : array-like of shape (n_samples,)
+        The response. No intercept is fitted, so centre it first.
+    groups : Groups, or what `Groups` takes
+        Any two must be disjoint, or one inside the other. A variable in no group gets one of its own, of weight 1.
+    penalty : float
+        A positive number. A larger one gives a sparser β.
+    weights : array-like of shape (n_groups,), optional
+        The positive weights w_g, by default the square root of each group's size. An infinite one switches a group off.
+
+    Returns
+    -------
+    ndarray of shape (n_features,)
+        The minimiser β.
+
+    Raises
+    ------
+    ValueError
+        If the shapes disagree, a value is missing, or the penalty or a weight is not positive. Also if two groups
+        partly overlap.
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the solver stops before it converges.
+
+    Examples
+    --------
+    >>> from sparsecore.baselines import tree_l2
+    >>> coef = tree_l2(None, [4.0, 3.0, 0.5], [[0, 1, 2], [1], [2]], penalty=1.0)
+    >>> (coef != 0).tolist()
+    [True, True, False]
+    """
     groups = Groups(groups)
     nest(groups.members, groups.names)
     return _minimiser(X, y, groups, penalty, weights, latent=False)
@@ -108,14 +231,12 @@ def _minimiser(
     X: ArrayLike | None, y: ArrayLike, groups: Groups, penalty: float, weights: ArrayLike | None, *, latent: bool
 ) -> Floats:
     design, response, matched = checked_data(X, y, groups)
-    norm, penalty = (
-        GroupNorm(*weighted_groups(matched, len(Groups(groups)), weights), latent=latent),
-        checked_penalty(penalty),
-    )
+    norm = GroupNorm(*weighted_groups(matched, len(Groups(groups)), weights), latent=latent)
+    penalty = checked_penalty(penalty)
     if design is None:
-        close = _TOL * np.abs(response).max()
-        coef, unsettled = norm.nearest(response, penalty, 1.0, _MAX_ITER, close)
-        converged = unsettled <= close
+        tolerance = _TOL * np.abs(response).max()
+        coef, last_sweep = norm.proximal_point(response, penalty, 1.0, _MAX_ITER, tolerance)
+        converged = last_sweep <= tolerance
     else:
         [(coef, converged)] = penalty_path(design, response, norm, [penalty], _TOL, _MAX_ITER)
     if not converged:

@@ -1,4 +1,7 @@
-"""scikit-learn's Lasso, one penalty at a time, so that ``tick`` can show progress or raise to stop."""
+"""The Lasso: minimise ‖y − Xβ‖² / 2n + penalty · ‖β‖₁, by scikit-learn's coordinate descent.
+
+It is solved for one penalty at a time, so that ``tick`` can show progress or raise to stop.
+"""
 
 import warnings
 from collections.abc import Iterator

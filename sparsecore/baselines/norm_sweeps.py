@@ -1,7 +1,15 @@
-"""The proximal steps of the two group norms, by compiled sweeps over their duals.
+"""The proximal points of the two group norms, by compiled block coordinate ascent on their duals.
 
-Each takes the groups as flat arrays, carries on from the ``state`` that it is given, and returns the point
-together with how far its last sweep moved it.
+With t the target, r_g = penalty · w_g the radius of group g, and s the step:
+
+- For the sum of the groups' norms, β = t − s Σ ξ_g, where each dual vector ξ_g lies on its group and has ‖ξ_g‖ ≤ r_g.
+  A sweep projects each ξ_g in turn onto its ball. On a tree, one sweep from the smallest group up is exact (Jenatton
+  and others, 2011).
+- For the latent norm, β_i = t_i z_i / (s + z_i), where z_i sums a multiplier λ_g ≥ 0 over the groups of i. A sweep
+  takes a Newton step on each λ_g in turn, towards Σ_{i in g} (t_i / (s + z_i))² = r_g².
+
+Group g is ``items[ends[g]:ends[g + 1]]``. Each function carries on from the dual variables in ``state``, and returns
+the point together with how far its last sweep moved it.
 """
 
 from __future__ import annotations
@@ -16,7 +24,7 @@ from sparsecore.compiling import entry
 def sweep_overlapping(
     target: Floats, items: Indices, ends: Indices, radii: Floats, state: Floats, step: float, sweeps: int, tol: float
 ) -> tuple[Floats, float]:
-    """``state`` is each group's pull on each of its members, held within a ball of the group's radius."""
+    """``state`` holds the dual vectors ξ_g, laid end to end like ``items``."""
     point, off, moved = target.copy(), np.zeros(len(radii), np.bool_), 0.0
     for k in range(len(items)):
         point[items[k]] -= step * state[k]
@@ -36,8 +44,9 @@ def sweep_overlapping(
         if moved <= tol:
             break
     for g in range(len(radii)):
-        for k in range(ends[g], ends[g + 1] if off[g] else 0):
-            point[items[k]] = 0.0
+        if off[g]:
+            for k in range(ends[g], ends[g + 1]):
+                point[items[k]] = 0.0
     return point, moved
 
 
@@ -45,14 +54,15 @@ def sweep_overlapping(
 def sweep_latent(
     target: Floats, items: Indices, ends: Indices, radii: Floats, state: Floats, step: float, sweeps: int, tol: float
 ) -> tuple[Floats, float]:
-    """``state`` is a variance per group. A variable's variance is the sum over its groups, as in ridge regression."""
+    """``state`` holds the multipliers λ_g. They act as variances: β is a ridge estimate with prior variances z."""
     variance, moved = np.zeros(len(target)), 0.0
     for sweep in range(sweeps + 1):
         # Summed afresh, so that a variable whose groups are all off is exactly zero.
         variance[:] = 0.0
         for g in range(len(radii)):
-            for k in range(ends[g], ends[g + 1] if state[g] else 0):
-                variance[items[k]] += state[g]
+            if state[g]:
+                for k in range(ends[g], ends[g + 1]):
+                    variance[items[k]] += state[g]
         if sweep == sweeps or (sweep and moved <= tol):
             break
         moved = 0.0

@@ -1,10 +1,15 @@
-"""The baselines in one form, a path from sparse to dense, so that one search tunes them all."""
+"""The baselines in one form, so that one search tunes them all.
+
+Each gives a path of estimates from sparse to dense, as its penalty falls or its budget rises. Tuning follows the
+path on several cases at once, and takes the point with the lowest mean loss.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +39,10 @@ class Case:
 
 
 class Weighting(NamedTuple):
-    """A group weighs its size to one power. Within it, a variable is divided by its number of groups to the other."""
+    """A group's weight is its size to ``size_power``.
+
+    Inside the norm, each variable is divided by the number of its groups to ``degree_power``.
+    """
 
     size_power: float = 0.0
     degree_power: float = 0.0
@@ -64,7 +72,7 @@ class Baseline:
         return list(self.path(case, along, weighting, tick))[-1]
 
     def tuned(self, cases: Sequence[Case], tick: Tick = lambda: None) -> tuple[dict[str, float], Floats]:
-        """The values with the least mean loss, and the first case's estimate at them."""
+        """The values with the lowest mean loss, and the first case's estimate at them."""
         first = cases[0]
         # A weighting by size alone changes nothing when all the groups are of one size.
         sized = np.ptp(first.blocks.sizes) > 0
@@ -78,11 +86,15 @@ class Baseline:
                 tried.append((loss, {self.strength: strength} | named, coefs[0]))
                 # The path is left once it explains the data, and has moved several times without getting better.
                 explains = np.sum((first.y - first.X @ coefs[0]) ** 2) < first.y @ first.y / 2
-                waited = 0 if loss < (1 - _NOTICEABLE) * best else waited + int(explains and loss != last)
+                if loss < (1 - _NOTICEABLE) * best:
+                    waited = 0
+                elif explains and loss != last:
+                    waited += 1
                 best, last = min(best, loss), loss
                 if waited == patience:
                     break
-        return min(tried, key=lambda each: each[0])[1:]
+        _, values, coef = min(tried, key=itemgetter(0))
+        return values, coef
 
 
 def _lasso(case: Case, shares: Floats, _: Weighting, tick: Tick) -> Iterator[Floats]:
@@ -90,13 +102,13 @@ def _lasso(case: Case, shares: Floats, _: Weighting, tick: Tick) -> Iterator[Flo
 
 
 def _group_lasso(case: Case, shares: Floats, weighting: Weighting, tick: Tick, *, latent: bool) -> Iterator[Floats]:
-    stretch = np.bincount(case.blocks.items) ** weighting.degree_power
-    X = np.multiply(case.X, stretch, dtype=np.float32 if case.X.size > _SINGLE_PRECISION_FROM else float)
+    column_scales = np.bincount(case.blocks.items) ** weighting.degree_power
+    X = np.multiply(case.X, column_scales, dtype=np.float32 if case.X.size > _SINGLE_PRECISION_FROM else float)
     weights = case.blocks.sizes**weighting.size_power
     # Scaled so that the path starts from zero whatever the weights are.
     norm = GroupNorm(case.blocks, weights * np.max(np.sqrt(case.blocks.sizes) / weights), latent=latent)
     penalties = shares * np.abs(case.y @ case.X).max()
-    return (coef * stretch for coef, _ in penalty_path(X, case.y, norm, penalties, _TOL, _MAX_ITER, tick))
+    return (coef * column_scales for coef, _ in penalty_path(X, case.y, norm, penalties, _TOL, _MAX_ITER, tick))
 
 
 def _ccr(case: Case, per_row: Floats, _: Weighting, tick: Tick) -> Iterator[Floats]:

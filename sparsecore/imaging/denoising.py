@@ -1,4 +1,10 @@
-"""Image denoising with the set cover prior on the wavelet quad-tree."""
+"""Image denoising with the set cover prior on the wavelet quad-tree (section 5.5 of the paper).
+
+The model is y = x + σε with white Gaussian ε. An orthonormal wavelet transform keeps the noise white, so each
+coefficient is one observation of its own signal. Each plane of the image is therefore divided by σ, transformed
+(``wavelets``), shrunk to its posterior mean (``rules``) and transformed back. That estimate may then be refined
+over stacks of similar patches (``patches``).
+"""
 
 from __future__ import annotations
 
@@ -38,7 +44,15 @@ QUALITIES = {"fast": _FAST, "best": replace(_FAST, similar_patches=True, second_
 
 @dataclass(frozen=True, eq=False)
 class Denoised(PickledByPublicName):
-    """The denoised image, and the noise's standard deviation in the image's own units."""
+    """The result of `denoise`.
+
+    Attributes
+    ----------
+    image : ndarray
+        The denoised image, with the shape and type of the input.
+    sigma : float
+        The noise's standard deviation in the image's own units, as given or as estimated.
+    """
 
     image: Floats
     sigma: float
@@ -47,10 +61,39 @@ class Denoised(PickledByPublicName):
 def denoise(
     image: ArrayLike, sigma: float | None = None, quality: str = "fast", *, progress: Progress | None = None
 ) -> Denoised:
-    """Remove white Gaussian noise from a grey or colour image, keeping its shape, type and alpha channel.
+    """Remove white Gaussian noise from a grey or colour image.
 
-    ``sigma`` is estimated if it is None. "best" also pools similar patches. ``progress`` is
-    called with the fraction done; raise from it to stop.
+    Parameters
+    ----------
+    image : array-like of shape (rows, columns) or (rows, columns, channels)
+        Integers or floats, with 1 to 4 channels. The last of 2 or 4 channels is alpha, which is left as it is.
+    sigma : float, optional
+        The noise's standard deviation, in the image's own units. By default it is estimated.
+    quality : {"fast", "best"}, default "fast"
+        "fast" shrinks one tree of wavelet coefficients. "best" goes on to pool similar patches, which is slower.
+    progress : callable, optional
+        Called with the fraction of the work that is done. Raise an exception from it to stop.
+
+    Returns
+    -------
+    Denoised
+        The image in its original shape and type, and the noise level. Integers are rounded and clipped to the range
+        of their type. Floats are not clipped.
+
+    Raises
+    ------
+    ValueError
+        If the image has another shape or missing pixels, or if ``sigma`` or ``quality`` is not valid.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import sparsecore as sc
+    >>> clean = np.add.outer(np.arange(64.0), np.arange(64.0))
+    >>> noisy = clean + 5 * np.random.default_rng(0).normal(size=clean.shape)
+    >>> result = sc.denoise(noisy)
+    >>> round(result.sigma), bool(np.std(result.image - clean) < 2.5)
+    (5, True)
     """
     if quality not in QUALITIES:
         raise ValueError(f"quality must be 'fast' or 'best', not {quality!r}.")
@@ -70,15 +113,16 @@ def noise_levels(planes: Planes, sigma: float | None = None) -> tuple[float, ...
 
 
 def overall(sigmas: Sequence[float]) -> float:
-    """The noise in one channel of one pixel."""
+    """The noise's standard deviation in one channel of one pixel, from that of each plane."""
     return float(np.sqrt(np.mean(np.square(sigmas))))
 
 
 def apply_recipe(planes: Planes, sigmas: Sequence[float], recipe: Recipe, progress: Progress | None = None) -> Floats:
+    """The denoised image. A plane with no noise is left as it is."""
     results = list(planes.planes)
-    chosen = [k for k, sigma in enumerate(sigmas) if not is_noiseless(results[k], sigma)]
-    passes = [name for name in ("similar_patches", "second_pass") if getattr(recipe, name) and chosen]
-    costs = [recipe.n_shifts] * len(chosen) + [_PASS_COST * len(chosen)] * len(passes)
+    noisy = [k for k, sigma in enumerate(sigmas) if not is_noiseless(results[k], sigma)]
+    passes = [name for name in ("similar_patches", "second_pass") if getattr(recipe, name) and noisy]
+    costs = [recipe.n_shifts] * len(noisy) + [_PASS_COST * len(noisy)] * len(passes)
 
     def report(stage: int, fraction: float) -> None:
         if progress:
@@ -86,14 +130,14 @@ def apply_recipe(planes: Planes, sigmas: Sequence[float], recipe: Recipe, progre
 
     estimates = [
         _on_the_tree(in_noise_units(results[k], sigmas[k]), recipe, partial(report, stage))
-        for stage, k in enumerate(chosen)
+        for stage, k in enumerate(noisy)
     ]
-    for stage, name in enumerate(passes, len(chosen)):
+    for stage, name in enumerate(passes, len(noisy)):
         from sparsecore.imaging import patches  # numba takes a second to load
 
         refine = patches.first_pass if name == "similar_patches" else patches.second_pass
-        estimates = refine([in_noise_units(results[k], sigmas[k]) for k in chosen], estimates, partial(report, stage))
-    for k in chosen:
+        estimates = refine([in_noise_units(results[k], sigmas[k]) for k in noisy], estimates, partial(report, stage))
+    for k in noisy:
         results[k] = estimates.pop(0).astype(planes.planes.dtype) * sigmas[k] + results[k].mean()
     if progress:
         progress(1.0)
@@ -115,7 +159,7 @@ def _on_the_tree(plane: Floats, recipe: Recipe, progress: Progress) -> Floats:
 
 
 def in_noise_units(plane: Floats, sigma: float) -> Floats:
-    """Centred, so that single precision is ample."""
+    """Centred, so that single precision is enough."""
     return ((plane - plane.mean()) / sigma).astype(np.float32, order="C")
 
 

@@ -1,4 +1,7 @@
-"""What differs between a frame and its background, as a small sparse image."""
+"""What differs between a frame and its background, as a small sparse image (section 5.4 of the paper).
+
+The foreground is frame − background, with the differences below a threshold set to zero.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Compiled loops that find similar patches and put them back."""
+"""Compiled loops for the block matching and aggregation of BM3D (Dabov, Foi, Katkovnik and Egiazarian, 2007).
+
+Two patches are as far apart as the sum of their pixels' squared differences. After shrinking, a pixel is the
+weighted mean of all the patches that cover it.
+"""
 
 from __future__ import annotations
 
@@ -31,24 +35,29 @@ def find_similar(guide: Floats, corners: Indices, found: Indices) -> None:
                     distances[k] += total
             if row == top:
                 distances[left - first] = -1.0
+            # An insertion sort keeps the nearest patches so far in order.
             for k in range(width):
-                place = len(best) - 1
-                if distances[k] < best[place]:
-                    while place and best[place - 1] > distances[k]:
-                        best[place] = best[place - 1]
-                        found[n, place, 0], found[n, place, 1] = found[n, place - 1, 0], found[n, place - 1, 1]
-                        place -= 1
-                    best[place], found[n, place, 0], found[n, place, 1] = distances[k], row, first + k
+                rank = len(best) - 1
+                if distances[k] < best[rank]:
+                    while rank and best[rank - 1] > distances[k]:
+                        best[rank] = best[rank - 1]
+                        found[n, rank, 0], found[n, rank, 1] = found[n, rank - 1, 0], found[n, rank - 1, 1]
+                        rank -= 1
+                    best[rank], found[n, rank, 0], found[n, rank, 1] = distances[k], row, first + k
 
 
 @entry
-def put_back(total: Floats, weight: Floats, stacks: Floats, trust: Floats, window: Floats, found: Indices) -> None:
+def put_back(total: Floats, weight: Floats, stacks: Floats, precision: Floats, window: Floats, found: Indices) -> None:
+    """Add each patch to ``total`` where it was found, and its weight to ``weight``. Their ratio is the image.
+
+    A pixel of a patch weighs its stack's ``precision`` times the ``window``.
+    """
     for n in range(len(found)):
         for k in range(found.shape[1]):
             for down in range(SIDE):
                 row, left = found[n, k, 0] + down, found[n, k, 1]
                 sums, weights, patch = total[row][left:], weight[row][left:], stacks[n, k][down * SIDE :]
                 for across in range(SIDE):
-                    share = trust[n] * window[down, across]
+                    share = precision[n] * window[down, across]
                     sums[across] += share * patch[across]
                     weights[across] += share

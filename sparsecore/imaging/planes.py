@@ -1,4 +1,7 @@
-"""An image as planes that can be denoised one by one, and back again."""
+"""An image as planes that can be denoised one by one, and back again.
+
+Red, green and blue are rotated to the opponent colours (R + G + B)/√3, (R − B)/√2 and (R − 2G + B)/√6.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,8 @@
-"""The set cover prior's rivals on the wavelet quad-tree. Each is given its values, and is in units of the noise.
+"""The set cover prior's rivals on the wavelet quad-tree (Table 2 of the paper), in units of the noise.
 
-``growth`` is the factor by which a slab's width, or a group's weight, changes at each coarser level.
+Two are Bayesian, and return P(on) · y · v / (1 + v) for a slab variance v, as in ``rules``. Three minimise
+½‖y − β‖² + a penalty on β. None learns its own values. ``growth`` is the factor by which a slab's width, or a
+group's weight, changes at each coarser level.
 """
 
 from __future__ import annotations
@@ -8,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 from scipy.special import expit, logit
@@ -16,28 +17,15 @@ from scipy.special import expit, logit
 from sparsecore.arrays import Floats
 from sparsecore.baselines.group_lasso import GroupNorm
 from sparsecore.groups import Segments
-from sparsecore.imaging.rules import level_evidence
+from sparsecore.imaging.rules import Rule, log_bayes_factors
 from sparsecore.imaging.wavelets import copy_to_children, sum_of_children
 from sparsecore.priors.continuous import softplus
 
 _LATENT_SWEEPS, _LATENT_TOL = 40, 0.01
 
 
-class _Given:
-    def fitted(self, details: Sequence[Floats]) -> Self:
-        return self
-
-
-class _Penalised(_Given):
-    def shrink(self, details: Sequence[Floats]) -> list[Floats]:
-        raise NotImplementedError
-
-    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
-        return [(level != 0).astype(float) for level in self.shrink(details)]
-
-
 @dataclass(frozen=True, kw_only=True)
-class _Slabs(_Given):
+class _Slabs(Rule):
     slab_sd: float
     growth: float = 1.0
 
@@ -60,17 +48,17 @@ class GroupCountingRule(_Slabs):
     p_on: float
 
     def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
-        own = [level + float(logit(self.p_on)) for level in level_evidence(details, self._slabs(details))]
-        # Per subtree: the log-odds that it has something on, and the chance of that were it not counted.
-        counted: list[Floats] = []
-        unforced: list[Floats] = []
+        own = [level + float(logit(self.p_on)) for level in log_bayes_factors(details, self._slabs(details))]
+        # Per subtree: the log-odds that it has something on, and the probability of that were it not counted.
+        subtree_log_odds: list[Floats] = []
+        any_on: list[Floats] = []
         for level in reversed(own):
-            total = softplus(level) + (sum_of_children(softplus(counted[0])) if counted else 0)
-            unforced.insert(0, np.maximum(-np.expm1(-total), 1e-30))
-            counted.insert(0, total + np.log(unforced[0]) + float(logit(self.p_group)))
+            total = softplus(level) + (sum_of_children(softplus(subtree_log_odds[0])) if subtree_log_odds else 0)
+            any_on.insert(0, np.maximum(-np.expm1(-total), 1e-30))
+            subtree_log_odds.insert(0, total + np.log(any_on[0]) + float(logit(self.p_group)))
         inclusion: list[Floats] = []
         allowed = np.ones_like(own[0])
-        for level, log_odds, chance in zip(own, counted, unforced, strict=True):
+        for level, log_odds, chance in zip(own, subtree_log_odds, any_on, strict=True):
             allowed = (copy_to_children(allowed) if inclusion else allowed) * expit(log_odds) / chance
             inclusion.append(allowed * expit(level))
         return inclusion
@@ -83,32 +71,35 @@ class SiblingRule(_Slabs):
     p_group: float
 
     def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
-        roots, *levels = level_evidence(details, self._slabs(details))
+        roots, *levels = log_bayes_factors(details, self._slabs(details))
         together = [roots, *(copy_to_children(sum_of_children(level)) for level in levels)]
         return [expit(level + float(logit(self.p_group))) for level in together]
 
 
 @dataclass(frozen=True, kw_only=True)
-class TreeL2Rule(_Penalised):
-    """The sum of the norms of every subtree, solved exactly from the leaves up (Jenatton and others, 2011)."""
+class TreeL2Rule(Rule):
+    """The penalty is the sum of the norms of every subtree (Jenatton and others, 2011).
+
+    Scaling each subtree by max(1 − threshold / its norm, 0), from the leaves up, solves it exactly.
+    """
 
     threshold: float
     growth: float = 1.0
 
     def shrink(self, details: Sequence[Floats]) -> list[Floats]:
-        gains: list[Floats] = []
+        factors: list[Floats] = []
         kept = None
         for height, level in enumerate(reversed(details)):
             norm = np.sqrt(level**2 + (0 if kept is None else sum_of_children(kept**2)))
             kept = np.maximum(norm - self.threshold * self.growth**height, 0)
-            gains.insert(0, kept / np.maximum(norm, 1e-30))
-        for coarse, fine in pairwise(gains):
+            factors.insert(0, kept / np.maximum(norm, 1e-30))
+        for coarse, fine in pairwise(factors):
             fine *= copy_to_children(coarse)
-        return [gain * level for gain, level in zip(gains, details, strict=True)]
+        return [factor * level for factor, level in zip(factors, details, strict=True)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class LatentPathRule(_Penalised):
+class LatentPathRule(Rule):
     """The latent group Lasso, where each path from a root is a group. ``threshold`` weighs a path to a leaf."""
 
     threshold: float
@@ -118,7 +109,7 @@ class LatentPathRule(_Penalised):
         paths = root_paths([level.shape for level in details])
         norm = GroupNorm(paths, self.growth ** (len(details) - paths.sizes), latent=True)
         flat = np.concatenate([level.ravel() for level in details], dtype=float)
-        coef = norm.nearest(flat, self.threshold, 1.0, _LATENT_SWEEPS, _LATENT_TOL)[0]
+        coef, _ = norm.proximal_point(flat, self.threshold, step=1.0, sweeps=_LATENT_SWEEPS, tol=_LATENT_TOL)
         parts = np.split(coef, np.cumsum([level.size for level in details])[:-1])
         return [part.reshape(level.shape).astype(level.dtype) for part, level in zip(parts, details, strict=True)]
 
@@ -136,7 +127,7 @@ def root_paths(shapes: Sequence[tuple[int, ...]]) -> Segments:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CodingRule(_Penalised):
+class CodingRule(Rule):
     """CCR with paths from a root as its blocks. On a tree the best support can be found exactly, not just greedily.
 
     It minimises the squared error plus threshold² · (coefficients kept + ``path_bits`` · paths used).
@@ -147,16 +138,16 @@ class CodingRule(_Penalised):
 
     def shrink(self, details: Sequence[Floats]) -> list[Floats]:
         kept: list[Floats] = []  # were its parent kept
-        worth = None
+        saving = None  # the fall in cost from keeping a coefficient, with the best choices below it
         for level in reversed(details):
             onwards = np.full_like(level, -self.path_bits)
-            if worth is not None:
-                best = worth.reshape(3, level.shape[1], 2, level.shape[2], 2).max(axis=(2, 4))
-                onwards = np.where(best > 0, sum_of_children(np.maximum(worth, 0)), np.maximum(best, onwards))
+            if saving is not None:
+                best = saving.reshape(3, level.shape[1], 2, level.shape[2], 2).max(axis=(2, 4))
+                onwards = np.where(best > 0, sum_of_children(np.maximum(saving, 0)), np.maximum(best, onwards))
                 # A path that would end here anyway may as well go on through its best child.
-                kept[0] |= (worth == copy_to_children(best)) & (worth > -self.path_bits)
-            worth = (level / self.threshold) ** 2 - 1 + onwards
-            kept.insert(0, worth > 0)
+                kept[0] |= (saving == copy_to_children(best)) & (saving > -self.path_bits)
+            saving = (level / self.threshold) ** 2 - 1 + onwards
+            kept.insert(0, saving > 0)
         for coarse, fine in pairwise(kept):
             fine &= copy_to_children(coarse)
-        return [on * level for on, level in zip(kept, details, strict=True)]
+        return [np.where(on, level, 0) for on, level in zip(kept, details, strict=True)]

@@ -1,10 +1,19 @@
-"""Rules that shrink a quad-tree of wavelet coefficients, measured in units of the noise."""
+"""Rules that shrink a quad-tree of wavelet coefficients, measured in units of the noise.
+
+Under spike and slab, a coefficient y is N(0, 1) if it is off and N(0, 1 + v) if it is on, for a slab variance v. So
+
+    log Bayes factor for "on" = y² v / (2 (1 + v)) − ½ log(1 + v),
+    posterior mean = P(on | all the coefficients) · y · v / (1 + v).
+
+The set cover prior on the tree (section 5.5 of the paper) lets a coefficient be on only if its parent is. Belief
+propagation from the leaves up and back down then gives P(on) exactly, and EM learns each level's rate and slab.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
@@ -20,21 +29,27 @@ _EM_TOLERANCE = 5e-3
 # A slab much narrower than the noise cannot be told from the spike.
 _NARROWEST_SLAB, _NARROWEST_GRADED_SLAB = 0.5, 0.3
 _LARGEST_RATE = 0.9999
-_SURE = 60.0  # log odds whose exponential single precision still holds
+_LARGEST_LOG_ODDS = 60.0  # whose exponential single precision still holds
 
 
-class Rule(Protocol):
+class Rule:
+    """A way to shrink. ``details`` are the levels of a `QuadTree`, from coarse to fine."""
+
+    def shrink(self, details: Sequence[Floats]) -> list[Floats]:
+        """The estimate of each coefficient without its noise."""
+        raise NotImplementedError
+
     def fitted(self, details: Sequence[Floats]) -> Rule:
         """The rule with whatever was left open learned from these coefficients."""
+        return self
 
     def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
-        """The probability that each coefficient is kept."""
-
-    def shrink(self, details: Sequence[Floats]) -> list[Floats]: ...
+        """The probability that each coefficient is kept. Unless a rule is Bayesian, it is 0 or 1."""
+        return [(level != 0).astype(float) for level in self.shrink(details)]
 
 
 @dataclass(frozen=True)
-class SlabRule:
+class SlabRule(Rule):
     """Spike and slab on each coefficient, with a rate and a slab variance per level, finest first.
 
     With ``tree``, a coefficient can be on only if its parent is, and the rate is conditional on that:
@@ -53,38 +68,48 @@ class SlabRule:
         local = (gaussian_filter(level**2, _NEIGHBOURHOOD, mode="wrap", radius=4, axes=(1, 2)) for level in details)
         return [np.maximum(power - 1, _NARROWEST_GRADED_SLAB) for power in local]
 
-    def _inclusion(self, evidence: Sequence[Floats]) -> list[Floats]:
-        given_parent: list[Floats] = []
+    def _inclusion(self, log_factors: Sequence[Floats]) -> list[Floats]:
+        """P(on) at each level, from each coefficient's log Bayes factor."""
+        # Upwards: P(on | the parent is on), given the data in the coefficient's own subtree.
+        inclusion: list[Floats] = []
         from_children: Floats | float = 0.0
-        for level, rate in zip(reversed(evidence), self.rates, strict=False):
-            against = -(from_children + float(logit(rate))) - level
-            # One exponential serves both the probability and its normaliser, log(1 + odds).
-            on = 1 / (1 + np.exp(np.clip(against, -_SURE, _SURE)))
-            given_parent.insert(0, on)
-            if self.tree and len(given_parent) < len(evidence):
-                from_children = 4 * float(np.log1p(-rate)) - sum_of_children(np.log(on) + against.clip(-np.inf, _SURE))
-        for depth in range(1, len(evidence)) if self.tree else ():
-            given_parent[depth] *= copy_to_children(given_parent[depth - 1])
-        return given_parent
+        for level, rate in zip(reversed(log_factors), self.rates, strict=False):
+            log_odds_off = -(from_children + float(logit(rate))) - level
+            on = 1 / (1 + np.exp(np.clip(log_odds_off, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)))
+            inclusion.insert(0, on)
+            if self.tree and len(inclusion) < len(log_factors):
+                # A child multiplies its parent's odds by (1 − rate) / P(off). This reuses the exponential above.
+                log_off = np.log(on) + log_odds_off.clip(-np.inf, _LARGEST_LOG_ODDS)
+                from_children = 4 * float(np.log1p(-rate)) - sum_of_children(log_off)
+        if self.tree:
+            # Downwards: multiply by the probability that the parent is on.
+            for parents, children in pairwise(inclusion):
+                children *= copy_to_children(parents)
+        return inclusion
 
     def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
-        return self._inclusion(level_evidence(details, self._slabs(details)))
+        return self._inclusion(log_bayes_factors(details, self._slabs(details)))
 
     def shrink(self, details: Sequence[Floats]) -> list[Floats]:
         slabs = self._slabs(details)
-        inclusion = self._inclusion(level_evidence(details, slabs))
+        inclusion = self._inclusion(log_bayes_factors(details, slabs))
         return [on * level * (slab / (1 + slab)) for on, level, slab in zip(inclusion, details, slabs, strict=True)]
 
     def fitted(self, details: Sequence[Floats]) -> SlabRule:
+        """The rule with its rates and slabs learned by EM, unless they were given.
+
+        A rate is the expected number of coefficients that are on, over the number whose parent is. A slab's variance is
+        the mean square of those that are on, less the noise.
+        """
         if self.rates:
             return self
         details = sample_of(details, _ENOUGH_COEFFICIENTS)
         squares = [level**2 for level in details]
         first_slabs = () if self.graded else tuple(max(3 * (float(each.mean()) - 1), 2.0) for each in squares[::-1])
         rule = replace(self, rates=(0.5,) * len(details), slab_vars=first_slabs)
-        evidence = _evidence_of_squares(squares, rule._slabs(details))
+        log_factors = _log_bayes_factors_of_squares(squares, rule._slabs(details))
         for _ in range(_GRADED_EM_STEPS if self.graded else _EM_STEPS):
-            on, before = rule._inclusion(evidence), rule.rates + rule.slab_vars
+            on, before = rule._inclusion(log_factors), rule.rates + rule.slab_vars
             n_on = np.array([level.sum() for level in on], dtype=float)
             n_allowed = np.array([level.size for level in on], dtype=float)
             if self.tree:
@@ -93,18 +118,18 @@ class SlabRule:
             if not self.graded:
                 power = np.array([np.vdot(*pair) for pair in zip(on, squares, strict=True)]) / np.maximum(n_on, 1e-12)
                 rule = replace(rule, slab_vars=tuple(np.maximum(power - 1, _NARROWEST_SLAB)[::-1].tolist()))
-                evidence = _evidence_of_squares(squares, rule._slabs(details))
+                log_factors = _log_bayes_factors_of_squares(squares, rule._slabs(details))
             if np.abs(np.log(np.divide(rule.rates + rule.slab_vars, before))).max() < _EM_TOLERANCE:
                 break
         return rule
 
 
-def level_evidence(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
-    """``slab_evidence`` at unit noise, in the coefficients' own precision."""
-    return _evidence_of_squares([level**2 for level in details], slabs)
+def log_bayes_factors(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
+    """For each coefficient, log p(y | on) − log p(y | off), in the coefficients' own precision."""
+    return _log_bayes_factors_of_squares([level**2 for level in details], slabs)
 
 
-def _evidence_of_squares(squares: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
+def _log_bayes_factors_of_squares(squares: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:
     return [
         level * (0.5 * slab / (1 + slab)) - 0.5 * np.log(1 + slab, dtype=level.dtype)
         for level, slab in zip(squares, slabs, strict=True)
@@ -120,21 +145,15 @@ def sample_of(details: Sequence[Floats], enough: int) -> Sequence[Floats]:
 
 
 @dataclass(frozen=True)
-class SoftThreshold:
-    """The Lasso on an orthonormal basis. With no threshold given, each band gets BayesShrink's."""
+class SoftThreshold(Rule):
+    """The Lasso on an orthonormal basis. With no threshold given, each band gets BayesShrink's, 1 / signal sd."""
 
     threshold: float | None = None
 
-    def _cut(self, level: Floats) -> Floats | float:
+    def _threshold(self, level: Floats) -> Floats | float:
         if self.threshold is not None:
             return self.threshold
         return np.maximum((level**2).mean(axis=(1, 2), keepdims=True) - 1, 1e-12) ** -0.5
 
-    def fitted(self, details: Sequence[Floats]) -> SoftThreshold:
-        return self
-
-    def inclusion(self, details: Sequence[Floats]) -> list[Floats]:
-        return [(np.abs(level) > self._cut(level)).astype(float) for level in details]
-
     def shrink(self, details: Sequence[Floats]) -> list[Floats]:
-        return [np.sign(level) * np.maximum(np.abs(level) - self._cut(level), 0) for level in details]
+        return [np.sign(level) * np.maximum(np.abs(level) - self._threshold(level), 0) for level in details]

@@ -1,4 +1,8 @@
-"""An orthonormal wavelet transform of one image plane of any size, as a quad-tree."""
+"""An orthonormal wavelet transform of one image plane of any size, as a quad-tree.
+
+The coefficient at (row, column) of one level has four children at the next finer level, in rows 2·row and
+2·row + 1 and the matching columns. They describe the same part of the image, so an edge makes them large together.
+"""
 
 from __future__ import annotations
 
@@ -53,8 +57,8 @@ def copy_to_children(level: Floats) -> Floats:
 
 
 def noise_level(plane: Floats) -> float:
-    """Donoho and Johnstone's estimate of σ: the finest diagonal band is nearly all noise."""
+    """Donoho and Johnstone's estimate, σ = median |d| / 0.6745, as the finest diagonal band d is nearly all noise."""
     diagonal = np.abs(pywt.dwt2(plane, "sym4", "symmetric")[1][2])
-    # Borders and saturated regions are exactly flat, and would pull the median to zero.
+    # Borders and saturated regions are exactly flat, and would drag the median to zero.
     noisy = diagonal[diagonal > 1e-6 * np.abs(plane).max()]
     return float(np.median(noisy) / 0.6745) if noisy.size > 0.2 * diagonal.size else 0.0

@@ -37,8 +37,12 @@ def small_photo(name: str) -> Floats:
     """The middle 256 × 256 pixels, in grey levels from 0 to 255."""
     photo = PHOTOS[name]()
     top, left = ((side - 256) // 2 for side in photo.shape[:2])
-    middle = photo[top : top + 256, left : left + 256]
-    return 255 * rgb2gray(middle) if middle.ndim == 3 else middle.astype(float)
+    return grey_levels(photo[top : top + 256, left : left + 256])
+
+
+def grey_levels(photo: Floats) -> Floats:
+    """An 8-bit grey or colour photo as floats from 0 to 255."""
+    return 255 * rgb2gray(photo[..., :3]) if photo.ndim == 3 else photo.astype(float)
 
 
 GRAPHS: dict[str, Callable[[], nx.Graph]] = {

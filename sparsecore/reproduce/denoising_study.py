@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -35,27 +36,18 @@ def _scores(clean: Floats, tuned: Mapping[str, Mapping[str, float]], seed: int) 
 
 
 def table2(plan: Plan, images: Mapping[str, Floats]) -> Outcome:
-    keys = {name: (name, digest(image), *plan.extra_seeds) for name, image in images.items()}
-    found = plan.run(
-        "Tuning",
-        {
-            (*keys[name], each): partial(_tune, images[name], each, plan.extra_seeds)
-            for name in images
-            for each in _METHODS
-        },
-    )
+    extra = plan.extra_seeds
+    keys = {name: (name, digest(image), *extra) for name, image in images.items()}
+    jobs = {(*keys[name], each): partial(_tune, images[name], each, extra) for name, each in product(images, _METHODS)}
+    found = plan.run("Tuning", jobs)
     tuned = {name: {each: found[*keys[name], each] for each in _METHODS} for name in images}
-    scores = plan.run(
-        "Runs",
-        {
-            (*keys[name], seed): partial(_scores, images[name], tuned[name], seed)
-            for name in images
-            for seed in plan.seeds
-        },
-    )
+    runs = {
+        (*keys[name], seed): partial(_scores, images[name], tuned[name], seed)
+        for name, seed in product(images, plan.seeds)
+    }
     rows = [
         {"setting": name, "seed": seed, "method": method, "score": score}
-        for (name, *_, seed), by_method in scores.items()
+        for (name, *_, seed), by_method in plan.run("Runs", runs).items()
         for method, score in by_method.items()
     ]
     return Outcome({"": pd.DataFrame(rows)}, tuned)

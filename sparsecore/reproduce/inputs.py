@@ -8,26 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
-from skimage.color import rgb2gray
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.background import SCENE_FRAMES, synthetic_scene
 from sparsecore.groups import Groups
 from sparsecore.imaging.foreground import foreground, small_grey
 from sparsecore.io import read_graph, read_image
-from sparsecore.io.examples import PHOTOS
+from sparsecore.io.examples import PHOTOS, grey_levels
 from sparsecore.io.networks import NETWORKS
 
 SUBSTITUTE = "substitute"
-IMAGE_FILES = {
-    "House": "house256.png",
-    "Lena": "lena512.png",
-    "Peppers": "peppers256.png",
-    "Boat": "boat512.png",
-    "Barbara": "barbara512.png",
-    "Fingerprint": "fingerprint512.png",
-}
+_IMAGE_SIDES = {"House": 256, "Lena": 512, "Peppers": 256, "Boat": 512, "Barbara": 512, "Fingerprint": 512}
 _FRAME_FILES, _FRAME_BOX = ("frame_0070.png", "background_median.png"), (40, 14, 170, 144)
 _NETWORK_SIZES = {"Jazz": (198, 14), "C. elegans": (453, 4), "Email": (1133, 5), "NetScience": (1589, 2)}
 
@@ -55,9 +46,9 @@ class Inputs:
         """Grey levels from 0 to 255."""
         if self.substitutes:
             photos = list(PHOTOS.items())[: len(names)]
-            return {f"{name} ({SUBSTITUTE})": _grey(load())[:256, :256] for name, load in photos}
-        files = {name: f"images/{IMAGE_FILES[name]}" for name in names}
-        return {name: _grey(each) for name, each in _pictures(files, "the standard grey test images").items()}
+            return {f"{name} ({SUBSTITUTE})": grey_levels(load())[:256, :256] for name, load in photos}
+        files = {name: f"images/{name.lower()}{_IMAGE_SIDES[name]}.png" for name in names}
+        return {name: grey_levels(each) for name, each in _pictures(files, "the standard grey test images").items()}
 
     def foreground(self) -> dict[str, Floats]:
         if self.substitutes:
@@ -68,10 +59,6 @@ class Inputs:
         found = _pictures(files, "frame 70 and the median frame of LRSLibrary's 192 × 144 shop.avi")
         frame, background = (small_grey(each, _FRAME_BOX) for each in found.values())
         return {"Corridor": foreground(frame, background)}
-
-
-def _grey(image: Floats) -> Floats:
-    return 255 * rgb2gray(image[..., :3]) if image.ndim == 3 else image.astype(np.float64)
 
 
 def _pictures(files: Mapping[str, str], what: str) -> dict[str, Floats]:

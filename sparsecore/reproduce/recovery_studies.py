@@ -86,10 +86,8 @@ def _designs(_: Setting, tuned: Mapping[str, Values], seed: int) -> list[Row]:
         design = sequential.Design(pool, _PAPERS_PRIORS[name], values, sequential=True)
         chosen = design.extend([], sequential.LAST)
         for n in DESIGN_ROWS:
-            for setting, stage in (
-                ("sequential", chosen[n - sequential.FIRST]),
-                ("random", design.stage(tuple(range(n)))),
-            ):
+            stages = {"sequential": chosen[n - sequential.FIRST], "random": design.stage(tuple(range(n)))}
+            for setting, stage in stages.items():
                 about = {"setting": setting, "n": n, "seed": seed, "method": name}
                 rows.append(about | {"score": stage.fit.error, "converged": stage.fit.converged})
     return rows
@@ -139,6 +137,5 @@ def figure12(plan: Plan, scenes: Mapping[str, Floats]) -> Outcome:
         for index, n in enumerate(FOREGROUND_ROWS)
     }  # fmt: skip
     tuned = _tuned(plan, list(settings.values()))
-    return Outcome(
-        {"": _table(plan, "Runs", tuned, _scores)}, {f"n = {n}": tuned[each] for n, each in settings.items()}
-    )
+    by_size = {f"n = {n}": tuned[each] for n, each in settings.items()}
+    return Outcome({"": _table(plan, "Runs", tuned, _scores)}, by_size)

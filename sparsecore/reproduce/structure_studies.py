@@ -80,7 +80,8 @@ def toys(plan: Plan, _: Mapping[str, Any]) -> Outcome:
 def images(plan: Plan, pictures: Mapping[str, Floats]) -> Outcome:
     extra, methods = plan.extra_seeds[0], (*MODELS, *RIVALS)
     keys = {(name, method): (name, method, digest(pictures[name]), extra) for name in pictures for method in methods}
-    found = plan.run("Tuning", {key: partial(_image_values, pictures[key[0]], key[1], extra) for key in keys.values()})
-    runs = {key: partial(_image_row, pictures[key[0]], key[1], found[key]) for key in keys.values()}
+    jobs = {key: partial(_image_values, pictures[name], method, extra) for (name, method), key in keys.items()}
+    found = plan.run("Tuning", jobs)
+    runs = {key: partial(_image_row, pictures[name], method, found[key]) for (name, method), key in keys.items()}
     tuned = {name: {method: found[keys[name, method]] for method in methods} for name in pictures}
     return Outcome({"": _rows(plan, "Image runs", runs)}, tuned)

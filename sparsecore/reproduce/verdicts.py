@@ -15,6 +15,7 @@ from sparsecore.reproduce.results import Result
 from sparsecore.reproduce.structure_studies import BY_SIZE, SAMPLING, SLIDES
 
 REPRODUCED, BETTER, NOT_REPRODUCED = "reproduced", "better", "not reproduced"
+_VERDICTS = {1: BETTER, 0: REPRODUCED, -1: NOT_REPRODUCED}
 STANDARD_ERRORS, SHARE = 2, 0.01
 _DECIBELS = 20 * np.log10(1 + SHARE)
 RULE = (
@@ -30,9 +31,9 @@ _ON_TRUE_GROUPS = 0.9
 
 def advantage(study: str, one: float, other: float, standard_error: float) -> int:
     """1 if ``one`` is the better figure by the rule, −1 if it is the worse, and 0 if they do not differ."""
-    gain, least = (one - other, _DECIBELS) if study in _IN_DECIBELS else (other - one, SHARE * other)
+    lead, margin = (one - other, _DECIBELS) if study in _IN_DECIBELS else (other - one, SHARE * other)
     # One run has no standard error, and so shows no difference.
-    return int(np.sign(gain)) if abs(gain) > least and abs(gain) > STANDARD_ERRORS * standard_error else 0
+    return int(np.sign(lead)) if abs(lead) > margin and abs(lead) > STANDARD_ERRORS * standard_error else 0
 
 
 def _by_method(runs: pd.DataFrame) -> pd.DataFrame:
@@ -63,7 +64,7 @@ def cells(study: str, result: Result) -> list[Cell]:
         for method, (published, spread) in zip(table.methods, row, strict=True):
             mean, error = float(wide[method].mean()), float(wide[method].sem())
             sign = advantage(study, mean, published, float(np.hypot(error, spread / table.n_runs**0.5)))
-            found.append(Cell(setting, method, published, mean, error, (REPRODUCED, BETTER, NOT_REPRODUCED)[sign]))
+            found.append(Cell(setting, method, published, mean, error, _VERDICTS[sign]))
     return found
 
 
@@ -93,10 +94,9 @@ def _ranked(study: str, contests: Iterator[tuple[str, pd.DataFrame, str, str]]) 
         if sign < 1:
             said = f"{winner} {one:.{digits}f} {'loses to' if sign else 'ties with'} {loser} {other:.{digits}f}"
             failures.append((sign, -abs(one / other - 1), f"{place}{said}"))
-    examples = "; ".join(text for *_, text in sorted(failures)[:3])
-    return Finding(
-        not failures, f"{total - len(failures)} of {total} comparisons hold" + f". {examples}" * bool(failures)
-    )
+    detail = f"{total - len(failures)} of {total} comparisons hold"
+    worst = "; ".join(text for *_, text in sorted(failures)[:3])
+    return Finding(not failures, f"{detail}. {worst}" if failures else detail)
 
 
 def _beats(
@@ -139,9 +139,8 @@ def _unique(_: str, result: Result) -> Finding:
     checks = result.tables["_ep"]
     agree = (checks["spread"] < _SAME_ANSWER).groupby(checks["method"], sort=False)
     counts = ", ".join(f"{each.sum()} of {len(each)} for {name}" for name, each in agree)
-    return Finding(
-        bool(agree.all().all()), f"The starts that converge agree on every P(on) to {_SAME_ANSWER} in {counts}"
-    )
+    detail = f"The starts that converge agree on every P(on) to {_SAME_ANSWER} in {counts}"
+    return Finding(bool(agree.all().all()), detail)
 
 
 def _regulariser_finds_groups(_: str, result: Result) -> Finding:
@@ -160,10 +159,8 @@ def _regulariser_finds_groups(_: str, result: Result) -> Finding:
 
 
 def _search_finds_group(_: str, result: Result) -> Finding:
-    runs = result.scores[(result.scores["setting"] == "One group") & (result.scores["method"] == ACTIVE_SET)]
-    return Finding(
-        bool(runs["exact"].all()), f"The group of five comes first in {runs['exact'].sum()} of {len(runs)} runs"
-    )
+    exact = result.scores.query(f"setting == 'One group' and method == '{ACTIVE_SET}'")["exact"]
+    return Finding(bool(exact.all()), f"The group of five comes first in {exact.sum()} of {len(exact)} runs")
 
 
 _UNSTRUCTURED, _FREQUENTIST = ("SS", "Lasso"), ("Lasso", "GLasso", "CCR")

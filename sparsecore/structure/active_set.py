@@ -1,4 +1,9 @@
-"""Which groups to try when none are given: unions of relevant ones that are large in the same tasks."""
+"""Which groups to try when none are given: unions of relevant ones that are large in the same tasks.
+
+The members of a group share one scale in each task, so the sizes of their coefficients are correlated across tasks.
+The union of two sets is proposed when the mean rank correlation between them is above 3.5 / √(tasks · m), where m is
+the size of the smaller. The slides name this "active set" search but give no details, so the rule is our own.
+"""
 
 from __future__ import annotations
 
@@ -50,16 +55,14 @@ class Coactivity:
         # Clusters never overlap, but the companions of two variables may.
         for variable, row in zip(self.variables.tolist(), self.correlation, strict=True):
             pairs.append(({variable}, set(self.variables[row > self.chance].tolist()) - {variable}))
-        promise = {tuple(sorted(one | other)): self._between(one - other, other - one) for one, other in pairs}
-        new = [group for group, margin in promise.items() if margin > 0 and group not in tried]
-        return sorted(new, key=lambda group: -promise[group])[:_MOST_NEW]
+        margins = {tuple(sorted(one | other)): self._between(one - other, other - one) for one, other in pairs}
+        new = [group for group, margin in margins.items() if margin > 0 and group not in tried]
+        return sorted(new, key=lambda group: -margins[group])[:_MOST_NEW]
 
 
-def relevant(family: Family, spreads: Floats) -> list[Group]:
+def relevant(family: Family, group_vars: Floats) -> list[Group]:
     """The singletons, and the groups that give a fair share of some member's variance, the most relevant first."""
-    per_member = family.mean_scale * spreads
-    totals = family.across @ per_member
-    smallest = family.members.reduce(np.minimum, totals[family.members.items])
-    kept = (family.sizes == 1) | (per_member > _RELEVANT_SHARE * smallest)
-    order = np.argsort(-family.signal_var(spreads), kind="stable")
+    smallest = _RELEVANT_SHARE * family.quietest_member_var(group_vars)
+    kept = (family.sizes == 1) | (family.mean_scale * group_vars > smallest)
+    order = np.argsort(-family.signal_var(group_vars), kind="stable")
     return [tuple(family.members[index].tolist()) for index in order if kept[index]]

@@ -14,15 +14,15 @@ from sparsecore.structure.tails import Tails
 from sparsecore.structure.tasks import Tasks
 
 # A group whose variance falls below this share of the noise is dropped: its weight is infinite.
-NEGLIGIBLE = 1e-6
-_LEAST_NOISE = 1e-10  # of the responses' mean square
+_NEGLIGIBLE = 1e-6
+_SMALLEST_NOISE = 1e-10  # of the responses' mean square
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """``spreads`` are 1/f, so that a dropped group has 0. ``coef`` is in batches of (variables, tasks)."""
+    """``group_vars`` are 1/f, so that a dropped group has 0. ``coef`` is in batches of (variables, tasks)."""
 
-    spreads: Floats
+    group_vars: Floats
     noise: float
     coef: list[Floats]
     bound: float | None = None
@@ -31,6 +31,8 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Family:
+    """The tasks, the groups' members, the density of their scales, and the settings of `learn_structure`."""
+
     tasks: Tasks
     members: Segments
     tails: Tails
@@ -48,19 +50,19 @@ class Family:
         return bool(np.bincount(self.members.items).max() > 1)
 
     @cached_property
-    def matrix(self) -> csr_array:
-        """(groups, variables), with a one for each member."""
+    def to_groups(self) -> csr_array:
+        """The (groups, variables) incidence matrix, which sums over each group's members."""
         shape = len(self.members), self.tasks.n_variables
         return csr_array((np.ones(len(self.members.items)), (self.members.owner, self.members.items)), shape)
 
     @cached_property
-    def across(self) -> csr_array:
+    def to_variables(self) -> csr_array:
         """The transpose, which sums over each variable's groups."""
-        return self.matrix.T.tocsr()
+        return self.to_groups.T.tocsr()
 
     @cached_property
-    def pressure(self) -> Floats:
-        """The exponent of each f in the hyperprior."""
+    def regulariser(self) -> Floats:
+        """The exponent of each f in the hyperprior p(f) ∝ f^(tasks · β)."""
         return len(self.tasks) * self.beta * (self.sizes if self.beta_by_size else np.ones(len(self.sizes)))
 
     @cached_property
@@ -68,25 +70,37 @@ class Family:
         return self.tails.mean_scale(self.sizes)
 
     def first_noise(self) -> float:
-        return self.noise or self.tasks.power / 2
+        return self.noise or self.tasks.mean_square / 2
 
     def next_noise(self, noise: float, factor: float) -> float:
-        return self.noise or max(noise * factor, _LEAST_NOISE * self.tasks.power)
+        return self.noise or max(noise * factor, _SMALLEST_NOISE * self.tasks.mean_square)
 
-    def first_spreads(self) -> Floats:
+    def first_group_vars(self) -> Floats:
         """Each group starts as if it alone explained the data, since a regulariser never revives a group."""
-        shares = self.tasks.ample_variances()
+        shares = self.tasks.noiseless_variances()
         offered = np.where(shares > 0, shares, np.inf)[self.members.items]
-        spreads = np.nan_to_num(self.members.reduce(np.minimum, offered), posinf=0) / self.mean_scale
-        return self.pooled(spreads)
+        group_vars = np.nan_to_num(self.members.reduce(np.minimum, offered), posinf=0) / self.mean_scale
+        return self.pooled(group_vars)
 
     def pooled(self, per_group: Floats) -> Floats:
+        """Tied groups share one weight, so they share the mean of their statistics."""
         return np.full_like(per_group, per_group.mean()) if self.tied else per_group
 
-    def unit_spreads(self, noise: float) -> Floats:
-        """The spread at which each group shows in the data about as strongly as the noise does."""
-        information = self.pooled(self.matrix @ self.tasks.information / self.sizes * self.mean_scale)
+    def noise_sized_vars(self, noise: float) -> Floats:
+        """The 1 / f at which each group shows in the data about as strongly as the noise does."""
+        information = self.pooled(self.to_groups @ self.tasks.information / self.sizes * self.mean_scale)
         return noise / np.where(information > 0, information, 1)
 
-    def signal_var(self, spreads: Floats) -> Floats:
-        return self.sizes * self.mean_scale * spreads
+    @cached_property
+    def floor(self) -> Floats:
+        """The smallest 1 / f. An irrelevant group's would otherwise fall without end."""
+        return _NEGLIGIBLE * self.noise_sized_vars(self.noise or _NEGLIGIBLE**0.5 * self.tasks.mean_square)
+
+    def quietest_member_var(self, group_vars: Floats) -> Floats:
+        """For each group, the smallest prior variance of any of its members, summed over that member's groups."""
+        totals = self.to_variables @ (self.mean_scale * group_vars)
+        return self.members.reduce(np.minimum, totals[self.members.items])
+
+    def signal_var(self, group_vars: Floats) -> Floats:
+        """E‖v_A‖² for each group."""
+        return self.sizes * self.mean_scale * group_vars

@@ -1,4 +1,7 @@
-"""``learn_structure`` and its result."""
+"""``learn_structure`` and its result: check the arguments, choose the groups, and run one of the two learners.
+
+The model is set out in this package's docstring.
+"""
 
 from __future__ import annotations
 
@@ -30,16 +33,46 @@ Learner = Callable[[Family, int], Iterator[Estimate]]
 
 @dataclass(frozen=True, eq=False)
 class LearnedStructure(PickledByPublicName):
-    """``weights`` are f(A), which are precisions and infinite for a dropped group. Rank groups by ``signal_var``."""
+    """The result of `learn_structure`.
+
+    Attributes
+    ----------
+    groups : Groups
+        The groups by position: those that were found, or those that were given and then a singleton for each
+        variable in none.
+    weights : ndarray of shape (n_groups,)
+        The weights f(A). They are precisions, so a small one marks a relevant group, and a dropped group's is
+        infinite. Of identical groups, only the first is kept finite.
+    signal_var : ndarray of shape (n_groups,)
+        E‖v_A‖², the variance that each group contributes. Rank the groups by this.
+    coef : ndarray of shape (n_tasks, n_features)
+        The posterior mean of each task's coefficients.
+    noise_var : float
+        The noise's variance, as given or as learned.
+    converged : bool
+        Whether the weights had stopped moving.
+    n_iter : int
+        The number of iterations or sweeps, over all the rounds of a search.
+    bound : float or None
+        The variational bound, up to a constant. It is None after sampling.
+    method : str
+        The method that was used.
+    prior : str
+        The density of each group's part.
+    shape : float
+        That density's shape.
+    columns : tuple of str, or None
+        The variables' names, if a DataFrame gave any.
+    """
 
     groups: Groups
     weights: Floats
-    signal_var: Floats  # E‖v_A‖²
-    coef: Floats  # (tasks, variables)
+    signal_var: Floats
+    coef: Floats
     noise_var: float
     converged: bool
     n_iter: int
-    bound: float | None  # the variational bound, up to a constant
+    bound: float | None
     method: str
     prior: str
     shape: float
@@ -47,11 +80,31 @@ class LearnedStructure(PickledByPublicName):
 
     @property
     def lasso_weights(self) -> Floats:
-        """√f, for ``baselines.latent_group_lasso``."""
+        """The square roots of ``weights``, which `baselines.latent_group_lasso` takes as its weights."""
         return np.sqrt(self.weights)
 
     def apply(self, Y: Any, X: Any = None, *, random_state: Seed = None) -> Floats:
-        """The coefficients of new tasks, as (tasks, variables), under the weights and noise that were learned."""
+        """Estimate the coefficients of new tasks, with the weights and the noise held at what was learned.
+
+        Parameters
+        ----------
+        Y : array-like, or list of array-like
+            The new tasks' responses, laid out as for `learn_structure`. One task is enough.
+        X : array-like, or list of array-like, optional
+            Their design or designs, as for `learn_structure`.
+        random_state : int or numpy.random.Generator, optional
+            The seed, if the weights were learned by sampling.
+
+        Returns
+        -------
+        ndarray of shape (n_tasks, n_features)
+            The posterior mean of each new task's coefficients.
+
+        Raises
+        ------
+        ValueError
+            If the new tasks do not have the same variables, in the same order.
+        """
         tasks, columns = checked_tasks(Y, X)
         if tasks.n_variables != self.coef.shape[1] or (columns and self.columns and tuple(columns) != self.columns):
             raise ValueError(f"The new tasks must have the same {self.coef.shape[1]} variables, in the same order.")
@@ -59,11 +112,12 @@ class LearnedStructure(PickledByPublicName):
         if not kept.size:
             return np.zeros((len(tasks), tasks.n_variables))
         members = Segments.of([self.groups[index] for index in kept.tolist()])
-        held = _family(tasks, members, TAILS[self.prior](self.shape), None), 1 / self.weights[kept], self.noise_var
+        family, group_vars = _family(tasks, members, TAILS[self.prior](self.shape), None), 1 / self.weights[kept]
+        n_steps, rng = ITERATIONS[self.method], np.random.default_rng(random_state)
         if self.method == "sampling":
-            coef = sampling.average_draws(*held, np.random.default_rng(random_state), n_sweeps=ITERATIONS["sampling"])
+            coef = sampling.average_draws(family, group_vars, self.noise_var, rng, n_sweeps=n_steps)
         else:
-            coef = variational.settle_scales(*held, max_iter=ITERATIONS["variational"])
+            coef = variational.settle_scales(family, group_vars, self.noise_var, max_iter=n_steps)
         return np.hstack(coef).T
 
 
@@ -84,11 +138,74 @@ def learn_structure(
     random_state: Seed = None,
     progress: Callable[[LearnedStructure], object] | None = None,
 ) -> LearnedStructure:
-    """Learn how relevant each group is from many tasks y = Xw + noise, where w is a sum of one part per group.
+    """Learn from many related tasks how relevant each group of variables is, or find the groups themselves.
 
-    With no ``X``, ``Y`` is (tasks, variables). With one design it is (tasks, rows), and with a list of designs, a
-    list of responses. With no ``groups`` they are searched for; ``tied`` instead gives all groups one weight.
-    ``noise_var=None`` learns it. ``progress`` is called with the result so far; raise from it to stop.
+    Each task is a regression y = Xw + noise. Its w is a sum of one heavy-tailed part v_A for each group A, whose
+    precision f(A) is the same in every task (Shervashidze and Bach, 2015). The model has no mean, so centre Y first.
+
+    Parameters
+    ----------
+    Y : array-like, or list of array-like
+        The responses of at least 10 tasks. With no X, its shape is (n_tasks, n_features). With one shared design
+        it is (n_tasks, n_rows). With a list of designs, it is a list of responses of any lengths.
+    groups : Groups, or what `Groups` takes, optional
+        The candidate groups, matched to the variables as for `SparseRegressor`. By default they are searched for.
+        Singletons give the slides' weighted LASSO-like model.
+    noise_var : float or None, default 1.0
+        The noise's variance. None learns it, which needs designs that can tell the noise from the signal.
+    method : {"variational", "sampling"}, default "variational"
+        "variational" is quick, but overstates weak groups. "sampling" is slower, and has no such bias.
+    X : array-like of shape (n_rows, n_features), or a list of them, optional
+        One design for all the tasks, or one for each. By default each task observes each variable once.
+    prior : {"student", "generalised-gaussian"}, default "student"
+        The density of each group's part.
+    shape : float, optional
+        For "student", half its degrees of freedom: 1.5 by default, from 1.01 to 100. For "generalised-gaussian", its
+        exponent: 1 by default, from 0.3 to 1.9. A smaller shape gives heavier tails.
+    beta : float, default 0.0
+        The strength of the slides' regulariser, per task. A larger one drops more groups.
+    beta_by_size : bool, default False
+        Whether to multiply ``beta`` by each group's size. Without this, the regulariser favours large groups.
+    tied : bool, default False
+        Whether all the groups share one weight. With no groups, this is the slides' LASSO-like model.
+    max_iter : int, optional
+        The most iterations of the variational method (2,000 by default), or the exact number of sweeps (300).
+    tol : float, default 1e-4
+        The variational method stops when the groups' variances move by less than this share.
+    random_state : int or numpy.random.Generator, optional
+        The seed for "sampling".
+    progress : callable, optional
+        Called after each iteration with the result so far. Raise an exception from it to stop.
+
+    Returns
+    -------
+    LearnedStructure
+        The groups, their weights, and each task's coefficients.
+
+    Raises
+    ------
+    ValueError
+        If there are too few tasks, the shapes disagree, a value is missing, or a setting is out of range.
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the weights are still moving after ``max_iter`` iterations.
+
+    Examples
+    --------
+    In these tasks the first three variables share a scale, so they are large together.
+
+    >>> import numpy as np
+    >>> import sparsecore as sc
+    >>> rng = np.random.default_rng(0)
+    >>> Y = rng.normal(size=(2000, 6))
+    >>> Y[:, :3] += 2 * rng.standard_t(3, size=(2000, 1)) * rng.normal(size=(2000, 3))
+    >>> fit = sc.learn_structure(Y)
+    >>> fit.groups[int(fit.signal_var.argmax())]
+    (0, 1, 2)
+    >>> fit.apply(Y[:5]).shape
+    (5, 6)
     """
     tasks, columns = checked_tasks(Y, X)
     for name, value, options in ("method", method, ITERATIONS), ("prior", prior, TAILS):
@@ -99,20 +216,13 @@ def learn_structure(
         raise ValueError(f"max_iter must be a positive whole number, not {max_iter!r}.")
     if len(tasks) < FEWEST_TASKS:
         raise ValueError(f"Weights are learned across tasks: it takes at least {FEWEST_TASKS}, and Y has {len(tasks)}.")
-    if noise_var is None and not (tasks.identify_noise() and tasks.power):
+    if noise_var is None and not (tasks.identify_noise() and tasks.mean_square):
         raise ValueError(
             "These tasks cannot tell noise from signal, which takes a design with more rows; give noise_var."
         )
     noise = None if noise_var is None else _within("noise_var", noise_var, 1e-100, 1e200)
-    family_of = partial(
-        _family,
-        tasks,
-        tails=tails,
-        noise=noise,
-        beta=_within("beta", beta, 0, 100),
-        beta_by_size=beta_by_size,
-        tied=tied,
-    )
+    beta = _within("beta", beta, 0, 100)
+    family_of = partial(_family, tasks, tails=tails, noise=noise, beta=beta, beta_by_size=beta_by_size, tied=tied)
     learn = partial(_learn, method, _within("tol", tol, 0, 1), np.random.default_rng(random_state))
     labels, budget = columns or [f"x{i}" for i in range(tasks.n_variables)], max_iter or ITERATIONS[method]
 
@@ -124,14 +234,21 @@ def learn_structure(
         family = family_of(matched.incidence.members)
         stages = ((matched, family, each) for each in learn(family, budget))
     for n_iter, (matched, family, estimate) in enumerate(stages, 1):
-        spreads, signal_var = (
-            _reported(matched, each) for each in (estimate.spreads, family.signal_var(estimate.spreads))
-        )
+        group_vars = _reported(matched, estimate.group_vars)
         result = LearnedStructure(
-            matched.groups, np.divide(1, spreads, out=np.full(len(spreads), np.inf), where=spreads > 0), signal_var,
-            np.hstack(estimate.coef).T, float(estimate.noise), bool(estimate.converged), n_iter, estimate.bound,
-            method, prior, tails.shape, tuple(columns) if columns else None,
-        )  # fmt: skip
+            groups=matched.groups,
+            weights=np.divide(1, group_vars, out=np.full(len(group_vars), np.inf), where=group_vars > 0),
+            signal_var=_reported(matched, family.signal_var(estimate.group_vars)),
+            coef=np.hstack(estimate.coef).T,
+            noise_var=float(estimate.noise),
+            converged=bool(estimate.converged),
+            n_iter=n_iter,
+            bound=estimate.bound,
+            method=method,
+            prior=prior,
+            shape=tails.shape,
+            columns=tuple(columns) if columns else None,
+        )
         if progress:
             progress(result)
     if not result.converged:
@@ -153,10 +270,10 @@ def _family(tasks: Tasks, members: Segments, tails: Any, noise: float | None, **
 
 
 def _learn(method: str, tol: float, rng: np.random.Generator, family: Family, budget: int) -> Iterator[Estimate]:
-    start = family, family.first_spreads(), family.first_noise()
+    group_vars, noise = family.first_group_vars(), family.first_noise()
     if method == "sampling":
-        return sampling.stochastic_em(*start, rng, n_sweeps=budget)
-    return variational.ascend(*start, max_iter=budget, tol=tol)
+        return sampling.stochastic_em(family, group_vars, noise, rng, n_sweeps=budget)
+    return variational.ascend(family, group_vars, noise, max_iter=budget, tol=tol)
 
 
 def _reported(matched: Matching, fitted: Floats) -> Floats:
@@ -184,6 +301,6 @@ def _search(
             return
         # Only singletons leave the coefficients' sizes untied by the model itself.
         coactivity = coactivity or active_set.Coactivity(np.hstack(estimate.coef))
-        present = active_set.relevant(family, estimate.spreads)
+        present = active_set.relevant(family, estimate.group_vars)
         new = coactivity.unions(present, tried) if number < _ROUNDS else []
         present, tried, is_last = present + new, tried | set(new), not new

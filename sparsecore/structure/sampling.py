@@ -1,4 +1,14 @@
-"""Stochastic EM on the true likelihood: Gibbs draws of each task's parts and scales, then a step on the weights."""
+"""Learn the weights by stochastic EM on the true marginal likelihood, which has none of the bound's bias.
+
+Each task has a Markov chain on its scales s. A sweep draws the parts v given the scales, and then the scales given
+the parts. By Fisher's identity, the gradient of the log marginal likelihood in log(1 / f) is the posterior mean of
+(observed − expected) / 2, where those are s / f times the sums of r² and q over the group (see ``tasks``). So after
+each sweep, 1 / f is multiplied by
+
+    Σ_tasks observed / (Σ_tasks expected + 2 · tasks · β),
+
+with momentum. This method is not in the slides.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +19,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sparsecore.arrays import Floats
-from sparsecore.structure.family import NEGLIGIBLE, Estimate, Family
-from sparsecore.structure.tasks import Batch
+from sparsecore.structure.family import Estimate, Family
+from sparsecore.structure.tasks import Batch, PriorDraw
 
 _MOMENTUM, _LONGEST_STEP = 0.85, 0.3
 _DRIFT_ALLOWED = 0.1
@@ -30,75 +40,80 @@ class _Chains:
     def __init__(self, family: Family, rng: np.random.Generator) -> None:
         self.family, self.rng, self.batches = family, rng, family.tasks.batches(len(family.members.items))
         self.scales = [np.repeat(family.mean_scale[:, None], len(batch), axis=1) for batch in self.batches]
+        # The parts have one entry for each member of each group. These two matrices add such entries up.
         members, places = family.members, np.arange(len(family.members.items))
-        self.to_groups = csr_array((np.ones(len(places)), (members.owner, places)))
-        self.to_variables = csr_array(
-            (np.ones(len(places)), (members.items, places)), (family.tasks.n_variables, len(places))
-        )
+        ones = np.ones(len(places))
+        self.sum_by_group = csr_array((ones, (members.owner, places)))
+        self.sum_by_variable = csr_array((ones, (members.items, places)), (family.tasks.n_variables, len(places)))
 
-    def _swap(self, batch: Batch, scales: Floats, spreads: Floats, noise: float) -> None:
-        """Offer each task's largest variance to a group that overlaps its holder. Gibbs steps rarely pass it on."""
-        family, rng, task, parts = self.family, self.rng, np.arange(len(batch)), scales * spreads[:, None]
+    def _swap(self, batch: Batch, scales: Floats, group_vars: Floats, noise: float) -> None:
+        """A Metropolis step that offers each task's largest variance to a group that overlaps its holder.
+
+        Gibbs steps alone rarely pass a large value on from the group that first took it.
+        """
+        family, rng, task, parts = self.family, self.rng, np.arange(len(batch)), scales * group_vars[:, None]
         holder = parts.argmax(axis=0)
         shared = family.members.items[family.members.starts[holder] + rng.integers(family.sizes[holder])]
-        pair = np.array([holder, family.across.indices[rng.integers(*family.across.indptr[[shared, shared + 1]])]])
-        before = batch.solve(family.across @ parts, noise).log_likelihoods
+        rows = family.to_variables  # row i lists the groups of variable i
+        pair = np.array([holder, rows.indices[rng.integers(rows.indptr[shared], rows.indptr[shared + 1])]])
+        before = batch.solve(family.to_variables @ parts, noise).log_likelihoods
         parts[pair, task] = parts[pair[::-1], task]
-        old, new, sizes = scales[pair, task], parts[pair, task] / spreads[pair], family.sizes[pair]
-        gain = batch.solve(family.across @ parts, noise).log_likelihoods - before + np.log(sizes[0] / sizes[1])
-        gain += (family.tails.log_density(new, sizes) - family.tails.log_density(old, sizes)).sum(axis=0)
-        scales[pair, task] = np.where(gain > -rng.standard_exponential(len(task)), new, old)
+        old, new, sizes = scales[pair, task], parts[pair, task] / group_vars[pair], family.sizes[pair]
+        after = batch.solve(family.to_variables @ parts, noise).log_likelihoods
+        log_ratio = after - before + np.log(sizes[0] / sizes[1])  # the last term is the ratio of the proposals
+        log_ratio += (family.tails.log_density(new, sizes) - family.tails.log_density(old, sizes)).sum(axis=0)
+        scales[pair, task] = np.where(log_ratio > -rng.standard_exponential(len(task)), new, old)
 
-    def sweep(self, spreads: Floats, noise: float) -> _Sweep:
+    def sweep(self, group_vars: Floats, noise: float) -> _Sweep:
         family, members, coef = self.family, self.family.members, []
-        (expected, observed), noise_sums = np.zeros((2, len(spreads))), np.zeros(2)
+        expected, observed = np.zeros((2, len(group_vars)))
+        noise_observed = noise_expected = 0.0
         for index, batch in enumerate(self.batches):
             if family.overlaps:
-                self._swap(batch, self.scales[index], spreads, noise)
-            parts = self.scales[index] * spreads[:, None]
-            variances, widths = family.across @ parts, np.sqrt(parts)[members.owner]
+                self._swap(batch, self.scales[index], group_vars, noise)
+            parts = self.scales[index] * group_vars[:, None]
+            variances, widths = family.to_variables @ parts, np.sqrt(parts)[members.owner]
             # A draw from the prior, moved by what the data leave unexplained, is a draw from the posterior.
             standard = self.rng.standard_normal(widths.shape)
-            solved = batch.solve(variances, noise, (self.to_variables @ (widths * standard), self.rng))
-            assert solved.pull_towards_draw is not None
-            standard += widths * solved.pull_towards_draw[members.items]
-            squares = self.scales[index] * (self.to_groups @ standard**2)
+            solved = batch.solve(variances, noise, PriorDraw(self.sum_by_variable @ (widths * standard), self.rng))
+            assert solved.draw_gradient is not None
+            standard += widths * solved.draw_gradient[members.items]
+            squares = self.scales[index] * (self.sum_by_group @ standard**2)
             self.scales[index] = family.tails.redraw(self.scales[index], family.sizes, squares, self.rng)
-            expected += np.vecdot(parts, family.matrix @ solved.precision)
-            observed += np.vecdot(parts, family.matrix @ solved.pull**2)
-            noise_sums += solved.noise_pull, solved.noise_precision
-            coef.append(variances * solved.pull)
-        return _Sweep(coef, expected, observed, noise_sums[0] / (noise_sums[1] or 1))
+            expected += np.vecdot(parts, family.to_groups @ solved.precision)
+            observed += np.vecdot(parts, family.to_groups @ solved.gradient**2)
+            noise_observed += solved.noise_observed
+            noise_expected += solved.noise_expected
+            coef.append(variances * solved.gradient)
+        return _Sweep(coef, expected, observed, noise_observed / (noise_expected or 1))
 
 
 def stochastic_em(
-    family: Family, spreads: Floats, noise: float, rng: np.random.Generator, *, n_sweeps: int
+    family: Family, group_vars: Floats, noise: float, rng: np.random.Generator, *, n_sweeps: int
 ) -> Iterator[Estimate]:
     """The estimate after each sweep. In the second half it is the average of that half so far."""
-    chains, velocity = _Chains(family, rng), np.zeros(len(spreads))
-    floor = NEGLIGIBLE * family.unit_spreads(family.noise or NEGLIGIBLE**0.5 * family.tasks.power)
-    spreads = np.maximum(spreads, floor)
-    kept: list[Floats] = []
+    chains, velocity, floor = _Chains(family, rng), np.zeros(len(group_vars)), family.floor
+    group_vars = np.maximum(group_vars, floor)
+    kept: list[Floats] = []  # for each sweep, the groups' variances and then the noise's
     coef: list[Floats] = []
     for sweep in range(n_sweeps):
-        drawn = chains.sweep(spreads, noise)
+        drawn = chains.sweep(group_vars, noise)
         if sweep == n_sweeps // 2:
             kept = []
-        kept.append(np.append(spreads, noise))
-        averaging = sweep > n_sweeps // 2
-        coef = (
-            [old + (new - old) / len(kept) for old, new in zip(coef, drawn.coef, strict=True)]
-            if averaging
-            else drawn.coef
-        )
-        mean = np.mean(kept, axis=0) if averaging else kept[-1]
+        kept.append(np.append(group_vars, noise))
+        if sweep > n_sweeps // 2:
+            coef = [old + (new - old) / len(kept) for old, new in zip(coef, drawn.coef, strict=True)]
+            mean = np.mean(kept, axis=0)
+        else:
+            coef, mean = drawn.coef, kept[-1]
         converged = sweep == n_sweeps - 1 and _drift(family, np.array(kept)) < _DRIFT_ALLOWED
-        yield Estimate(np.where(mean[:-1] > 100 * floor, mean[:-1], 0), float(mean[-1]), coef, None, converged)
+        yield Estimate(np.where(mean[:-1] > 100 * floor, mean[:-1], 0), float(mean[-1]), coef, converged=converged)
 
-        against = np.maximum(family.pooled(drawn.expected + 2 * family.pressure), 1e-300)
-        step = np.log(np.maximum(family.pooled(drawn.observed) / against, 1e-3))
+        denominator = np.maximum(family.pooled(drawn.expected + 2 * family.regulariser), 1e-300)
+        step = np.log(np.maximum(family.pooled(drawn.observed) / denominator, 1e-3))
         velocity = (_MOMENTUM * velocity + step).clip(-_LONGEST_STEP, _LONGEST_STEP)
-        spreads, noise = np.maximum(spreads * np.exp(velocity), floor), family.next_noise(noise, drawn.noise_factor)
+        group_vars = np.maximum(group_vars * np.exp(velocity), floor)
+        noise = family.next_noise(noise, drawn.noise_factor)
 
 
 def _drift(family: Family, kept: Floats) -> float:
@@ -106,17 +121,19 @@ def _drift(family: Family, kept: Floats) -> float:
     if len(kept) < 10:
         return np.inf
     early, late = (family.signal_var(half.mean(axis=0)[:-1]) for half in np.array_split(kept, 2))
-    unseen = 0.1 * family.signal_var(family.unit_spreads(kept[-1, -1])).min()
+    unseen = 0.1 * family.signal_var(family.noise_sized_vars(kept[-1, -1])).min()
     return float(np.abs(late - early).sum() / 2 / (late.sum() + unseen))
 
 
 def average_draws(
-    family: Family, spreads: Floats, noise: float, rng: np.random.Generator, *, n_sweeps: int
+    family: Family, group_vars: Floats, noise: float, rng: np.random.Generator, *, n_sweeps: int
 ) -> list[Floats]:
     """The posterior means with the weights held."""
     chains, burn_in = _Chains(family, rng), n_sweeps // 4
+    for _ in range(burn_in):
+        chains.sweep(group_vars, noise)
     totals = [np.zeros((family.tasks.n_variables, len(batch))) for batch in chains.batches]
-    for sweep in range(n_sweeps):
-        for total, coef in zip(totals, chains.sweep(spreads, noise).coef, strict=True):
-            total += (sweep >= burn_in) * coef
+    for _ in range(burn_in, n_sweeps):
+        for total, coef in zip(totals, chains.sweep(group_vars, noise).coef, strict=True):
+            total += coef
     return [total / (n_sweeps - burn_in) for total in totals]

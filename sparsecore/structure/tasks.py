@@ -1,10 +1,20 @@
-"""Regression tasks in batches, and what each says about w ~ N(0, diag(variances)). Arrays are (variables, tasks)."""
+"""Regression tasks in batches, and what each says about w ~ N(0, diag(variances)). Arrays are (variables, tasks).
+
+With w integrated out, y ~ N(0, C) where C = σ²I + X diag(variances) Xᵀ. Let r = XᵀC⁻¹y, which is the gradient of this
+log marginal likelihood in the prior mean of w, and let q = diag(XᵀC⁻¹X). Then
+
+    E[w_i | y] = variances_i · r_i,      ∂ log N(y; 0, C) / ∂ variances_i = (r_i² − q_i) / 2.
+
+q_i is the expectation of r_i² under the model. So a variance should grow when the *observed* r² is above the
+*expected* q, and both learners compare those two. For the noise, ‖C⁻¹y‖² and the trace of C⁻¹ play the same parts.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,16 +24,23 @@ from sparsecore.arrays import Floats
 _CELLS_AT_ONCE, _FEWEST_AT_ONCE, _DESIGN_CELLS_AT_ONCE = 2**15, 32, 2**21
 
 
+class PriorDraw(NamedTuple):
+    """Coefficients drawn from their prior, and a source for the noise with which to simulate their data."""
+
+    coef: Floats
+    rng: np.random.Generator
+
+
 @dataclass(frozen=True, eq=False)
 class Solved:
-    """With C = σ²I + X diag(variances) Xᵀ. The posterior mean is variances · pull."""
+    """What the marginal likelihood gives for one batch. The posterior mean is variances · gradient."""
 
-    pull: Floats  # XᵀC⁻¹y
-    precision: Floats  # the diagonal of XᵀC⁻¹X
+    gradient: Floats  # r = XᵀC⁻¹y
+    precision: Floats  # q, the diagonal of XᵀC⁻¹X
     log_likelihoods: Floats  # per task, up to a constant
-    noise_pull: float = 0.0  # ‖C⁻¹y‖², summed over the tasks
-    noise_precision: float = 0.0  # the trace of C⁻¹, likewise
-    pull_towards_draw: Floats | None = None  # XᵀC⁻¹(y − X·draw − fresh noise)
+    noise_observed: float = 0.0  # ‖C⁻¹y‖², summed over the tasks
+    noise_expected: float = 0.0  # the trace of C⁻¹, likewise
+    draw_gradient: Floats | None = None  # XᵀC⁻¹(y − X·draw.coef − fresh noise)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +52,14 @@ class Direct:
     def __len__(self) -> int:
         return self.y.shape[1]
 
-    def solve(self, variances: Floats, noise: float, draw: tuple[Floats, np.random.Generator] | None = None) -> Solved:
+    def solve(self, variances: Floats, noise: float, draw: PriorDraw | None = None) -> Solved:
         precision = 1 / (variances + noise)
-        pull = self.y * precision
-        log_likelihoods = (np.log(precision) - pull * self.y).sum(axis=0) / 2
+        gradient = self.y * precision
+        log_likelihoods = (np.log(precision) - gradient * self.y).sum(axis=0) / 2
         if draw is None:
-            return Solved(pull, precision, log_likelihoods)
-        seen = draw[0] + np.sqrt(noise) * draw[1].standard_normal(pull.shape)
-        return Solved(pull, precision, log_likelihoods, pull_towards_draw=pull - seen * precision)
+            return Solved(gradient, precision, log_likelihoods)
+        simulated = draw.coef + np.sqrt(noise) * draw.rng.standard_normal(gradient.shape)
+        return Solved(gradient, precision, log_likelihoods, draw_gradient=gradient - simulated * precision)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,29 +68,30 @@ class Designed:
 
     X: Floats  # (tasks or 1, rows, variables)
     y: Floats  # (tasks, rows)
-    spare_rows: Floats  # rotated out of X, less the padding
-    spare_squares: Floats
+    spare_rows: Floats  # how many rows of pure noise were rotated out of each task, less its padding
+    spare_squares: Floats  # the sum of those rows' squared responses
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def solve(self, variances: Floats, noise: float, draw: tuple[Floats, np.random.Generator] | None = None) -> Solved:
+    def solve(self, variances: Floats, noise: float, draw: PriorDraw | None = None) -> Solved:
         X, identity = self.X, np.eye(self.y.shape[1])
         factor = np.linalg.cholesky((X * variances.T[:, None]) @ X.transpose(0, 2, 1) + noise * identity)
         whiten = np.linalg.inv(factor)
         white_X, white_y = whiten @ X, np.matvec(whiten, self.y)
-        pull, log_det = np.vecmat(white_y, white_X).T, 2 * np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(1)
-        towards = None
+        gradient, log_det = np.vecmat(white_y, white_X).T, 2 * np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(1)
+        draw_gradient = None
         if draw is not None:
-            seen = np.matvec(X, draw[0].T) + np.sqrt(noise) * draw[1].standard_normal(self.y.shape)
-            towards = pull - np.vecmat(np.matvec(whiten, seen), white_X).T
+            simulated = np.matvec(X, draw.coef.T) + np.sqrt(noise) * draw.rng.standard_normal(self.y.shape)
+            draw_gradient = gradient - np.vecmat(np.matvec(whiten, simulated), white_X).T
+        deviance = log_det + np.vecdot(white_y, white_y) + self.spare_rows * np.log(noise) + self.spare_squares / noise
         return Solved(
-            pull,
-            np.einsum("kni,kni->ik", white_X, white_X),
-            -(log_det + np.vecdot(white_y, white_y) + self.spare_rows * np.log(noise) + self.spare_squares / noise) / 2,
-            float(np.sum(np.vecmat(white_y, whiten) ** 2)) + self.spare_squares.sum() / noise**2,
-            float(np.sum(whiten**2)) + self.spare_rows.sum() / noise,
-            towards,
+            gradient,
+            precision=np.einsum("kni,kni->ik", white_X, white_X),
+            log_likelihoods=-deviance / 2,
+            noise_observed=float(np.sum(np.vecmat(white_y, whiten) ** 2)) + self.spare_squares.sum() / noise**2,
+            noise_expected=float(np.sum(whiten**2)) + self.spare_rows.sum() / noise,
+            draw_gradient=draw_gradient,
         )
 
 
@@ -99,7 +117,7 @@ class Tasks:
         return sum(map(len, self.responses))
 
     @cached_property
-    def power(self) -> float:
+    def mean_square(self) -> float:
         return float(np.mean(np.concatenate(self.responses) ** 2))
 
     @cached_property
@@ -109,11 +127,11 @@ class Tasks:
             return np.ones(self.n_variables)
         return sum((np.einsum("ni,ni->i", X, X) for X in self.designs), np.zeros(self.n_variables)) / len(self.designs)
 
-    def ample_variances(self) -> Floats:
+    def noiseless_variances(self) -> Floats:
         """What each variable's variance would be if there were no noise."""
         if self.designs is None:
             return np.mean(np.square(self.responses), axis=0)
-        share = self.power * self.n_rows / len(self) / self.n_variables
+        share = self.mean_square * self.n_rows / len(self) / self.n_variables
         return np.divide(share, self.information, out=np.zeros(self.n_variables), where=self.information > 0)
 
     def identify_noise(self) -> bool:
@@ -122,9 +140,10 @@ class Tasks:
             return False
         if any(len(X) > self.n_variables for X in self.designs):
             return True
+        # Regress the identity on the matrices x_i x_iᵀ of the columns. A perfect fit would explain all n_rows.
         unit = np.sqrt(np.where(self.information > 0, self.information, 1))
         overlap, n_rows = sum(((X / unit).T @ (X / unit)) ** 2 for X in self.designs), sum(map(len, self.designs))
-        target = len(self.designs) * (self.information > 0)
+        target = np.where(self.information > 0, len(self.designs), 0)
         return bool(target @ np.linalg.lstsq(overlap, target)[0] < 0.999 * n_rows)
 
     def batches(self, n_groups: int) -> list[Batch]:
@@ -134,15 +153,10 @@ class Tasks:
             return [Direct(Y[first : first + size].T.copy()) for first in range(0, len(self), size)]
         designs, responses, spare = self._rotated
         size = max(min(size, _DESIGN_CELLS_AT_ONCE // designs[0].size), 1)
-        parts = [slice(first, first + size) for first in range(0, len(self), size)]
+        spare_rows = np.array([len(y) for y in self.responses]) - responses.shape[1]
         return [
-            Designed(
-                designs[part] if len(designs) > 1 else designs,
-                responses[part],
-                np.array([len(y) for y in self.responses[part]]) - responses.shape[1],
-                spare[part],
-            )
-            for part in parts
+            Designed(designs[part] if len(designs) > 1 else designs, responses[part], spare_rows[part], spare[part])
+            for part in (slice(first, first + size) for first in range(0, len(self), size))
         ]
 
     @cached_property

@@ -90,7 +90,9 @@ def test_a_stack_is_shrunk_by_its_nested_spike_and_slab_posterior():
     stack = np.random.default_rng(0).normal(0, 2, (1, 4, 2))
     prior = sc.NestedSpikeSlab([range(0, 8, 2), range(1, 8, 2)], patches.P_GROUP, patches.P_WITHIN)
     exact = sc.SparseRegressor(prior, patches.SLAB, 1, "exact", False, False).fit(np.eye(8), stack.ravel())
-    np.testing.assert_allclose((patches.nested_gains(stack) / patches.wiener_gains(stack)).ravel(), exact.inclusion_)
+    np.testing.assert_allclose(
+        (patches.nested_factors(stack) / patches.wiener_factors(stack)).ravel(), exact.inclusion_
+    )
 
 
 @pytest.mark.parametrize("rule", [SlabRule(), SlabRule(graded=True)])

@@ -36,10 +36,10 @@ def test_the_solver_agrees_with_the_gaussian_written_out():
         inverses.append(inverse := np.linalg.inv(covariance))
         exact = stats.multivariate_normal(cov=covariance).logpdf(y) + len(y) / 2 * np.log(2 * np.pi)
         assert solved.log_likelihoods[k] == pytest.approx(exact)
-        assert solved.pull[:, k] == pytest.approx(x.T @ inverse @ y)
+        assert solved.gradient[:, k] == pytest.approx(x.T @ inverse @ y)
         assert solved.precision[:, k] == pytest.approx(np.diag(x.T @ inverse @ x))
-    assert solved.noise_precision == pytest.approx(sum(map(np.trace, inverses)))
-    assert solved.noise_pull == pytest.approx(sum(np.sum((a @ y) ** 2) for a, y in zip(inverses, Y, strict=True)))
+    assert solved.noise_expected == pytest.approx(sum(map(np.trace, inverses)))
+    assert solved.noise_observed == pytest.approx(sum(np.sum((a @ y) ** 2) for a, y in zip(inverses, Y, strict=True)))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
