@@ -15,12 +15,29 @@ def run_examples(page):
     return names
 
 
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_readme_example_finds_its_group():
     assert (run_examples("README.md")["model"].group_inclusion_ > 0.5).tolist() == [False, True, False]
 
 
-def test_the_interface_examples_hold():
-    assert "result" in run_examples("docs/interface.md")
+def test_the_interface_example_restores_a_good_fit():
+    names = run_examples("docs/interface.md")
+    assert names["error"] == names["problem"].error(names["model"].coef_) < 0.3
+
+
+def test_the_tutorial_prints_what_it_shows(capsys):
+    run_examples("docs/tutorial.md")
+    shown = re.findall(r"```text\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.DOTALL)
+    assert capsys.readouterr().out == "".join(shown)
 
 
 def test_the_example_of_a_new_prior_agrees_with_quadrature():
@@ -34,5 +51,9 @@ def test_the_example_of_a_new_prior_agrees_with_quadrature():
     "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / file if file else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{file}#{anchor}")
+    assert broken == []
