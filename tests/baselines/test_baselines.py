@@ -6,6 +6,7 @@ from sklearn.linear_model import Lasso
 
 from sparsecore import Groups
 from sparsecore.baselines import ccr, latent_group_lasso, overlapping_group_lasso, tree_l2
+from sparsecore.baselines.lasso import lasso_scores
 from sparsecore.baselines.paths import BASELINES, Case
 from sparsecore.groups import Segments
 
@@ -59,6 +60,14 @@ def test_uncovered_variables_get_the_lasso(solve):
     X, y, *_ = random_case(0)
     expected = Lasso(3 / len(y), fit_intercept=False, tol=1e-12, max_iter=100_000).fit(X, y).coef_
     np.testing.assert_allclose(solve(X, y, [[0]], 3), expected, atol=1e-5)
+
+
+def test_the_lasso_for_two_classes_ignores_most_columns_of_noise():
+    X = np.random.default_rng(0).normal(size=(60, 40))
+    # The first new row is the origin, and each other moves one column.
+    origin, *moved = lasso_scores(X, X[:, 0] > 0, np.vstack([np.zeros(40), np.eye(40)]), lambda: None)
+    assert moved[0] > origin
+    assert moved.count(origin) > 20
 
 
 def test_one_norm_leaves_a_union_of_groups_on_and_the_other_off():

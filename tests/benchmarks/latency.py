@@ -95,7 +95,7 @@ if __name__ == "__main__":
                 if route in sys.argv or len(sys.argv) == 1:
                     print(f"/{route}: {latency(browser, f'{address}/{route}', label)}", flush=True)
         Path(folder, "stored.pickle").write_bytes(pickle.dumps([section4_figures(b) for b in ("0.55", "0.6")]))
-        Path(folder, "stored.py").write_text(STORED_PAGE)
+        Path(folder, "stored.py").write_text(STORED_PAGE, "utf-8")
         shutil.copytree(ROOT / ".streamlit", Path(folder, ".streamlit"))
         with serving([sys.executable, "-m", "streamlit", "run", "stored.py", "--server.port"], folder) as address:
             print(f"Section 4 from stored arrays: {latency(browser, address, 'Shape of the tail')}")

@@ -31,13 +31,13 @@ def test_denoise_writes_a_better_image(arguments):
     ("arguments", "cause"),
     [
         ("denoise absent.png out.png", "No such file"),
-        ("denoise empty.png out.png", "empty"),
+        ("denoise empty.png out.png", "The file is empty"),
         ("denoise in.png out.gif", "must end in"),
         ("denoise in.png nowhere/out.png", "does not exist"),
         ("denoise in.png in.png", "same file"),
         ("denoise deep.png out.jpg", "8 bits"),
-        ("denoise in.png out.png --sigma -2", "sigma"),
-        ("denoise in.png", "OUT"),
+        ("denoise in.png out.png --sigma -2", "sigma must be"),
+        ("denoise in.png", "required: OUT"),
         ("--port 99999", "65535"),
     ],
 )
@@ -58,6 +58,7 @@ def test_a_busy_port_is_named(capsys):
 @pytest.mark.parametrize(("flags", "address"), [([], "127.0.0.1"), (["--share"], "0.0.0.0")])
 def test_only_share_leaves_loopback(flags, address, monkeypatch):
     calls = []
+    monkeypatch.setenv("SPARSECORE_SHARED", "")  # so that what the launcher sets does not reach other tests
     monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: calls.append(arguments))
     assert main(flags) == 0
     assert f"--server.address={address}" in calls[0]

@@ -88,7 +88,9 @@ def test_the_structure_studies_run_and_are_judged(tmp_path, monkeypatch):
     assert main(["reproduce", "structure-toy", "--runs", "1", "--out", str(tmp_path)]) == 0
     result = read_results(tmp_path)["structure-toy"]
     assert result.scores.groupby("setting")["method"].nunique().tolist() == [4, 4, 4]
-    assert "with sampling in" in list(findings("structure-toy", result).values())[1].detail
+    sampled = result.tables["_found"].query("method == 'sampling'")
+    found = ", ".join(str(int(run.exact and run.share >= 0.9)) for run in sampled.itertuples())
+    assert f"with sampling in {found}." in list(findings("structure-toy", result).values())[1].detail
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,23 @@ def test_palettes_and_inks_become_rgb(mode, kind):
     np.testing.assert_array_equal(found, Image.open(content).convert("RGB"))
 
 
+@pytest.mark.parametrize(
+    ("dtype", "options", "error"),
+    [
+        (np.uint16, {"compression": "lzw"}, 0),
+        (np.uint16, {"compression": "packbits"}, 0),
+        (np.float32, {"compression": "zlib", "predictor": True}, 0),
+        (np.uint8, {"compression": "jpeg"}, 4),
+    ],
+)
+def test_compressed_colour_tiffs_keep_their_depth(dtype, options, error):
+    image, buffer = (100 + np.indices((16, 16, 3)).sum(axis=0)).astype(dtype), io.BytesIO()
+    tifffile.imwrite(buffer, image, photometric="rgb", **options)
+    found = read_image(io.BytesIO(buffer.getvalue()))
+    assert found.dtype == dtype
+    assert np.abs(found - image.astype(float)).max() <= error
+
+
 def test_planar_big_endian_tiff():
     buffer = io.BytesIO()
     tifffile.imwrite(buffer, np.moveaxis(PIXELS, 2, 0).astype(">u2"), photometric="rgb", planarconfig="separate")

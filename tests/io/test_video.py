@@ -38,6 +38,13 @@ def test_the_shop_video_holds_the_reference_frames(data):
     assert np.abs(np.median(frames, axis=0) - grey).mean() < 2
 
 
+def test_a_playlist_cannot_make_it_read_another_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other.avi").write_bytes(film("avi", "mpeg4").getvalue())
+    with pytest.raises(ValueError, match="not a whole"):
+        read_video(io.BytesIO(b"ffconcat version 1.0\nfile other.avi\n"))
+
+
 def test_a_long_video_is_thinned_evenly(monkeypatch):
     monkeypatch.setattr(video, "KEPT_FRAMES", 8)
     frames = read_video(film("mp4", "h264", 30))
@@ -49,7 +56,6 @@ def test_a_long_video_is_thinned_evenly(monkeypatch):
     [
         (lambda: io.BytesIO(b""), "empty"),
         (lambda: io.BytesIO(b"not a film"), "not a whole"),
-        (lambda: io.BytesIO(b"ffconcat version 1.0\nfile other.avi\n"), "not a whole"),
         (lambda: io.BytesIO(film("mp4", "h264").getvalue()[:900]), "not a whole"),
         (lambda: film("avi", "mpeg4", 2), "fewer than three"),
         (lambda: film("avi", "mpeg4", 21), "limit"),

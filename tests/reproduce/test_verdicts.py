@@ -46,6 +46,23 @@ def test_cells_and_claims_follow_the_numbers():
     assert finding.detail == "24 of 25 comparisons hold. House: SCP 28.77 loses to GCP 29.13"
 
 
+def test_the_regulariser_is_judged_at_its_best_beta_and_needs_every_run():
+    shares = {("the slides' β", 0.01): [0.95, 0.5], ("the slides' β", 0.1): [0.5, 0.5], ("β by size", 0.1): [0.5, 0.5]}
+    [claim] = [each for each in verdicts.CLAIMS if "regulariser" in each.text]
+
+    def judged(changes):
+        runs = [
+            {"setting": "Toy", "method": method, "beta": beta, "share": share, "exact": True}
+            for (method, beta), both in (shares | {("sampling", 0): [0.95, 0.95]} | changes).items()
+            for share in both
+        ]
+        return claim.judge(claim.study, Result("", 2, False, {"_found": pd.DataFrame(runs)}))
+
+    assert not judged({}).holds
+    assert "the slides' β in 1; with β by size in 0; with sampling in 2." in judged({}).detail
+    assert judged({("the slides' β", 0.1): [0.95, 0.9]}).holds
+
+
 def test_substitutes_are_never_set_beside_the_papers_table():
     assert verdicts.cells("table2", like_the_paper({}, substitutes=True)) == []
 

@@ -204,7 +204,8 @@ def test_named_repeated_empty_and_missing_groups():
         fit = sc.learn_structure(Y, {"ab": ["a", "B"], "ba": ["b", "a"], "none": ["z"]}, 5.0)
     assert fit.groups.names == ("ab", "ba", "none", "c")
     assert np.isfinite(fit.weights).tolist() == [True, False, False, True]
-    assert len(set(sc.learn_structure(Y, tied=True).weights)) == 1
+    [shared] = set(sc.learn_structure(Y, tied=True).weights)
+    assert np.isfinite(shared)
 
 
 @pytest.mark.parametrize("method", ["variational", "sampling"])
