@@ -96,7 +96,8 @@ def _link(heading: str, label: str) -> str:
 
 def _module(module: str) -> Iterator[str]:
     """A member that several classes share is described under the first of them."""
-    names, described = public_names(module), {}
+    names = public_names(module)
+    described: dict[tuple[str, str | None], str] = {}
     yield f"## {module}"
     yield from _paragraphs(parsed(importlib.import_module(module))["Summary"])
     yield ", ".join(_link(f"{module}.{name}", name) for name in names)
