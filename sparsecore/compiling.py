@@ -37,7 +37,7 @@ def helper(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def _without_reference_counts() -> dict[str, bool]:
-    """Counting references to every array of a named tuple slows the sampler by half.
+    """Counting references to every array of a named tuple slows the sampler by a third.
 
     numba has no public option to stop it, so its private one is used for as long as numba accepts it.
     """
