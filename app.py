@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.components import frame, room
-from sparsecore.experiments.course import TOPICS
+from pages.shell import frame, room
+from sparsecore.views.course import TOPICS
 
 ASSETS = Path(__file__).parent / "assets"
 room.start()

@@ -1,1 +1,1 @@
-"""One short script per page: read the controls, call sparsecore, show the figures."""
+"""One short script per page: read the controls into Settings, and show the view."""

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.components import links
-from pages.components.lesson import Place, lessons
-from pages.components.text import count, plain
+from pages.shell import links
+from pages.shell.lesson import Bookmark, lessons
+from sparsecore.views.wording import count, plain
 
 st.title("What would you like to understand?")
 st.markdown("Each step sets up a real page and asks you to predict what it will show. Then you see it computed.")
@@ -14,5 +14,6 @@ if trouble:
 presenting, listed = bool(st.session_state.get("present")), list(enumerate(found.items(), 1))
 for first in range(0, len(listed), 3):
     for column, (number, (key, lesson)) in zip(st.columns(3, border=True), listed[first : first + 3], strict=False):
-        column.html(links.button(f"{number}. {lesson.title}", Place(key, lesson, 1).link(1, presenting), primary=True))
+        start = Bookmark(key, lesson, 1).link(1, presenting)
+        column.html(links.button(f"{number}. {lesson.title}", start, primary=True))
         column.caption(f"{lesson.summary} {count(len(lesson.steps), 'step')}.")

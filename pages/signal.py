@@ -1,17 +1,15 @@
 """§5.1 of the set cover paper, live on any structure."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from pages.components import controls, signal_views
-from pages.components.display import methods_explained
-from pages.components.sheet import offer, stop
-from pages.components.structure_source import structure_control
-from pages.components.text import count
-from sparsecore.experiments.problems import Signal
-from sparsecore.experiments.structures import TEN_GROUPS
+from pages.controls import linked, priors, structures
+from pages.shell.showing import show
 from sparsecore.experiments.tuning import METHODS, SCHEMES
-from sparsecore.priors.base import Card
+from sparsecore.views import signal
 
+START = signal.Settings()
 SCHEME_NOTES = (
     "Priors assume whole groups; baselines take their best strength.",
     "EM, or cross-validation.",
@@ -20,37 +18,37 @@ SCHEME_NOTES = (
 
 
 def percent(label: str, key: str, meaning: str) -> float:
-    return st.slider(f"{label}, %", 0, 100, 0, 5, key=key, help=meaning, **controls.LINKED) / 100
+    return linked.slider(f"{label}, %", 0, 100, 0, 5, key=key, help=meaning) / 100
 
 
 st.title("When do the groups help, and when do they hurt?")
 with st.sidebar:
-    structure = structure_control(TEN_GROUPS)
-    methods = controls.methods("Methods", "methods", METHODS.values(), ["SCP", "SS", "Lasso"])
-    n_rows = st.slider("Measurements, n", 5, 200, 50, 5, key="rows", **controls.LINKED)
+    structure = structures.structure_control(START.structure)
+    methods = priors.methods("Methods", "methods", METHODS.values(), START.methods)
+    n_rows = linked.slider("Measurements, n", 5, 200, START.n_rows, 5, key="rows")
     st.markdown("**Break the prior's assumption**")
-    broken = (
-        percent("Support off its groups", "stray", "This share of the active variables moves to random places."),
-        percent("Wrong groups", "mislabelled", "This share of the variables swap places in the groups given."),
-        st.slider("Correlation of neighbouring columns", 0.0, 0.99, 0.0, 0.01, key="correlation", **controls.LINKED),
-    )
-    with controls.folded("Signal and tuning"):
-        n_active = st.slider("Active groups", 1, 10, 2, key="active", **controls.LINKED)
-        noise_sd = controls.noise_sd()
-        scheme = st.radio("Hyperparameters", SCHEMES, key="scheme", captions=SCHEME_NOTES, **controls.LINKED)
-    seed = controls.seed()
-if not methods:
-    stop("Pick a method in the sidebar.")
+    stray = percent("Support off its groups", "stray", "This share of the active variables moves to random places.")
+    wrong = percent("Wrong groups", "mislabelled", "This share of the variables swap places in the groups given.")
+    correlation = linked.slider("Correlation of neighbouring columns", 0.0, 0.99, 0.0, 0.01, key="correlation")
+    with linked.folded("Signal and tuning"):
+        n_active, noise_sd = linked.slider("Active groups", 1, 10, START.n_active, key="active"), linked.noise_sd()
+        scheme = linked.radio("Hyperparameters", SCHEMES, key="scheme", captions=SCHEME_NOTES)
+    seed = linked.seed()
+settings = signal.Settings(structure, methods, n_rows, n_active, noise_sd, stray, wrong, correlation, scheme, seed)
+show(signal.introduction, settings)
 
-signal = Signal(structure.groups, n_rows, min(n_active, len(structure.groups)), noise_sd, *broken)
-bench = signal_views.Bench(structure, signal, methods, scheme, seed)
-st.markdown(
-    f"The signal is drawn on {signal.n_active} of {count(len(structure.groups), 'group')}: "
-    f"{(bench.problem.coef != 0).sum()} of {structure.size} variables, seen through {n_rows} noisy random mixtures."
-)
-view = controls.view(signal_views.VIEWS, "view")
+settings = replace(settings, mode=linked.tabs("View", "view", signal.MODES))
 with st.container():
-    signal_views.VIEWS[view](bench)
-methods_explained(methods)
-if any(isinstance(each, Card) for each in methods):
-    offer(bench.script)
+    if settings.mode == signal.MANY:
+        settings = replace(settings, n_runs=int(linked.ladder("Runs", "runs", [10, 20, 50, 100, 200], START.n_runs)))
+    if settings.mode in (signal.STEPS, signal.HYPERPARAMETERS) and settings.priors:
+        with st.container(horizontal=True):
+            card = linked.choice("Prior", "prior", {each.short: each for each in settings.priors}, width=160)
+            settings = replace(settings, prior=card)
+            if settings.mode == signal.HYPERPARAMETERS:
+                axes = {each.label: each for each in signal.map_parameters(card)}
+                across = axes.pop(linked.selectbox("Across", list(axes), key="across"))
+                up = axes[linked.selectbox("Up", list(axes), len(axes) - 2, key="up")]
+                settings = replace(settings, across=across, up=up)
+    show(signal.results, settings)
+show(signal.notes, settings)

@@ -1,6 +1,8 @@
 """Open a link in the whole app, frame and all, and read what it shows."""
 
+import json
 from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
 
 from streamlit.testing.v1 import AppTest
@@ -8,12 +10,13 @@ from streamlit.testing.v1 import AppTest
 _CONTROLS = ("slider", "select_slider", "selectbox", "multiselect", "radio", "toggle", "number_input", "button_group")
 
 
-def open_link(link):
+def open_link(link, **parameters):
     address = urlsplit(link)
     app = AppTest.from_file(Path(__file__).with_name("whole_app.py"), default_timeout=120)
     app.session_state["route"] = address.path.strip("./")
     for key, values in parse_qs(address.query, keep_blank_values=True).items():
         app.query_params[key] = values if len(values) > 1 else values[0]
+    app.query_params.update(parameters)
     app.run()
     assert not app.exception
     return app
@@ -24,13 +27,35 @@ def settings_of(app):
     return {each.key: each.value for kind in _CONTROLS for each in getattr(app, kind) if each.key}
 
 
+def view_settings(link):
+    """The ``Settings`` that the link's page gives to its view, which is not computed."""
+    with patch("pages.shell.showing.show") as show:
+        app = open_link(link)
+    assert not app.warning
+    return show.call_args.args[1]
+
+
+def drawn(chart):
+    return json.loads(chart.figure.to_json())
+
+
+def view_of(app):
+    return app.session_state["page_state"].view
+
+
 def numbers_of(app):
-    return app.session_state["sheet"].facts
+    return view_of(app).numbers
 
 
 def charts_of(app):
-    return list(app.session_state["sheet"].figures)
+    return list(view_of(app).charts)
 
 
 def script_of(app):
-    return app.session_state["sheet"].script()
+    return view_of(app).write_script()
+
+
+def press(app, label):
+    next(each for each in app.button if each.label == label).click().run()
+    assert not app.exception
+    return app

@@ -6,8 +6,8 @@ from unittest.mock import patch
 
 import streamlit as st
 
-from pages.components import frame
-from sparsecore.experiments.course import TOPICS
+from pages.shell import frame
+from sparsecore.views.course import TOPICS
 
 [topic] = [each for each in TOPICS if each.route == st.session_state["route"]]
 with patch("streamlit.page_link"):

@@ -11,10 +11,10 @@ from streamlit.web import cli
 
 from sparsecore.cli.arguments import DEFAULT_PORT
 from sparsecore.cli.dispatch import ctrl_c_exits_at_once
-from sparsecore.experiments.course import LIVE_ROUTES
 from sparsecore.io.lessons import read_lessons
 from sparsecore.io.source import SHARED_MEGABYTES
 from sparsecore.reproduce.results import read_results
+from sparsecore.views.course import LIVE_ROUTES
 
 
 def app_script() -> Path:

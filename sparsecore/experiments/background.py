@@ -1,9 +1,8 @@
 """§5.4: recover what moved in a scene from a few random sums of its pixels."""
 
-from __future__ import annotations
-
 from collections import deque
 from functools import cache
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -31,7 +30,25 @@ def _structures() -> tuple[Groups, Groups]:
 
 
 def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd: float = NOISE_SD) -> Problem:
-    """X has entries of variance 1/n. The groups are the 3 × 3 patches and the pixels; the MRF has four neighbours."""
+    """Draw the problem of §5.4 of the set cover paper: measure a foreground by random sums of its pixels.
+
+    Parameters
+    ----------
+    truth : ndarray of shape (80, 80)
+        The frame minus its background, and zero where nothing moved. See :func:`synthetic_foreground`.
+    n_rows : int
+        The number of measurements. The entries of X have variance 1 / n_rows.
+    random_state : int, Generator or None
+        The seed.
+    noise_sd : float, default=0.003
+        The standard deviation of the noise, where white is 1.
+
+    Returns
+    -------
+    Problem
+        Its ``coef`` is ``truth`` row by row. Its ``groups`` are the 3 × 3 patches and the single pixels, and its
+        ``neighbours`` join each pixel to the four beside it, for a Markov random field.
+    """
     coef, (patches, neighbours) = truth.ravel(), _structures()
     if truth.shape != (SIDE, SIDE):
         raise ValueError(f"The foreground must be {SIDE} × {SIDE}, but its shape is {truth.shape}.")
@@ -45,21 +62,26 @@ def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd:
     return Problem(patches, _groups_inside(patches, coef), coef, X, y, noise_sd, slab_var, neighbours)
 
 
-def until_still(method: Method, problem: Problem, tick: Tick) -> tuple[Recovery, bool]:
+class StoppedFit(NamedTuple):
+    fit: Recovery
+    is_still: bool
+
+
+def until_still(method: Method, problem: Problem, tick: Tick) -> StoppedFit:
     """The fit once its picture stops moving, and whether it did.
 
     Overlapping patches are full of short loops, so a few pixels' P(on) can swing long after their values have settled.
     """
     if not isinstance(method, Card):
-        return fit_from_truth(method, problem, tick), True
+        return StoppedFit(fit_from_truth(method, problem, tick), is_still=True)
     recent: deque[Floats] = deque(maxlen=STILL_FOR)
     for fit in recover(problem, method, implied_values(method, problem)):
         tick()
         recent.append(fit.coef)
         swing = np.linalg.norm(np.ptp(recent, axis=0))
         if len(recent) == STILL_FOR and swing < STILL_WITHIN * np.linalg.norm(fit.coef):
-            return fit, True
-    return fit, fit.converged
+            return StoppedFit(fit, is_still=True)
+    return StoppedFit(fit, is_still=fit.converged)
 
 
 def _groups_inside(groups: Groups, coef: Floats) -> Indices:

@@ -1,15 +1,14 @@
 """§5.5: shrinkage rules side by side on one noisy image."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from math import ceil
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Seed
-from sparsecore.imaging.denoising import Progress, Recipe, apply_recipe, in_noise_units, is_noiseless
+from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.imaging.denoising import Recipe, apply_recipe, in_noise_units, is_noiseless
 from sparsecore.imaging.planes import Planes
 from sparsecore.imaging.rules import Rule, SlabRule
 from sparsecore.imaging.wavelets import LEVELS, QuadTree
@@ -48,7 +47,7 @@ INGREDIENTS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
+class RecipeResult:
     """One rule's result. ``rule`` and ``inclusion`` are for the brightness plane, finest level first."""
 
     image: Floats
@@ -114,12 +113,13 @@ def brightness_details(noisy: Floats, sigmas: Sequence[float], wavelet: str) -> 
     return QuadTree.of(in_noise_units(brightness, sigmas[0]), wavelet).details
 
 
-def attempt(noisy: Floats, sigmas: Sequence[float], recipe: Recipe, progress: Progress | None = None) -> Attempt:
+def run_recipe(noisy: Floats, sigmas: Sequence[float], recipe: Recipe, tick: Tick = lambda: None) -> RecipeResult:
     planes, details = Planes.of(noisy, colour=len(sigmas) == 3), brightness_details(noisy, sigmas, recipe.wavelet)
     fitted = recipe.rule.fitted(details)
-    image = apply_recipe(planes, sigmas, replace(recipe, rule=fitted) if len(sigmas) == 1 else recipe, progress)
+    recipe = replace(recipe, rule=fitted) if len(sigmas) == 1 else recipe
+    image = apply_recipe(planes, sigmas, recipe, lambda _: tick())
     maps = []
     for level, on in enumerate(reversed(fitted.inclusion(details)), 1):
-        rows, columns = (-(-side // 2**level) for side in noisy.shape[:2])
+        rows, columns = (ceil(side / 2**level) for side in noisy.shape[:2])
         maps.append(on[:, :rows, :columns].mean(axis=0))
-    return Attempt(image, fitted, maps)
+    return RecipeResult(image, fitted, maps)

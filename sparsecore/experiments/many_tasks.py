@@ -1,7 +1,5 @@
 """The slides' synthetic studies: tasks drawn from known weights, and the four models that learn them."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -29,7 +27,8 @@ TRUE_WEIGHTS = np.geomspace(0.02, 50, 14)
 PAIR_VARIANCES = np.geomspace(0.3, 30, 5)
 _PAIR = Groups([[0], [1], [0, 1]])
 
-Watch = Callable[[LearnedStructure], object]
+# Called with the fit so far, after each iteration.
+Watch = Callable[[LearnedStructure], object] | None
 
 
 @dataclass(frozen=True)
@@ -47,14 +46,7 @@ class Learner:
         return vars(self) | {"groups": chosen, "tied": model == LASSO_LIKE}
 
     def fit(
-        self,
-        model: str,
-        Y: Any,
-        groups: Groups | None,
-        noise: float,
-        seed: Seed,
-        watch: Watch | None = None,
-        **more: Any,
+        self, model: str, Y: Any, groups: Groups | None, noise: float, seed: Seed, watch: Watch = None, **more: Any
     ) -> LearnedStructure:
         """Callers report ``converged`` themselves."""
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -64,6 +56,24 @@ class Learner:
 
 @dataclass(frozen=True, eq=False)
 class Drawn:
+    """Tasks drawn from known group weights, as :func:`draw_tasks` returns them.
+
+    Attributes
+    ----------
+    groups : Groups
+        The groups that the tasks were drawn on.
+    weights : ndarray of shape (n_groups,)
+        Each group's precision f(A), infinite for a group that is not used.
+    signal_var : ndarray of shape (n_groups,)
+        E‖v_A‖², the variance that each group adds to a task.
+    coef : ndarray of shape (n_tasks, n_variables)
+        The true coefficients.
+    Y : ndarray of shape (n_tasks, n_variables)
+        The coefficients with noise added, ready for ``learn_structure``.
+    noise_var : float
+        The variance of that noise.
+    """
+
     groups: Groups
     weights: Floats
     signal_var: Floats
@@ -90,7 +100,37 @@ def draw_tasks(
     random_state: Seed = None,
     noise_var: float | None = None,
 ) -> Drawn:
-    """Tasks with ``Y``, ``coef``, ``signal_var`` and ``noise_var``. By default there is as much noise as signal."""
+    """Draw many tasks from known group weights, to try ``learn_structure`` on.
+
+    A task's coefficients are a sum of one heavy-tailed part v_A per group, whose scale is 1 / √f(A). This is the model
+    of Shervashidze and Bach (2015).
+
+    Parameters
+    ----------
+    groups : Groups or list of lists
+        Groups of positions, counted from 0.
+    weights : array-like of shape (n_groups,)
+        Each group's precision f(A). A larger one is a weaker group, and ``np.inf`` leaves the group out.
+    n_tasks : int
+        How many tasks to draw.
+    prior : {"student", "generalised-gaussian"}, default="student"
+        The tails of each part.
+    random_state : int, Generator or None, default=None
+        The seed.
+    noise_var : float or None, default=None
+        The variance of the noise. By default there is as much noise as signal.
+
+    Returns
+    -------
+    Drawn
+        The tasks ``Y``, with their true ``coef``, ``signal_var`` and ``noise_var``.
+
+    Examples
+    --------
+    >>> from sparsecore import experiments
+    >>> experiments.draw_tasks([[0, 1], [2]], [0.5, 2.0], n_tasks=100, random_state=0).Y.shape
+    (100, 3)
+    """
     groups, f = Groups(groups), np.asarray(weights, dtype=float)
     if f.shape != (len(groups),) or not (f > 0).all() or prior not in TAILS:
         raise ValueError(f"Give one positive weight per group, and a prior among {', '.join(map(repr, TAILS))}.")
@@ -105,9 +145,8 @@ def draw_tasks(
 
 
 def toy(name: str, n_tasks: int, seed: Seed, prior: str = "student") -> Drawn:
-    return draw_tasks(
-        FAMILY, np.where(np.isin(FAMILY.names, TOYS[name]), RELEVANT_WEIGHT, np.inf), n_tasks, prior, seed
-    )
+    weights = np.where(np.isin(FAMILY.names, TOYS[name]), RELEVANT_WEIGHT, np.inf)
+    return draw_tasks(FAMILY, weights, n_tasks, prior, seed)
 
 
 def single_variables(n_tasks: int, seed: Seed, prior: str) -> Drawn:

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.experiments.denoising import add_noise
 from sparsecore.experiments.many_tasks import Learner, Watch
-from sparsecore.experiments.search import least
+from sparsecore.experiments.search import minimise
 from sparsecore.experiments.tree_methods import TREE_METHODS
 from sparsecore.groups import Groups
 from sparsecore.imaging.rival_rules import root_paths
@@ -57,7 +57,7 @@ class Patches:
     def of(cls, image: Floats, seed: Seed) -> Patches:
         return cls(haar_patches(image), haar_patches(add_noise(image, SIGMA, seed)))
 
-    def learn(self, learner: Learner, model: str, seed: int, watch: Watch | None = None) -> LearnedStructure:
+    def learn(self, learner: Learner, model: str, seed: int, watch: Watch = None) -> LearnedStructure:
         return learner.fit(model, self.noisy, path_groups(), SIGMA**2, seed, watch, tol=TOL)
 
     def error(self, fit: LearnedStructure) -> float:
@@ -67,14 +67,13 @@ class Patches:
     def rival_error(self, name: str, values: dict[str, float]) -> float:
         """The patch's mean is not penalised."""
         shrunk = RIVALS[name].build(**values).shrink(levels_of(self.noisy / SIGMA))
-        misfit = sum(
-            np.sum((SIGMA * one - other) ** 2) for one, other in zip(shrunk, levels_of(self.clean), strict=True)
-        )
+        levels = zip(shrunk, levels_of(self.clean), strict=True)
+        misfit = sum(np.sum((SIGMA * estimate - truth) ** 2) for estimate, truth in levels)
         return float(misfit + np.sum((self.noisy[:, 0] - self.clean[:, 0]) ** 2)) / self.clean.size
 
     def tuned_rival(self, name: str, tick: Tick = lambda: None) -> dict[str, float]:
         parameters = RIVALS[name].parameters
-        return least(lambda values: (tick(), self.rival_error(name, dict(values)))[1], parameters, 15 * len(parameters))
+        return minimise(lambda values: self.rival_error(name, dict(values)), parameters, 15 * len(parameters), tick)
 
 
 def relevance(fit: LearnedStructure) -> tuple[Floats, Floats]:

@@ -1,7 +1,5 @@
 """Recovery problems with a known answer: y = Xβ + noise, with Gaussian X (eq. 18)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -19,40 +17,71 @@ CHAIN = Groups([range(start, start + 10) for start in range(0, 73, 8)], 82)
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """A recovery problem with a known answer: y = X coef + noise.
+
+    Attributes
+    ----------
+    groups : Groups
+        The groups that a method is given.
+    picked : ndarray of int
+        The positions of the groups on which the signal was drawn.
+    coef : ndarray of shape (n_variables,)
+        The true coefficients.
+    X : ndarray of shape (n_rows, n_variables)
+        The design, with Gaussian entries.
+    y : ndarray of shape (n_rows,)
+        The measurements.
+    noise_sd : float
+        The standard deviation of the noise.
+    slab_var : float
+        The variance of a coefficient that is on.
+    neighbours : Groups or None
+        The edges for a Markov random field, where they are not the groups. Only a foreground problem has them.
+    """
+
     groups: Groups
-    picked: Indices  # the groups whose union is the support
+    picked: Indices
     coef: Floats
     X: Floats
     y: Floats
     noise_sd: float
     slab_var: float = 1.0
-    neighbours: Groups | None = None  # the MRF's edges, if they are not the groups
+    neighbours: Groups | None = None
 
     def groups_for(self, card: Card) -> Groups:
+        """The groups as this prior needs them: made disjoint, or the MRF's edges, or as they are."""
         if "tied" in card.prior.wiring:
             return _disjoint(self.groups)
         return self.neighbours if self.neighbours and "field" in card.prior.wiring else self.groups
 
     @property
     def groups_on(self) -> Mask:
+        """For each group, whether it was picked."""
         return np.isin(np.arange(len(self.groups)), self.picked)
 
     @property
     def blocks(self) -> Segments:
         """The distinct groups, and one for each variable that is in none."""
-        return _blocks(self.groups)
+        return _covering(self.groups).incidence.members
 
     def error(self, estimate: Floats) -> float:
-        """The paper's recovery error, ‖estimate − β‖ / ‖β‖."""
+        """The paper's recovery error.
+
+        Parameters
+        ----------
+        estimate : ndarray of shape (n_variables,)
+            An estimate of ``coef``.
+
+        Returns
+        -------
+        float
+            ‖estimate − coef‖ / ‖coef‖. It is 0 for a perfect estimate, and 1 for guessing zero.
+        """
         return float(np.linalg.norm(estimate - self.coef) / np.linalg.norm(self.coef))
 
 
-_disjoint = lru_cache(4)(disjoint_parts)
-
-
-@lru_cache(4)
-def _blocks(groups: Groups) -> Segments:
-    return covering(groups).incidence.members
+# Every fit to a problem asks for these, and on a large graph they are slow.
+_disjoint, _covering = lru_cache(4)(disjoint_parts), lru_cache(4)(covering)
 
 
 @dataclass(frozen=True)
@@ -91,14 +120,37 @@ def chain_problem(random_state: Seed, n_rows: int = 50) -> Problem:
 
 
 def network_problem(
-    edges: Groups,
-    random_state: Seed,
-    *,
-    support: float = 0.25,
-    measurements: float = 0.5,
-    noise_sd: float = 1.0,
+    edges: Groups, random_state: Seed, *, support: float = 0.25, measurements: float = 0.5, noise_sd: float = 1.0
 ) -> Problem:
-    """§5.3: pick edges at random until they touch a fraction ``support`` of the nodes."""
+    """Draw the problem of §5.3 of the set cover paper: a signal on the nodes of a graph.
+
+    Edges are picked at random until they touch enough nodes, and those nodes get standard normal coefficients.
+
+    Parameters
+    ----------
+    edges : Groups
+        The graph, as ``Groups.from_graph`` gives it.
+    random_state : int, Generator or None
+        The seed.
+    support : float, default=0.25
+        The share of the nodes that are on, above 0 and up to 1.
+    measurements : float, default=0.5
+        The number of measurements, as a share of the number of nodes.
+    noise_sd : float, default=1.0
+        The standard deviation of the noise.
+
+    Returns
+    -------
+    Problem
+        With ``X``, ``y``, ``coef``, ``groups`` and ``error(estimate)``.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from sparsecore import Groups, experiments
+    >>> experiments.network_problem(Groups.from_graph(nx.karate_club_graph()), random_state=0).X.shape
+    (17, 34)
+    """
     if not isinstance(edges, Groups) or not edges.n_features or not 0 < support <= 1:
         raise ValueError("Give the edges as Groups.from_graph(graph), and a support above 0 and up to 1.")
     rng = np.random.default_rng(random_state)

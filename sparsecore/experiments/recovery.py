@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
@@ -117,8 +118,15 @@ def model_for(problem: Problem, card: Card, values: Values) -> SparseRegressor:
     """EP or, on a large problem, its quick form, AMP."""
     prior = card.build(problem.groups_for(card), {each.name: values.get(each.name) for each in card.parameters})
     method = "amp" if min(problem.X.shape) > MOST_SAMPLED_SIDE else "ep"
-    variances = values.get("slab_var"), values.get("noise_var")
-    return SparseRegressor(prior, *variances, method, fit_intercept=False, standardize=False, max_iter=400)
+    slab_var, noise_var = values.get("slab_var"), values.get("noise_var")
+    return SparseRegressor(prior, slab_var, noise_var, method, fit_intercept=False, standardize=False, max_iter=400)
+
+
+def fitted(model: Any, X: Any, y: Any, tick: Tick) -> Any:
+    """The model, fitted in place with a tick after each iteration. Unlike ``fit``, this does not warn."""
+    for _ in model.iter_fit(X, y):
+        tick()
+    return model
 
 
 def recover(problem: Problem, card: Card, values: Values) -> Iterator[Recovery]:

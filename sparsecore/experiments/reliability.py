@@ -1,7 +1,5 @@
 """§5's two claims about EP: that it converges within ten iterations, and to one answer from any start."""
 
-from __future__ import annotations
-
 from collections import deque
 from typing import Any
 

@@ -1,6 +1,9 @@
-"""The panels of Figures 7 to 9 on any structure, and a number for each of the paper's three properties."""
+"""Section 4 of the set cover paper: the panels of Figures 7 to 9 on any structure.
 
-from __future__ import annotations
+Each coefficient is observed once, y ~ N(β, 1), with β ~ N(0, z). The shrinkage factor κ = 1 / (1 + z) is the share of y
+that is removed, since y − E[β | y] = y E[κ | y]. The panels are the joint density of (κ1, κ2), the mean of κ3 given
+those two, and the shrinkage as y grows.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +28,8 @@ LEAST_REACH = 20
 TAIL = np.geomspace(1, 1000, 46)
 
 
-def nearest(kappa: float) -> int:
+def kappa_index(kappa: float) -> int:
+    """The position in ``KAPPA`` of the node closest to this value."""
     return int(np.abs(KAPPA - kappa).argmin())
 
 
@@ -47,15 +51,15 @@ class ExplainAway:
     @property
     def difference(self) -> Estimate:
         """E[κ3 | κ1, κ2] less its value at κ1 = ½."""
-        return Estimate.of(self.mean_kappa - self.mean_kappa[:, None, nearest(0.5)])
+        return Estimate.of(self.mean_kappa - self.mean_kappa[:, None, kappa_index(0.5)])
 
     def at(self, kappa1: float, kappa2: float) -> Estimate:
-        return Estimate.of(self.mean_kappa[:, nearest(kappa1), nearest(kappa2)])
+        return Estimate.of(self.mean_kappa[:, kappa_index(kappa1), kappa_index(kappa2)])
 
     def fall(self, kappa2: float = 0.8) -> Estimate:
         """How far E[κ3] falls as κ1 goes from 0.1 to 0.9."""
-        along = self.mean_kappa[..., nearest(kappa2)]
-        return Estimate.of(along[:, nearest(0.1)] - along[:, nearest(0.9)])
+        along = self.mean_kappa[..., kappa_index(kappa2)]
+        return Estimate.of(along[:, kappa_index(0.1)] - along[:, kappa_index(0.9)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,9 +127,7 @@ class Study:
     def profiles(self, held: tuple[float, ...], reach: float) -> Profiles:
         # A sampler is made afresh, so that no panel depends on which were drawn before it.
         solver = self._solver(observed=True) if self.sampled else self._after_data
-        marginals = tuple(
-            solver.marginal(variable, np.array(held, dtype=float), reach) for variable in self.variables[:2]
-        )
+        marginals = tuple(solver.marginal(each, np.array(held, dtype=float), reach) for each in self.variables[:2])
         return Profiles(marginals, getattr(solver.prior, "bound", None))
 
     def conditional_density(self, kappa1: float, kappa2: float) -> Floats:

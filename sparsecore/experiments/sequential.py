@@ -1,6 +1,8 @@
-"""§5.2: choose each next measurement from a pool, where the posterior is least sure or at random."""
+"""§5.2 of the set cover paper: choose each next measurement from a pool, by the posterior or at random.
 
-from __future__ import annotations
+The sequential design takes the row x with the largest xᵀVx, where V is EP's posterior covariance of β. That is the
+measurement whose result the posterior can least predict.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from sparsecore.arrays import Seed, Tick
 from sparsecore.experiments.problems import Problem, chain_problem
-from sparsecore.experiments.recovery import Recovery, Values, model_for
+from sparsecore.experiments.recovery import Recovery, Values, fitted, model_for
 from sparsecore.priors.base import Card
 
 POOL, FIRST, LAST = 10_000, 50, 100
@@ -21,8 +23,8 @@ class Stage:
     rows: tuple[int, ...]
     fit: Recovery
     next_row: int
-    next_doubt: float  # xᵀVx of that row
-    typical_doubt: float  # and its mean over the pool
+    next_variance: float  # xᵀVx of that row
+    mean_variance: float  # and its mean over the pool
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +36,14 @@ class Design:
 
     def stage(self, rows: tuple[int, ...], tick: Tick = lambda: None) -> Stage:
         seen = replace(self.pool, X=self.pool.X[list(rows)], y=self.pool.y[list(rows)])
-        model = model_for(seen, self.card, self.values)
-        for _ in model.iter_fit(seen.X, seen.y):
-            tick()
-        doubt = model.predict(self.pool.X, return_std=True)[1] ** 2 - model.noise_var_
-        unseen = np.delete(np.arange(len(doubt)), rows)
+        model = fitted(model_for(seen, self.card, self.values), seen.X, seen.y, tick)
+        variance = model.predict(self.pool.X, return_std=True)[1] ** 2 - model.noise_var_
+        unseen = np.delete(np.arange(len(variance)), rows)
         # The pool is in random order already.
-        chosen = int(unseen[doubt[unseen].argmax() if self.sequential else 0])
+        chosen = int(unseen[variance[unseen].argmax() if self.sequential else 0])
         errors = (seen.error(model.coef_),)
         fit = Recovery(seen.coef, model.coef_, model.inclusion_, errors, None, model.converged_, model.coef_std_)
-        return Stage(rows, fit, chosen, float(doubt[chosen]), float(doubt[unseen].mean()))
+        return Stage(rows, fit, chosen, float(variance[chosen]), float(variance[unseen].mean()))
 
     def extend(self, stages: list[Stage], n_rows: int, tick: Tick = lambda: None) -> list[Stage]:
         """The stages from FIRST to ``n_rows``. Those that ``stages`` lacks are added to it, so a stop loses none."""

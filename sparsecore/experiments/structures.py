@@ -18,6 +18,8 @@ from sparsecore.priors.base import Card, Prior
 
 @dataclass(frozen=True)
 class Structure:
+    """Groups of positions, with a label for each variable."""
+
     groups: Groups
     labels: tuple[str, ...]
     columns: int = 0  # draw the variables as a grid this wide
@@ -78,7 +80,7 @@ class Structure:
         return Structure.typed(self._text(kept), self.size, self.columns)
 
     @cached_property
-    def telling_three(self) -> tuple[int, ...]:
+    def overlap_triple(self) -> tuple[int, ...]:
         """Variables in the paper's pattern if there are any: in one group, in both, and in the other."""
         groups = [set(group) for group in self.groups]
         for one in groups:

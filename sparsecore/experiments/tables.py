@@ -1,45 +1,33 @@
 """Built-in tables, each with its target and its groups."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-
 import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
 from sparsecore.experiments.problems import chain_problem
 from sparsecore.groups import Groups
+from sparsecore.io.datasets import Dataset, prepare
 
-Example = tuple[pd.DataFrame, str, Groups]
 
-
-def _chain() -> Example:
+def _chain() -> Dataset:
     problem = chain_problem(0)
     table = pd.DataFrame(problem.X).rename(columns=lambda i: f"x{i + 1}").assign(y=problem.y)
-    return (
-        table,
-        "y",
-        Groups({f"x{group[0] + 1} to x{group[-1] + 1}": table.columns[[*group]] for group in problem.groups}),
-    )
+    groups = {f"x{group[0] + 1} to x{group[-1] + 1}": table.columns[[*group]] for group in problem.groups}
+    return prepare(table, "y", Groups(groups))
 
 
-def _diabetes() -> Example:
+def _diabetes() -> Dataset:
     groups = {"person": ["age", "sex"], "body": ["bmi", "bp"], "cholesterol": ["s1", "s2", "s3", "s4"]}
     groups |= {"metabolic": ["bmi", "bp", "s3", "s5", "s6"]}
-    return load_diabetes(as_frame=True, scaled=False).frame, "target", Groups(groups)
+    return prepare(load_diabetes(as_frame=True, scaled=False).frame, "target", Groups(groups))
 
 
-def _breast_cancer() -> Example:
+def _breast_cancer() -> Dataset:
     """Three statistics of ten measurements, grouped both ways."""
     bunch = load_breast_cancer(as_frame=True)
     grid = bunch.feature_names.reshape(3, 10)
     groups = dict(zip(("means", "errors", "worst values"), grid, strict=True))
     groups |= {column[0].removeprefix("mean "): column for column in grid.T}
-    return bunch.data.assign(diagnosis=bunch.target_names[bunch.target]), "diagnosis", Groups(groups)
+    return prepare(bunch.data.assign(diagnosis=bunch.target_names[bunch.target]), "diagnosis", Groups(groups))
 
 
-TABLES: dict[str, Callable[[], Example]] = {
-    "Synthetic chain": _chain,
-    "Diabetes": _diabetes,
-    "Breast cancer": _breast_cancer,
-}
+TABLES = {"Synthetic chain": _chain, "Diabetes": _diabetes, "Breast cancer": _breast_cancer}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,7 +11,7 @@ import numpy as np
 from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.baselines.paths import CCR, LASSO, LATENT
 from sparsecore.experiments.denoising import fixed_rule
-from sparsecore.experiments.search import least
+from sparsecore.experiments.search import minimise
 from sparsecore.imaging.rival_rules import CodingRule, GroupCountingRule, LatentPathRule, SiblingRule, TreeL2Rule
 from sparsecore.imaging.rules import Rule, SoftThreshold, sample_of
 from sparsecore.priors.base import Parameter
@@ -37,16 +37,13 @@ class TreeMethod:
         kept = tuple(replace(each, start=3.0) if each is _SLAB else each for each in self.parameters[:-1])
         return replace(self, build=partial(self.build, growth=1.0), parameters=kept)
 
-    def _least(self, loss: Callable[[Rule], float], per_value: int, tick: Tick = lambda: None) -> dict[str, float]:
-        def loss_at(values: Mapping[str, float]) -> float:
-            tick()
-            return loss(self.build(**values))
-
-        return least(loss_at, self.parameters, per_value * len(self.parameters))
+    def _minimise(self, loss: Callable[[Rule], float], per_value: int, tick: Tick = lambda: None) -> dict[str, float]:
+        n_trials = per_value * len(self.parameters)
+        return minimise(lambda values: loss(self.build(**values)), self.parameters, n_trials, tick)
 
     def tuned_on_truth(self, clean: Sequence[Floats], draws: Sequence[Sequence[Floats]]) -> dict[str, float]:
         """The values with the least squared error over some noisy draws of known coefficients."""
-        return self._least(
+        return self._minimise(
             lambda rule: float(np.mean([_misfit(rule.shrink(each), clean) for each in draws])), _TRIALS_PER_VALUE
         )
 
@@ -61,7 +58,7 @@ class TreeMethod:
             [level + share * noise for level, noise in zip(details, extra, strict=True)]
             for share in (_EXTRA_NOISE, -1 / _EXTRA_NOISE)
         )
-        return self._least(lambda rule: _misfit(rule.shrink(seen), unseen), _BLIND_TRIALS_PER_VALUE, tick)
+        return self._minimise(lambda rule: _misfit(rule.shrink(seen), unseen), _BLIND_TRIALS_PER_VALUE, tick)
 
 
 def _misfit(estimate: Sequence[Floats], target: Sequence[Floats]) -> float:
@@ -75,37 +72,35 @@ _THRESHOLD = Parameter("threshold", "λ", "Threshold, in σ", 0.05, 10, 1.3)
 _WEIGHT_GROWTH = Parameter("growth", "g", "Weight's growth per level", 0.3, 2, 0.8)
 _RATE = replace(P_ON, name="rate")
 
-TREE_METHODS = {
-    each.short: each
-    for each in (
-        TreeMethod(
-            "SCP", "Set cover", "A coefficient can be on only if its parent is.",
-            partial(fixed_rule, tree=True), (replace(_RATE, start=0.3), _SLAB, _SLAB_GROWTH),
-        ),
-        TreeMethod(
-            "GCP", "Group counting", "Each subtree with anything on pays a price, but an ancestor need not be on.",
-            GroupCountingRule, (replace(P_GROUP, start=0.03), replace(P_ON, start=0.9), _SLAB, _SLAB_GROWTH),
-        ),
-        TreeMethod(
-            "GSS", "Group spike and slab", "The four children of a coefficient are on or off together.",
-            SiblingRule, (replace(P_GROUP, start=0.1), _SLAB, _SLAB_GROWTH),
-        ),
-        TreeMethod(
-            "SS", "Spike and slab", "Each coefficient is on or off by itself.",
-            partial(fixed_rule, tree=False), (replace(_RATE, start=0.05), _SLAB, _SLAB_GROWTH),
-        ),
-        TreeMethod(LASSO.short, "Soft threshold", LASSO.story, SoftThreshold, (_THRESHOLD,)),
-        TreeMethod(
-            "GLasso", "Tree-ℓ2", "The overlapping group Lasso, where each coefficient and its descendants are a group.",
-            TreeL2Rule, (_THRESHOLD, _WEIGHT_GROWTH),
-        ),
-        TreeMethod(
-            LATENT.short, LATENT.title, "The support is a union of paths from a root.",
-            LatentPathRule, (replace(_THRESHOLD, start=2.0), _WEIGHT_GROWTH),
-        ),
-        TreeMethod(
-            CCR.short, CCR.title, "Keeps whole the paths from a root that are worth the bits needed to name them.",
-            CodingRule, (replace(_THRESHOLD, start=2.0), Parameter("path_bits", "b", "Bits per path", 0.05, 20, 1.0)),
-        ),
-    )
-}  # fmt: skip
+_METHODS = (
+    TreeMethod(
+        "SCP", "Set cover", "A coefficient can be on only if its parent is.",
+        partial(fixed_rule, tree=True), (replace(_RATE, start=0.3), _SLAB, _SLAB_GROWTH),
+    ),
+    TreeMethod(
+        "GCP", "Group counting", "Each subtree with anything on pays a price, but an ancestor need not be on.",
+        GroupCountingRule, (replace(P_GROUP, start=0.03), replace(P_ON, start=0.9), _SLAB, _SLAB_GROWTH),
+    ),
+    TreeMethod(
+        "GSS", "Group spike and slab", "The four children of a coefficient are on or off together.",
+        SiblingRule, (replace(P_GROUP, start=0.1), _SLAB, _SLAB_GROWTH),
+    ),
+    TreeMethod(
+        "SS", "Spike and slab", "Each coefficient is on or off by itself.",
+        partial(fixed_rule, tree=False), (replace(_RATE, start=0.05), _SLAB, _SLAB_GROWTH),
+    ),
+    TreeMethod(LASSO.short, "Soft threshold", LASSO.story, SoftThreshold, (_THRESHOLD,)),
+    TreeMethod(
+        "GLasso", "Tree-ℓ2", "The overlapping group Lasso, where each coefficient and its descendants are a group.",
+        TreeL2Rule, (_THRESHOLD, _WEIGHT_GROWTH),
+    ),
+    TreeMethod(
+        LATENT.short, LATENT.title, "The support is a union of paths from a root.",
+        LatentPathRule, (replace(_THRESHOLD, start=2.0), _WEIGHT_GROWTH),
+    ),
+    TreeMethod(
+        CCR.short, CCR.title, "Keeps whole the paths from a root that are worth the bits needed to name them.",
+        CodingRule, (replace(_THRESHOLD, start=2.0), Parameter("path_bits", "b", "Bits per path", 0.05, 20, 1.0)),
+    ),
+)  # fmt: skip
+TREE_METHODS = {each.short: each for each in _METHODS}

@@ -13,7 +13,7 @@ from sparsecore.arrays import Floats, Tick
 from sparsecore.baselines.paths import BASELINES, Baseline, Case
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import PRIORS, Recovery, Values, finished, implied_fit, implied_values
-from sparsecore.experiments.search import least
+from sparsecore.experiments.search import minimise
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
 
@@ -74,7 +74,7 @@ def tuned_values(
     def mean_error(values: Values) -> float:
         return float(np.mean([finished(each, method, values, tick).error for each in extra]))
 
-    return least(mean_error, hyperparameters(method, start), n_trials)
+    return minimise(mean_error, hyperparameters(method, start), n_trials, tick)
 
 
 def hyperparameters(card: Card, start: Values) -> list[Parameter]:

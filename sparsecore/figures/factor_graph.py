@@ -1,14 +1,13 @@
 """A prior's factor graph on a structure, in the style of the paper's Figures 1 to 6."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import numpy as np
 import plotly.graph_objects as go
 
 from sparsecore.experiments.structures import Structure
-from sparsecore.figures.frame import GREY, Panels, Spec, line, literal
+from sparsecore.figures.frame import GREY, Panels, Spec, literal
+from sparsecore.figures.traces import line, stroke
 from sparsecore.priors.base import Card
 
 Point = tuple[float, float]
@@ -47,12 +46,8 @@ def factor_graph(card: Card, structure: Structure, height: int = 300) -> go.Figu
     beta = [sketch.node("coefficient", (i, 0), "β", labels[i]) for i in range(size)]
     base = 2.4 if "tied" in wiring else 4.6
     has_groups = {"cover", "count", "tied"} & {*wiring}
-    u = [
-        sketch.node(
-            "group", (across[g], base + 1.8 * level[g]), "u", name.removeprefix("g") if name[1:].isdigit() else name
-        )
-        for g, name in enumerate(structure.group_names if has_groups else ())
-    ]
+    names = [name.removeprefix("g") if name[1:].isdigit() else name for name in structure.group_names if has_groups]
+    u = [sketch.node("group", (across[g], base + 1.8 * level[g]), "u", name) for g, name in enumerate(names)]
     z = [] if "tied" in wiring else [sketch.node("variable", (i, 2), "z", labels[i]) for i in range(size)]
     for i in range(size):
         sketch.factor((i, 1), "the prior of β given its scale", beta[i], z[i] if z else u[incidence.memberships[i][0]])
@@ -60,11 +55,11 @@ def factor_graph(card: Card, structure: Structure, height: int = 300) -> go.Figu
             above = incidence.memberships[i] if smallest is None else [smallest[i]]
             sketch.factor((i, 3), "z given its groups", z[i], *(u[g] for g in above))
         elif z and ("count" not in wiring or hasattr(card.prior, "p_on")):
-            sketch.factor((i - 0.3 * bool(wiring), 2.9), "the prior on z", z[i])
+            sketch.factor((i - 0.3 if wiring else i, 2.9), "the prior on z", z[i])
     for g, point in enumerate(u):
         if parents[g] >= 0:
-            middle = tuple((np.array(point) + u[parents[g]]) / 2)
-            sketch.factor((middle[0], middle[1]), "on only if the group around it is", point, u[parents[g]])
+            x, y = (np.array(point) + u[parents[g]]) / 2
+            sketch.factor((x, y), "on only if the group around it is", point, u[parents[g]])
         else:
             sketch.factor((point[0], point[1] + 1), "the prior on u", point)
         if "count" in wiring:
@@ -72,15 +67,14 @@ def factor_graph(card: Card, structure: Structure, height: int = 300) -> go.Figu
     for g, group in enumerate(members if {"field", "cap"} & {*wiring} else ()):
         if len(group) > 1:
             meaning = "a cap on the members that are on" if "cap" in wiring else "a penalty on each pair that differs"
-            sketch.factor((across[g] + 0.25 * bool(u), 3.75), meaning, *(z[i] for i in group))
+            sketch.factor((across[g] + 0.25 if u else across[g], 3.75), meaning, *(z[i] for i in group))
     return _drawn(sketch, card.colour, size, height)
 
 
 def _drawn(sketch: _Sketch, colour: str, size: int, height: int) -> go.Figure:
     hidden = {"visible": False, "fixedrange": True}
     panels = Panels([""], {**hidden, "range": [-0.7, size - 0.3]}, hidden, height=height)
-    links = np.array(sketch.links)
-    panels.add(0, line(links[:, 0], links[:, 1], "", GREY, hoverinfo="skip") | {"line": {"color": GREY, "width": 1}})
+    panels.add(0, stroke(np.array(sketch.links), GREY, 1))
     diameter = float(np.clip(620 / max(size, len(sketch.marks["group"])), 6, 30))
     fills = {"coefficient": "#E8EAED", "variable": "#FFFFFF", "group": "#FFFFFF"}
     for kind, marks in sketch.marks.items():

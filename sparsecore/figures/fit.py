@@ -1,16 +1,14 @@
 """What a fit found in a user's table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.own_data import Model, group_scores, leading
-from sparsecore.figures.frame import DASHES, GREY, Panels, compact, line, literal
+from sparsecore.figures.frame import DASHES, GREY, Panels, Spec, labelled, literal
+from sparsecore.figures.traces import bars, compact, line
 
 _SHOWN = 12
 _GROUP_COLOURS = ("#1F7FCB", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
@@ -20,7 +18,7 @@ def _short(name: str) -> str:
     return literal(name if len(name) <= 26 else name[:25] + "…")
 
 
-def _score_axis(model: Model) -> dict[str, Any]:
+def _score_axis(model: Model) -> Spec:
     if model.prior_.is_binary:
         return {"title": "P(group on)", "range": [-0.03, 1.03]}
     return {"title": "typical standardised coefficient", "rangemode": "tozero"}
@@ -28,30 +26,17 @@ def _score_axis(model: Model) -> dict[str, Any]:
 
 def rankings(model: Model, colour: str) -> go.Figure:
     is_binary, scores = model.prior_.is_binary, group_scores(model)
-    titles = ["<b>Groups</b>", "<b>Variables</b>" + ", with P(on)" * is_binary]
+    titles = ["<b>Groups</b>", "<b>Variables</b>, with P(on)" if is_binary else "<b>Variables</b>"]
     panels, groups = Panels(titles, {}, {}, height=370, shared=False, gap=0.22), leading(scores, _SHOWN)
     inclusion = model.inclusion_.round(2) if is_binary else np.zeros_like(model.coef_)
     variables = np.lexsort((-np.abs(model.coef_) / np.maximum(model.coef_std_, 1e-300), -inclusion))[:_SHOWN]
-    labels = (
-        [_short(model.groups_.names[g]) for g in groups],
-        [_short(model.feature_names_in_[i]) + f" ({inclusion[i]:.2f})" * is_binary for i in variables],
-    )
+    group_names = [_short(model.groups_.names[g]) for g in groups]
+    columns = [_short(model.feature_names_in_[i]) + (f" ({inclusion[i]:.2f})" if is_binary else "") for i in variables]
     across = (_score_axis(model), {"title": "coefficient, with its 95% interval", "zeroline": True})
-    for index, names in enumerate(labels):
-        rows = {
-            "tickvals": list(range(len(names))),
-            "ticktext": names,
-            "range": [len(names) - 0.5, -0.5],
-            "showgrid": False,
-        }
-        panels.axes(index, across[index], rows)
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": compact(scores[groups]),
-        "y": np.arange(len(groups)),
-    }
-    panels.add(0, bars | {"marker": {"color": colour}, "hovertemplate": "%{x:.3f}<extra></extra>"})
+    for index, names in enumerate([group_names, columns]):
+        panels.axes(index, across[index], labelled(names) | {"range": [len(names) - 0.5, -0.5], "showgrid": False})
+    hover = "%{x:.3f}<extra></extra>"
+    panels.add(0, bars(compact(scores[groups]), np.arange(len(groups)), colour, orientation="h", hovertemplate=hover))
     ends = np.column_stack([model.coef_interval()[variables], np.full(len(variables), np.nan)])
     rank = np.arange(len(variables))
     panels.add(1, line(ends.ravel(), rank.repeat(3), "", colour, hoverinfo="x"))
@@ -64,24 +49,16 @@ def sensitivity(model: Model, label: str, values: Floats, refits: Sequence[Model
     panels = Panels([""], {"title": label, "type": "log", **ticks}, _score_axis(model), height=320)
     marker = {"size": 9, "symbol": ["circle" if each.converged_ else "x" for each in refits]}
     for group, colour, dash in zip(leading(group_scores(model), 5), _GROUP_COLOURS, DASHES, strict=False):
-        heights = [group_scores(each)[group] for each in refits]
-        panels.add(
-            0,
-            line(
-                values, heights, _short(model.groups_.names[group]), colour, dash, mode="lines+markers", marker=marker
-            ),
-        )
+        heights, name = [group_scores(each)[group] for each in refits], _short(model.groups_.names[group])
+        panels.add(0, line(values, heights, name, colour, dash, mode="lines+markers", marker=marker))
     return panels.figure()
 
 
 def agreement(ep: Model, sampled: Model, colour: str) -> go.Figure:
-    unit = {"range": [-0.03, 1.03]}
-    panels = Panels(
-        [""], {"title": "P(group on) by the sampler", **unit}, {"title": "P(group on) by EP", **unit}, height=320
-    )
+    across, up = ({"title": f"P(group on) by {by}", "range": [-0.03, 1.03]} for by in ("the sampler", "EP"))
+    panels = Panels([""], across, up, height=320)
     names = {"hovertext": [literal(name) for name in ep.groups_.names], "hoverinfo": "text+x+y"}
     panels.add(0, line([0, 1], [0, 1], "", GREY, "dot", hoverinfo="skip"))
-    panels.add(
-        0, line(sampled.group_inclusion_, ep.group_inclusion_, "", colour, mode="markers", marker={"size": 9}) | names
-    )
+    dots = line(sampled.group_inclusion_, ep.group_inclusion_, "", colour, mode="markers", marker={"size": 9})
+    panels.add(0, dots | names)
     return panels.figure(showlegend=False)

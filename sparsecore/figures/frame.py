@@ -1,17 +1,13 @@
 """What all figures share: colours that belong to no prior, and panels in a grid."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
 from plotly.colors import get_colorscale, hex_to_rgb, make_colorscale
 
-from sparsecore.arrays import Floats
 from sparsecore.figures.deferred import Deferred
 
 # Mid-tones, which read on a light and on a dark page.
@@ -28,28 +24,9 @@ def literal(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
-def compact(values: ArrayLike) -> Floats:
-    """Single precision travels to the browser as binary, at half the size."""
-    return np.asarray(values, dtype=np.float32)
-
-
-def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str = "solid", **more: Any) -> Spec:
-    style = {"color": colour, "dash": dash, "width": 2.5}
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": compact(x),
-        "y": compact(y),
-        "name": name,
-        "line": style,
-        **more,
-    }
-
-
-def band(x: ArrayLike, middle: Floats, half_width: Floats, colour: str) -> Spec:
-    there_and_back = np.concatenate([middle - half_width, (middle + half_width)[::-1]])
-    trace = line(np.concatenate([x, np.flip(x)]), there_and_back, "", colour, hoverinfo="skip", showlegend=False)
-    return trace | {"fill": "toself", "fillcolor": tinted(colour, 0.25), "line": {"width": 0}}
+def labelled(labels: Sequence[str]) -> Spec:
+    """The ticks of an axis that has a label at each of 0, 1, 2, …"""
+    return {"tickvals": list(range(len(labels))), "ticktext": list(labels)}
 
 
 def tinted(colour: str, opacity: float) -> str:
@@ -72,7 +49,11 @@ def _axis(spec: Spec) -> Spec:
 
 
 class Panels:
-    """A grid of titled panels. Much quicker than ``make_subplots``, which matters on every slider move."""
+    """A grid of titled panels. Much quicker than ``make_subplots``, which matters on every slider move.
+
+    ``x`` and ``y`` describe every panel's axes, and ``shared`` ties their ranges together. The gaps are shares of the
+    whole width and height.
+    """
 
     def __init__(
         self,
@@ -86,16 +67,11 @@ class Panels:
         gap: float = 0.025,
         row_gap: float = 0.08,
     ) -> None:
+        title_lines = max(title.count("<br>") + 1 if title else 0 for title in titles)
         self.traces: list[Spec] = []
         self.layout: Spec = {
             "height": height,
-            "margin": {
-                "l": 10,
-                "r": 10,
-                "t": 10 + 22 * max(bool(title) + title.count("<br>") for title in titles),
-                "b": 10,
-                "pad": 2,
-            },
+            "margin": {"l": 10, "r": 10, "t": 10 + 22 * title_lines, "b": 10, "pad": 2},
             "font": {"size": 14},
             "hovermode": "closest",
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
@@ -103,7 +79,7 @@ class Panels:
             "shapes": [],
         }
         columns = columns or len(titles)
-        rows = -(-len(titles) // columns)
+        rows = ceil(len(titles) / columns)
         width, tall = (1 - gap * (columns - 1)) / columns, (1 - row_gap * (rows - 1)) / rows
         for index, title in enumerate(titles):
             row, column = divmod(index, columns)

@@ -1,15 +1,14 @@
 """The panels of a prior's card. Several priors can share them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import plotly.graph_objects as go
 
-from sparsecore.experiments.gallery import REACH, Portrait, likelihood
-from sparsecore.figures.frame import GREY, Panels, Spec, band, line
+from sparsecore.experiments.marginals import REACH, MarginalPrior, likelihood
+from sparsecore.figures.frame import GREY, Panels, Spec
+from sparsecore.figures.traces import band, line
 
 # An even count keeps the nodes off zero, where many of these densities have a pole.
 _BETA = np.linspace(-4, 4, 200)
@@ -17,14 +16,17 @@ _KAPPA = np.linspace(0.005, 0.995, 150)
 _FAR = np.geomspace(0.5, REACH, 80)
 _Y = np.linspace(0, 12, 100)
 _TRUTH = np.linspace(0, 10, 50)
+_BETA_AXIS, _DENSITY_AXIS = {"title": "coefficient β"}, {"title": "density, or probability ●", "range": [0, 1.05]}
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """One prior and the pen that draws it. A ghost is a pinned setting, drawn faintly."""
+
     name: str
     colour: str
     dash: str
-    portrait: Portrait
+    prior: MarginalPrior
     ghost: bool = False
 
     def line(self, x: object, y: object, **more: object) -> Spec:
@@ -43,25 +45,18 @@ class Curve:
 def card(curves: Sequence[Curve]) -> go.Figure:
     titles = ["Density of β", "Shrinkage profile", "Risk", "Density of κ", "Tails of β"]
     density_panel, shrinkage_panel, risk_panel, kappa_panel, tails_panel = range(len(titles))
-    panels = Panels(
-        [f"<b>{title}</b>" for title in titles], {}, {}, height=520, columns=3, shared=False, gap=0.08, row_gap=0.24
-    )
-    panels.axes(density_panel, {"title": "coefficient β"}, {"title": "density, or probability ●", "range": [0, 1.05]})
-    panels.axes(
-        kappa_panel,
-        {"title": "shrinkage factor κ", "range": [-0.03, 1.03]},
-        {"title": "density, or probability ●", "range": [0, 3.2]},
-    )
-    panels.axes(
-        tails_panel,
-        {"title": "β", "type": "log", "tickvals": [1, 3, 10, 30]},
-        {"title": "density", "type": "log", "range": [-7, 0], "exponentformat": "power"},
-    )
+    bold = [f"<b>{title}</b>" for title in titles]
+    panels = Panels(bold, {}, {}, height=520, columns=3, shared=False, gap=0.08, row_gap=0.24)
+    panels.axes(density_panel, _BETA_AXIS, _DENSITY_AXIS)
+    kappa_axis = {"title": "shrinkage factor κ", "range": [-0.03, 1.03]}
+    panels.axes(kappa_panel, kappa_axis, _DENSITY_AXIS | {"range": [0, 3.2]})
+    log_density = {"title": "density", "type": "log", "range": [-7, 0], "exponentformat": "power"}
+    panels.axes(tails_panel, {"title": "β", "type": "log", "tickvals": [1, 3, 10, 30]}, log_density)
     panels.axes(shrinkage_panel, {"title": "observation y"}, {"title": "y − E[β | y]", "rangemode": "tozero"})
     panels.axes(risk_panel, {"title": "true β"}, {"title": "mean squared error", "rangemode": "tozero"})
     panels.add(risk_panel, line(_TRUTH, np.ones_like(_TRUTH), "no shrinkage", GREY, "dot"))
     for curve in curves:
-        marginal = curve.portrait.marginal
+        marginal = curve.prior.marginal
         panels.add(density_panel, curve.line(_BETA, marginal.density(_BETA), showlegend=True))
         if (density := marginal.kappa_density(_KAPPA)) is not None:
             panels.add(kappa_panel, curve.line(_KAPPA, density))
@@ -75,27 +70,23 @@ def card(curves: Sequence[Curve]) -> go.Figure:
         panels.add(shrinkage_panel, curve.line(_Y, lost.value))
         panels.add(risk_panel, curve.line(_TRUTH, marginal.risk(_TRUTH)))
     if not any(trace["xaxis"] == f"x{panels.number(kappa_panel)}" for trace in panels.traces):
-        panels.add(
-            kappa_panel,
-            line([0.5], [1.6], "", GREY, showlegend=False) | {"mode": "text", "text": ["this prior has no κ"]},
-        )
+        notice = line([0.5], [1.6], "", GREY, showlegend=False, mode="text", text=["this prior has no κ"])
+        panels.add(kappa_panel, notice)
     return panels.figure(legend={"x": 0.72, "y": 0.38, "yanchor": "top"})
 
 
 def bayes_rule(curves: Sequence[Curve], y: float) -> go.Figure:
     beta = np.linspace(-4, 12, 321) + 0.025
     titles = ["<b>Prior</b>", f"× <b>likelihood</b> of y = {y:g}", "→ <b>posterior</b>, with its mean ▲"]
-    panels = Panels(
-        titles, {"title": "coefficient β"}, {"title": "density, or probability ●", "range": [0, 1.05]}, height=270
-    )
+    panels = Panels(titles, _BETA_AXIS, _DENSITY_AXIS, height=270)
     panels.add(1, line(beta, likelihood(y, beta), "likelihood", GREY, showlegend=False))
     for curve in curves:
-        portrait = curve.portrait
-        panels.add(0, curve.line(beta, portrait.marginal.density(beta), showlegend=len(curves) > 1))
-        panels.add(2, curve.line(beta, portrait.posterior_density(y, beta)))
-        if portrait.marginal.p_zero:
-            panels.add(0, curve.stems([0], [portrait.marginal.p_zero], "β"))
-            panels.add(2, curve.stems([0], [portrait.posterior_p_zero(y)], "β"))
+        prior = curve.prior
+        panels.add(0, curve.line(beta, prior.marginal.density(beta), showlegend=len(curves) > 1))
+        panels.add(2, curve.line(beta, prior.posterior_density(y, beta)))
+        if prior.marginal.p_zero:
+            panels.add(0, curve.stems([0], [prior.marginal.p_zero], "β"))
+            panels.add(2, curve.stems([0], [prior.posterior_p_zero(y)], "β"))
         marker = {"symbol": "triangle-up", "size": 13}
-        panels.add(2, curve.line([portrait.posterior_mean(y)], [0.035], mode="markers", marker=marker))
+        panels.add(2, curve.line([prior.posterior_mean(y)], [0.035], mode="markers", marker=marker))
     return panels.figure()

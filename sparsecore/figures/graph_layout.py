@@ -3,8 +3,6 @@
 networkx's layouts are quadratic in the nodes and scatter small components; this is linear and packs them.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra

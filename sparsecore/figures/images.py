@@ -1,16 +1,16 @@
 """Images side by side with linked zoom, and maps of wavelet inclusion probabilities."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
-from sparsecore.figures.frame import Panels, Spec, compact
+from sparsecore.figures.frame import Panels, Spec
+from sparsecore.figures.traces import bars, heatmap
 from sparsecore.imaging.planes import colour_channels
 from sparsecore.io.images import encode_image
 from sparsecore.priors.set_cover import CARD
@@ -32,11 +32,7 @@ def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int,
 
 
 def comparison(
-    top: Mapping[str, Floats],
-    corner: Mapping[str, Floats],
-    residuals: Mapping[str, Floats],
-    white: float,
-    sigma: float,
+    top: Mapping[str, Floats], corner: Mapping[str, Floats], residuals: Mapping[str, Floats], white: float, sigma: float
 ) -> go.Figure:
     """``top`` fills the first row. Under it go one further picture, if any, and the residuals."""
     shape = next(iter(top.values())).shape
@@ -52,24 +48,14 @@ def comparison(
 def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> go.Figure:
     """One panel per level, finest first, each laid over the image's own coordinates."""
     titles = [f"Level {level} · {each.mean():.1%} on" for level, each in enumerate(maps, 1)]
-    height = int(70 + -(-len(maps) // 3) * 230 * np.clip(shape[0] / shape[1], 0.5, 1.3))
+    height = int(70 + ceil(len(maps) / 3) * 230 * np.clip(shape[0] / shape[1], 0.5, 1.3))
     panels = _picture_panels(titles, shape, 3, height)
     panels.colour_bar("P(on), mean of 3 orientations", "Viridis", 0, 1)
     panels.fix_margins(10, 90, 10)
     for index, values in enumerate(maps):
         cell = 2 ** (index + 1)
         place = {"x0": (cell - 1) / 2, "dx": cell, "y0": (cell - 1) / 2, "dy": cell}
-        hover = "P(on) %{z:.2f}<extra></extra>"
-        panels.add(
-            index,
-            {
-                "type": "heatmap",
-                "z": compact(values),
-                "coloraxis": "coloraxis",
-                "hovertemplate": hover,
-                **place,
-            },
-        )
+        panels.add(index, heatmap(values, hovertemplate="P(on) %{z:.2f}<extra></extra>", **place))
     return panels.figure()
 
 
@@ -81,8 +67,8 @@ def gains(scores: Mapping[str, float]) -> go.Figure:
     across = {"title": "PSNR, dB", "range": [after.min() - 0.2 * room, after.max() + room]}
     panels = Panels([""], across, {"autorange": "reversed", "showgrid": False}, height=80 + 30 * len(after))
     labels = [f"{after[0]:.2f}", *(f"{end:.2f} ({end - start:+.2f})" for start, end in pairwise(after))]
-    style = {"marker": {"color": CARD.colour}, "text": labels, "textposition": "outside", "hoverinfo": "skip"}
-    panels.add(0, {"type": "bar", "orientation": "h", "y": list(scores), "base": before, "x": after - before, **style})
+    style = {"orientation": "h", "text": labels, "textposition": "outside", "hoverinfo": "skip"}
+    panels.add(0, bars(after - before, list(scores), CARD.colour, base=before, **style))
     return panels.figure(showlegend=False)
 
 
@@ -90,13 +76,12 @@ def foregrounds(frame: Floats, truth: Floats, recovered: Mapping[str, Floats]) -
     """The frame, then its true and its recovered differences from the background, on one scale."""
     differences = {"<b>What moved</b>": truth, **recovered}
     columns = min(1 + len(differences), 4)
-    n_rows = -(-(1 + len(differences)) // columns)
+    n_rows = ceil((1 + len(differences)) / columns)
     panels = _picture_panels(["<b>Frame</b>", *differences], truth.shape, columns, 20 + 245 * n_rows)
     reach = float(np.abs(truth).max())
     panels.colour_bar("frame − background", "RdBu_r", -reach, reach)
     panels.fix_margins(10, 110, 10)
     panels.add(0, picture(frame, 0, 1))
     for index, values in enumerate(differences.values(), 1):
-        hover = "%{z:.2f}<extra></extra>"
-        panels.add(index, {"type": "heatmap", "z": compact(values), "coloraxis": "coloraxis", "hovertemplate": hover})
+        panels.add(index, heatmap(values, hovertemplate="%{z:.2f}<extra></extra>"))
     return panels.figure()

@@ -1,7 +1,5 @@
 """Group weights as they are learned, beside the truth where there is one."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,16 +8,12 @@ import plotly.graph_objects as go
 from sparsecore.arrays import Floats
 from sparsecore.experiments.many_tasks import PAIR_VARIANCES, TRUE_WEIGHTS
 from sparsecore.experiments.patch_tasks import as_pyramid
-from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, compact, line, literal
+from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, labelled, literal
+from sparsecore.figures.traces import bars, compact, heatmap, line, segments, stroke
 
 LEARNED = "#0072B2"
 _DROPPED = 300.0
 _MOST_BARS = 20
-
-
-def _bars(x: Sequence[str], y: Floats, name: str, colour: str) -> Spec:
-    style = {"name": name, "marker": {"color": colour}}
-    return {"type": "bar", "x": [literal(each) for each in x], "y": compact(y), **style}
 
 
 def variances(names: Sequence[str], history: Floats, truth: Floats) -> go.Figure:
@@ -29,7 +23,8 @@ def variances(names: Sequence[str], history: Floats, truth: Floats) -> go.Figure
     panels.layout["xaxis"] |= {"domain": [0, 0.62], "type": "category", "dtick": 1, "tickangle": -60}
     panels.layout["xaxis"]["title"] = {"text": "group", "standoff": 4}
     panels.layout["xaxis2"] |= {"domain": [0.66, 1], "matches": None}
-    panels.add(0, _bars(names, truth, "Truth", AMBER), _bars(names, history[-1], "Learned", LEARNED))
+    for name, heights, colour in ("Truth", truth, AMBER), ("Learned", history[-1], LEARNED):
+        panels.add(0, bars([literal(each) for each in names], compact(heights), colour, name=name))
     for name, path, true in zip(names, history.T, truth, strict=True):
         label, colour = ("a true group", AMBER) if true else ("any other", FAINT)
         is_first = label not in [each.get("name") for each in panels.traces]
@@ -40,13 +35,11 @@ def variances(names: Sequence[str], history: Floats, truth: Floats) -> go.Figure
 
 def ranked(names: Sequence[str], signal_var: Floats) -> go.Figure:
     top = [each for each in np.argsort(-signal_var)[:_MOST_BARS] if signal_var[each]]
-    y_axis = {"autorange": "reversed", "tickvals": list(range(len(top)))}
-    y_axis["ticktext"] = [literal(names[each] if len(names[each]) < 50 else f"{names[each][:48]}…") for each in top]
+    labels = [literal(names[each] if len(names[each]) < 50 else f"{names[each][:48]}…") for each in top]
+    y_axis = {"autorange": "reversed", **labelled(labels)}
     panels = Panels([""], {"title": "signal variance, E‖v‖²"}, y_axis, height=130 + 24 * len(top))
-    bars = {"type": "bar", "orientation": "h", "x": compact(signal_var[top]), "y": list(range(len(top)))}
-    panels.add(
-        0, bars | {"marker": {"color": LEARNED}, "name": "Learned", "text": y_axis["ticktext"], "textposition": "none"}
-    )
+    style = {"orientation": "h", "name": "Learned", "text": labels, "textposition": "none"}
+    panels.add(0, bars(compact(signal_var[top]), list(range(len(top))), LEARNED, **style))
     return panels.figure()
 
 
@@ -81,8 +74,8 @@ def pair_shares(shares: Mapping[str, Floats]) -> go.Figure:
     panels.colour_bar("the pair's share", "RdBu", 0, 1, tickformat=".0%")
     for index, (name, share) in enumerate(shares.items()):
         text = [["" if np.isnan(each) else f"{each:.0%}" for each in row] for row in share]
-        cells = {"type": "heatmap", "x": labels, "y": labels, "z": compact(share), "coloraxis": "coloraxis"}
-        panels.add(index, cells | {"name": name, "text": text, "texttemplate": "%{text}", "hoverongaps": False})
+        cells = heatmap(share, x=labels, y=labels, name=name, text=text, texttemplate="%{text}", hoverongaps=False)
+        panels.add(index, cells)
     return panels.figure()
 
 
@@ -93,12 +86,8 @@ def wavelet_tree(maps: Mapping[str, Floats]) -> go.Figure:
     panels = Panels(list(maps), axis, y_axis, height=320)
     ticks = {"tickvals": [0, 2, 4, 6], "ticktext": ["≤ 1", "10²", "10⁴", "10⁶"]}
     panels.colour_bar("variance", "Viridis", 0, 6, **ticks)
+    cuts = segments(np.array([[(half, 0), (half, 2 * half)] for half in 2 ** np.arange(5)])) - 0.5
     for index, (name, values) in enumerate(maps.items()):
-        z = compact(np.log10(np.maximum(as_pyramid(values), 1)))
-        panels.add(index, {"type": "heatmap", "z": z, "coloraxis": "coloraxis", "name": f"{name}, log10"})
-        cuts = (
-            np.array([[(half, 0), (half, 2 * half), (np.nan,) * 2] for half in 2 ** np.arange(5)]).reshape(-1, 2) - 0.5
-        )
-        x, y = np.concatenate([cuts, cuts[:, ::-1]]).T
-        panels.add(index, line(x, y, "", "white", hoverinfo="skip") | {"line": {"color": "white", "width": 1}})
+        panels.add(index, heatmap(np.log10(np.maximum(as_pyramid(values), 1)), name=f"{name}, log10"))
+        panels.add(index, stroke(np.concatenate([cuts, cuts[:, ::-1]]), "white", 1))
     return panels.figure(showlegend=False)

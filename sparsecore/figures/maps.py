@@ -1,26 +1,50 @@
 """Maps of recovery error, on one colour scale from perfect to no better than guessing zero."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.maps import ErrorMap
-from sparsecore.experiments.problems import Signal
-from sparsecore.figures.frame import Panels, Spec, compact
+from sparsecore.figures.frame import Panels, Spec, labelled
+from sparsecore.figures.traces import heatmap, scatter
+from sparsecore.priors.base import Parameter
+
+
+@dataclass(frozen=True, eq=False)
+class MapAxis:
+    """The values that a hyperparameter takes on a map, and the two that are marked."""
+
+    parameter: Parameter
+    values: Floats
+    learned: float
+    implied: float
+
+    def layout(self) -> Spec:
+        return _axis(f"{self.parameter.label.lower()}, {self.parameter.symbol}", [f"{at:.2g}" for at in self.values])
+
+    def position(self, value: float) -> float:
+        return np.interp(np.log(value), np.log(self.values), range(len(self.values))).item()
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorMap:
+    """``errors`` has a row per value of ``up``, and ``learned_error`` is that of the learned setting."""
+
+    errors: Floats
+    across: MapAxis
+    up: MapAxis
+    learned_error: float
 
 
 def _axis(title: str, labels: Sequence[str]) -> Spec:
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(labels), "range": [-0.5, len(labels) - 0.5]}
-    return {"title": title, "showgrid": False, **ticks}
+    return {"title": title, "showgrid": False, "range": [-0.5, len(labels) - 0.5], **labelled(labels)}
 
 
 def _cells(errors: Floats, *, numbered: bool) -> Spec:
-    trace = {"type": "heatmap", "z": compact(errors), "coloraxis": "coloraxis"}
-    return trace | {"hovertemplate": "error %{z:.3f}<extra></extra>", "texttemplate": "%{z:.2f}" * numbered}
+    return heatmap(errors, hovertemplate="error %{z:.3f}<extra></extra>", texttemplate="%{z:.2f}" if numbered else "")
 
 
 def _colour_bar(panels: Panels) -> None:
@@ -28,43 +52,26 @@ def _colour_bar(panels: Panels) -> None:
 
 
 def over_hyperparameters(result: ErrorMap) -> go.Figure:
-    axes = (
-        _axis(f"{each.label.lower()}, {each.symbol}", [f"{value:.2g}" for value in values])
-        for each, values in zip(result.parameters, result.values, strict=True)
-    )
-    panels = Panels([""], *axes, height=380)
+    across, up = result.across, result.up
+    panels = Panels([""], across.layout(), up.layout(), height=380)
     _colour_bar(panels)
     panels.add(0, _cells(result.errors, numbered=True))
-    for name, point, symbol in ("learned", result.learned, "star"), ("implied by the truth", result.implied, "diamond"):
-        x, y = (
-            np.interp(np.log(at), np.log(values), range(len(values)))
-            for at, values in zip(point, result.values, strict=True)
-        )
+
+    def mark(name: str, x: float, y: float, symbol: str) -> Spec:
         marker = {"symbol": symbol, "size": 17, "color": "white", "line": {"width": 1.5, "color": "#222222"}}
-        hover = f"{name}: {point[0]:.3g}, {point[1]:.3g}<extra></extra>"
-        panels.add(
-            0,
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": [x],
-                "y": [y],
-                "name": name,
-                "marker": marker,
-                "hovertemplate": hover,
-            },
-        )
+        hover = f"{name}: {x:.3g}, {y:.3g}<extra></extra>"
+        return scatter([across.position(x)], [up.position(y)], marker, name=name, hovertemplate=hover)
+
+    panels.add(0, mark("learned", across.learned, up.learned, "star"))
+    panels.add(0, mark("implied by the truth", across.implied, up.implied, "diamond"))
     return panels.figure(showlegend=True)
 
 
-def over_problems(grid: Sequence[Sequence[Signal]], errors: Mapping[str, Floats]) -> go.Figure:
-    columns = min(len(errors), 3)
-    panels = Panels(
-        [f"<b>{name}</b>" for name in errors],
-        _axis("measurements, n", [str(each.n_rows) for each in grid[0]]),
-        _axis("active groups", [str(row[0].n_active) for row in grid]),
-        height=330 * -(-len(errors) // columns), columns=columns, row_gap=0.16,
-    )  # fmt: skip
+def over_problems(n_rows: Sequence[int], n_active: Sequence[int], errors: Mapping[str, Floats]) -> go.Figure:
+    titles, columns = [f"<b>{name}</b>" for name in errors], min(len(errors), 3)
+    across = _axis("measurements, n", [str(each) for each in n_rows])
+    up = _axis("active groups", [str(each) for each in n_active])
+    panels = Panels(titles, across, up, height=330 * ceil(len(errors) / columns), columns=columns, row_gap=0.16)
     _colour_bar(panels)
     for index, each in enumerate(errors.values()):
         panels.add(index, _cells(each, numbered=columns < 3))

@@ -12,12 +12,17 @@ import plotly.graph_objects as go
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.tuning import Method
-from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, compact, line, literal
+from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, literal
 from sparsecore.figures.graph_layout import node_positions
+from sparsecore.figures.traces import compact, line, scatter, segments, stroke
 from sparsecore.groups import Groups
 from sparsecore.priors.base import Card
 
-_EDGE_BANDS = ((0.1, 0.5, 1.0, 0.45), (0.5, 0.9, 2.5, 0.7), (0.9, 1.0, 4.5, 1.0))  # from, to, width, opacity
+# The width and the opacity of an edge whose probability lies in each range.
+_EDGE_STYLES = {(0.1, 0.5): (1.0, 0.45), (0.5, 0.9): (2.5, 0.7), (0.9, 1.0): (4.5, 1.0)}
+_NODE_HOVER = (
+    "%{text}<br>true β %{customdata[0]:.2f}, estimate %{customdata[1]:.2f}<br>P(on) %{customdata[2]:.2f}<extra></extra>"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,25 +43,13 @@ class Drawing:
         return cls(groups, edges, points, np.array([literal(node) for node in graph]))
 
     def lines(self, which: Mask | Indices, name: str, colour: str, width: float, **more: object) -> Spec:
-        ends = self.points[self.edges[which]]
-        path = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
-        trace = line(path[:, 0], path[:, 1], name, colour, hoverinfo="skip")
-        return trace | {"line": {"color": colour, "width": width}, **more}
+        return stroke(segments(self.points[self.edges[which]]), colour, width, name, **more)
 
     def nodes(self, which: Mask, name: str, details: Floats, marker: Spec, **more: object) -> Spec:
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "x": compact(self.points[which, 0]),
-            "y": compact(self.points[which, 1]),
-            "name": name,
-            "text": self.names[which],
-            "customdata": compact(details[which]),
-            "marker": marker,
-            "hovertemplate": "%{text}<br>true β %{customdata[0]:.2f}, estimate %{customdata[1]:.2f}"
-            "<br>P(on) %{customdata[2]:.2f}<extra></extra>",
-            **more,
-        }
+        """``details`` has a row per node: its true β, its estimate and its P(on)."""
+        x, y = self.points[which].T
+        about = {"text": self.names[which], "customdata": compact(details[which]), "hovertemplate": _NODE_HOVER}
+        return scatter(x, y, marker, name=name, **about, **more)
 
 
 def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, title: str, colour: str) -> go.Figure:
@@ -69,41 +62,23 @@ def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, titl
 
     def nodes(which: Mask, name: str, values: Floats, fill: str, symbol: str = "circle") -> Spec:
         size = compact(3 + scale * (3 + 8 * np.sqrt(np.minimum(np.abs(values[which]), 4))))
-        marker = {
-            "size": size,
-            "color": fill,
-            "symbol": symbol,
-            "opacity": 1,
-            "line": {"width": 0.7, "color": "white"},
-        }
-        return drawing.nodes(which, name, details, marker)
+        marker = {"size": size, "color": fill, "symbol": symbol, "opacity": 1}
+        return drawing.nodes(which, name, details, marker | {"line": {"width": 0.7, "color": "white"}})
 
     everything = np.ones(len(drawing.edges), dtype=bool)
     faintness = float(np.clip(600 / len(everything), 0.35, 1))
     for index, quiet in enumerate([~on, ~on & ~result.found]):
         panels.add(index, drawing.lines(everything, "", FAINT, 0.7, showlegend=False, opacity=faintness))
-        panels.add(
-            index,
-            drawing.nodes(quiet, "", details, {"size": 2 + 3 * scale, "color": FAINT}, showlegend=False),
-        )
-    panels.add(
-        0,
-        drawing.lines(picked, "picked edge", GREY, 1 + 2.5 * scale),
-        nodes(on, "truly on", result.truth, GREY),
-    )
+        panels.add(index, drawing.nodes(quiet, "", details, {"size": 2 + 3 * scale, "color": FAINT}, showlegend=False))
+    panels.add(0, drawing.lines(picked, "picked edge", GREY, 1 + 2.5 * scale))
+    panels.add(0, nodes(on, "truly on", result.truth, GREY))
     if (probability := result.group_inclusion) is not None:
-        for low, high, width, opacity in _EDGE_BANDS:
-            band = (probability > low) & (probability <= high)
-            panels.add(
-                1,
-                drawing.lines(band, f"edge P {low:g}–{high:g}", colour, width * max(scale, 0.5), opacity=opacity),
-            )
-    panels.add(
-        1,
-        nodes(on & result.found, "found", result.coef, colour),
-        nodes(result.false_alarms, "false alarm", result.coef, "#9467BD", "triangle-up"),
-        nodes(result.missed, "missed", result.truth, "#D62728" if colour == AMBER else AMBER, "x"),
-    )
+        for (low, high), (width, opacity) in _EDGE_STYLES.items():
+            band, name = (probability > low) & (probability <= high), f"edge P {low:g}–{high:g}"
+            panels.add(1, drawing.lines(band, name, colour, width * max(scale, 0.5), opacity=opacity))
+    panels.add(1, nodes(on & result.found, "found", result.coef, colour))
+    panels.add(1, nodes(result.false_alarms, "false alarm", result.coef, "#9467BD", "triangle-up"))
+    panels.add(1, nodes(result.missed, "missed", result.truth, "#D62728" if colour == AMBER else AMBER, "x"))
     return panels.figure()
 
 

@@ -1,7 +1,5 @@
 """The numbers that a figure draws, as one long table."""
 
-from __future__ import annotations
-
 import base64
 import html
 import io

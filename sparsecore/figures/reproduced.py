@@ -1,7 +1,5 @@
 """The figures that ``sparsecore reproduce`` writes."""
 
-from __future__ import annotations
-
 import plotly.graph_objects as go
 
 from sparsecore.experiments.structures import EXAMPLE
@@ -25,7 +23,7 @@ def figures_of(study: Study, result: Result) -> list[go.Figure]:
 
 def web_page(study: Study, result: Result) -> str:
     """Plotly's script is inside the page, so it opens with no network."""
-    note = " These ran on built-in substitutes, not on the paper's data." * result.substitutes
+    note = " These ran on built-in substitutes, not on the paper's data." if result.substitutes else ""
     charts = (
         figure.update_layout(template="plotly_white").to_html(
             full_html=False, include_plotlyjs=not index, div_id=f"figure{index}", config={"displaylogo": False}

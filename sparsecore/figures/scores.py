@@ -1,12 +1,13 @@
 """Scores over many runs. A table has a row per run, with its setting, method and score."""
 
-from __future__ import annotations
+from math import ceil
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from sparsecore.experiments.tuning import METHODS
-from sparsecore.figures.frame import GREY, Panels, band, compact, line, literal
+from sparsecore.figures.frame import GREY, Panels, literal
+from sparsecore.figures.traces import band, compact, line
 
 
 def colour_of(method: str) -> str:
@@ -16,14 +17,11 @@ def colour_of(method: str) -> str:
 def distributions(scores: pd.DataFrame, measure: str) -> go.Figure:
     """A box per method, in a panel per setting. The dashed line in a box is its mean."""
     settings = dict(list(scores.groupby("setting", sort=False)))
-    columns = len(settings) if len(settings) < 4 else -(-len(settings) // 2)
-    n_rows, n_methods = -(-len(settings) // columns), scores["method"].nunique()
-    panels = Panels(
-        [f"<b>{literal(name)}</b>" if len(settings) > 1 else "" for name in settings],
-        {"title": measure},
-        {"autorange": "reversed", "dtick": 1},
-        height=n_rows * (100 + 30 * n_methods), columns=columns, shared=False, gap=0.04, row_gap=0.17,
-    )  # fmt: skip
+    columns = len(settings) if len(settings) < 4 else ceil(len(settings) / 2)
+    height = ceil(len(settings) / columns) * (100 + 30 * scores["method"].nunique())
+    titles = [f"<b>{literal(name)}</b>" if len(settings) > 1 else "" for name in settings]
+    x_axis, y_axis = {"title": measure}, {"autorange": "reversed", "dtick": 1}
+    panels = Panels(titles, x_axis, y_axis, height=height, columns=columns, shared=False, gap=0.04, row_gap=0.17)
     for index, runs in enumerate(settings.values()):
         panels.axes(index, y={"showticklabels": index % columns == 0})
         for method, each in runs.groupby("method", sort=False):
@@ -35,10 +33,8 @@ def distributions(scores: pd.DataFrame, measure: str) -> go.Figure:
 def curves(scores: pd.DataFrame, measure: str) -> go.Figure:
     """The mean against the number of measurements, within two standard errors. A second setting is dashed."""
     y_axis = {"title": measure, "type": "log", "tickvals": [0.01, 0.02, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1]}
-    panels, settings = (
-        Panels([""], {"title": "measurements, n"}, y_axis, height=400),
-        scores["setting"].unique().tolist(),
-    )
+    panels = Panels([""], {"title": "measurements, n"}, y_axis, height=400)
+    settings = scores["setting"].unique().tolist()
     for (method, setting), runs in scores.groupby(["method", "setting"], sort=False):
         by_size, colour = runs.groupby("n")["score"], colour_of(method)
         mean, error = by_size.mean(), by_size.sem().fillna(0)

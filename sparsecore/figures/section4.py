@@ -1,7 +1,5 @@
 """Figures 7 to 9 of the set cover paper, one panel per prior. ``names`` labels the three variables."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,13 +7,15 @@ import plotly.graph_objects as go
 from plotly.colors import sequential
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.section4 import KAPPA, TAIL, ExplainAway, JointDensity, Profiles, nearest
-from sparsecore.figures.frame import GREY, Panels, Spec, band, compact, line, literal
+from sparsecore.experiments.section4 import KAPPA, TAIL, ExplainAway, JointDensity, Profiles, kappa_index
+from sparsecore.figures.frame import GREY, Panels, Spec, literal
+from sparsecore.figures.traces import band, compact, heatmap, line, scatter
 from sparsecore.priors.base import Card
 from sparsecore.shrinkage.marginal import Estimate
 
+Point = tuple[float, float]  # (κ1, κ2)
 PICKABLE = np.arange(1, 20) / 20
-_PICKABLE_NODES = [nearest(each) for each in PICKABLE]
+_PICKABLE_NODES = [kappa_index(each) for each in PICKABLE]
 # A cell whose standard error passes this share of the colour scale is left blank.
 _UNSURE = 0.05
 _UNIT = {"range": [0, 1], "tickvals": [0, 0.5, 1], "showgrid": False, "fixedrange": True}
@@ -41,16 +41,11 @@ def _square_panels(titles: list[str], names: Sequence[str]) -> Panels:
 
 
 def _contour(values: Floats, low: float, high: float, step: float, name: str) -> Spec:
-    return {
-        "type": "contour",
-        "x": compact(KAPPA),
-        "y": compact(KAPPA),
-        "z": compact(values.T),
-        "coloraxis": "coloraxis",
-        "contours": {"start": low, "end": high, "size": step},
-        "line": {"width": 0.5, "color": "rgba(0, 0, 0, 0.35)", "smoothing": 0},
-        "hovertemplate": f"(%{{x:.2f}}, %{{y:.2f}})<br>{name} %{{z:.3f}}<extra></extra>",
-    }
+    """A contour is described as a heatmap is, with levels and their lines."""
+    lines = {"width": 0.5, "color": "rgba(0, 0, 0, 0.35)", "smoothing": 0}
+    hover = f"(%{{x:.2f}}, %{{y:.2f}})<br>{name} %{{z:.3f}}<extra></extra>"
+    cells = heatmap(values.T, x=compact(KAPPA), y=compact(KAPPA), hovertemplate=hover)
+    return cells | {"type": "contour", "contours": {"start": low, "end": high, "size": step}, "line": lines}
 
 
 def _round_step(span: float, levels: int) -> float:
@@ -60,11 +55,7 @@ def _round_step(span: float, levels: int) -> float:
 
 
 def explain_away(
-    results: Mapping[Card, ExplainAway],
-    names: Sequence[str],
-    picked: tuple[float, float] | None,
-    *,
-    difference: bool = False,
+    results: Mapping[Card, ExplainAway], names: Sequence[str], picked: Point | None, *, difference: bool = False
 ) -> go.Figure:
     """With nothing picked the scale is fixed, as the frames of a sweep need."""
     estimates = [each.difference if difference else each.mean for each in results.values()]
@@ -93,18 +84,13 @@ def explain_away(
     return panels.figure(showlegend=False, clickmode="event+select", dragmode="pan")
 
 
-def _pickable(contour: Spec, values: Floats, picked: tuple[float, float], pale: bool) -> list[Spec]:
+def _pickable(contour: Spec, values: Floats, picked: Point, pale: bool) -> list[Spec]:
     """Plotly reports clicks on markers only, so unseen ones cover the contour."""
     across, up = (each.ravel() for each in np.meshgrid(PICKABLE, PICKABLE))
-    clickable = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": compact(across),
-        "y": compact(up),
-        "customdata": compact(values[np.ix_(_PICKABLE_NODES, _PICKABLE_NODES)].T.ravel()),
-        "marker": {"size": 14, "color": "rgba(0, 0, 0, 0)", "maxdisplayed": 1},
-        "hovertemplate": contour.pop("hovertemplate").replace("%{z", "%{customdata"),
-    }
+    unseen = {"size": 14, "color": "rgba(0, 0, 0, 0)", "maxdisplayed": 1}
+    heights = compact(values[np.ix_(_PICKABLE_NODES, _PICKABLE_NODES)].T.ravel())
+    hover = contour.pop("hovertemplate").replace("%{z", "%{customdata")
+    clickable = scatter(across, up, unseen, customdata=heights, hovertemplate=hover)
     ink = "#222222" if pale else "#FFFFFF"
     mark = line([0, 1, np.nan, picked[0]], [picked[1]] * 4, "", ink, hoverinfo="skip") | {
         "mode": "lines+markers",
@@ -116,13 +102,8 @@ def _pickable(contour: Spec, values: Floats, picked: tuple[float, float], pale: 
 
 
 def standard_errors(estimates: Mapping[Card, Estimate], names: Sequence[str]) -> go.Figure:
-    panels = _square_panels(
-        [
-            f"<b>{card.short}</b>{'' if each.error.max() > 1e-9 else ' (quadrature)'}"
-            for card, each in estimates.items()
-        ],
-        names,
-    )
+    notes = {card: "" if each.error.max() > 1e-9 else " (quadrature)" for card, each in estimates.items()}
+    panels = _square_panels([f"<b>{card.short}</b>{note}" for card, note in notes.items()], names)
     step = _round_step(max(1e-3, *(np.quantile(each.error, 0.9) for each in estimates.values())), 8)
     panels.colour_bar("standard error", "Blues", 0, 8 * step)
     for index, each in enumerate(estimates.values()):
@@ -131,31 +112,24 @@ def standard_errors(estimates: Mapping[Card, Estimate], names: Sequence[str]) ->
 
 
 def slices(
-    results: Mapping[Card, ExplainAway],
-    densities: Mapping[Card, Floats],
-    names: Sequence[str],
-    picked: tuple[float, float],
+    results: Mapping[Card, ExplainAway], densities: Mapping[Card, Floats], names: Sequence[str], picked: Point
 ) -> go.Figure:
     first, second, third = _kappas(names)
     titles = [f"Along the line {second} = {picked[1]:g}", f"At its point {first} = {picked[0]:g}"]
     panels = Panels(titles, {"range": [0, 1]}, {}, height=290, shared=False, gap=0.1)
     panels.reserve_margins(72, 20, 92)
-    along = {card: Estimate.of(each.mean_kappa[..., nearest(picked[1])]) for card, each in results.items()}
+    along = {card: Estimate.of(each.mean_kappa[..., kappa_index(picked[1])]) for card, each in results.items()}
     means = np.array([each.value for each in along.values()])
-    panels.axes(
-        0,
-        {"title": first},
-        {"title": f"E[{third} | {first}, {second}]", "range": [means.min() - 0.02, means.max() + 0.02]},
-    )
+    mean_axis = {"title": f"E[{third} | {first}, {second}]", "range": [means.min() - 0.02, means.max() + 0.02]}
+    panels.axes(0, {"title": first}, mean_axis)
     # The density may have poles at both ends, which would flatten everything between.
-    tallest = max(density[nearest(0.05) : nearest(0.95) + 1].max() for density in densities.values())
+    tallest = max(density[kappa_index(0.05) : kappa_index(0.95) + 1].max() for density in densities.values())
     panels.axes(1, {"title": third}, {"title": f"density of {third}", "range": [0, 1.25 * tallest]})
     for card, estimate in along.items():
         dash = "solid" if card.takes_groups else "dash"
         panels.add(0, *_with_error(KAPPA, estimate, card.short, card.colour, dash, legendgroup=card.key))
-        panels.add(
-            1, line(KAPPA, densities[card], card.short, card.colour, dash, legendgroup=card.key, showlegend=False)
-        )
+        density = line(KAPPA, densities[card], card.short, card.colour, dash, legendgroup=card.key, showlegend=False)
+        panels.add(1, density)
     return panels.figure()
 
 
@@ -167,9 +141,8 @@ def _with_error(x: Floats, estimate: Estimate, name: str, colour: str, dash: str
 def joint_density(results: Mapping[Card, JointDensity], names: Sequence[str]) -> go.Figure:
     panels = _square_panels([_title(card, each.bound, improper=each.windowed) for card, each in results.items()], names)
     low, high = _LOG_DENSITY_RANGE
-    panels.colour_bar(
-        "log density", _DENSITY_COLOURS, low, high, tickvals=[low, 0, high], ticktext=[f"≤ {low:g}", "0", f"≥ {high:g}"]
-    )
+    ticks = {"tickvals": [low, 0, high], "ticktext": [f"≤ {low:g}", "0", f"≥ {high:g}"]}
+    panels.colour_bar("log density", _DENSITY_COLOURS, low, high, **ticks)
     for index, (value, error) in enumerate(each.log_density for each in results.values()):
         unsure = (error > _UNSURE * (high - low)) & (value + 2 * error > low)
         panels.add(index, _contour(np.where(unsure, np.nan, value), low, high, 0.5, "log density"))
@@ -186,17 +159,11 @@ def profiles(results: Mapping[Card, Profiles], names: Sequence[str], y_max: floa
     panels = Panels(titles, {"title": "observation y"}, y_axis, height=320, gap=0.04)
     panels.reserve_margins(66, 20, 92)
     for index, (card, result) in enumerate(structured.items()):
-        panels.add(
-            index, line(y, reference, "independent prior", GREY, "dot", legendgroup="independent", showlegend=not index)
-        )
+        legend = {"showlegend": index == 0}
+        panels.add(index, line(y, reference, "independent prior", GREY, "dot", legendgroup="independent", **legend))
         for marginal, name, dash in zip(result.marginals, names, ("solid", "dash"), strict=False):
-            label = f"variable {literal(name)}"
-            panels.add(
-                index,
-                *_with_error(
-                    y, marginal.shrinkage(y), label, card.colour, dash, legendgroup=dash, showlegend=not index
-                ),
-            )
+            lost, label = marginal.shrinkage(y), f"variable {literal(name)}"
+            panels.add(index, *_with_error(y, lost, label, card.colour, dash, legendgroup=dash, **legend))
     return panels.figure()
 
 
@@ -207,8 +174,6 @@ def theorem(card: Card, result: Profiles, names: Sequence[str]) -> go.Figure:
     panels.reserve_margins(76, 28, 92)
     panels.add(0, line(TAIL, 1 / TAIL, "1 / y", GREY, "dot"))
     for marginal, name, dash in zip(result.marginals, names, ("solid", "dash"), strict=False):
-        panels.add(
-            0,
-            *_with_error(TAIL, marginal.shrinkage(TAIL), f"{card.short}, variable {literal(name)}", card.colour, dash),
-        )
+        label = f"{card.short}, variable {literal(name)}"
+        panels.add(0, *_with_error(TAIL, marginal.shrinkage(TAIL), label, card.colour, dash))
     return panels.figure()

@@ -1,8 +1,7 @@
 """A signal along its index, with estimates of it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
+from math import ceil
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,23 +11,17 @@ from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.sequential import FIRST, LAST, Stage
 from sparsecore.experiments.tuning import Method
-from sparsecore.figures.frame import FAINT, GREY, Panels, Spec, compact, line, literal, tinted
+from sparsecore.figures.frame import FAINT, GREY, Panels, Spec, literal, tinted
+from sparsecore.figures.traces import bars, compact, heatmap, line
 from sparsecore.priors.base import Card
 
-_VARIABLE = {"title": "variable"}
+_VARIABLE, _BETA = {"title": "variable"}, {"title": "coefficient β"}
 _CHANCE = {"title": "P(on)", "range": [0, 1.05]}
 _MOST_LABELS = 30
 
 
 def _bars(heights: Floats, name: str, colour: str, **more: object) -> Spec:
-    return {
-        "type": "bar",
-        "x": np.arange(len(heights)) + 1,
-        "y": compact(heights),
-        "name": name,
-        "marker": {"color": colour},
-        **more,
-    }
+    return bars(np.arange(len(heights)) + 1, compact(heights), colour, name=name, **more)
 
 
 def _estimate(fit: Recovery, colour: str, *, in_legend: bool, intervals: bool = True) -> list[Spec]:
@@ -36,22 +29,19 @@ def _estimate(fit: Recovery, colour: str, *, in_legend: bool, intervals: bool = 
     traces = [_bars(fit.truth, "truth", FAINT, showlegend=in_legend)]
     if intervals and fit.coef_std is not None:
         ends = np.vstack([fit.interval, np.full(len(index), np.nan)]).T.ravel()
-        traces.append(
-            line(
-                np.repeat(index, 3), ends, "95% interval", tinted(colour, 0.55), hoverinfo="skip", showlegend=in_legend
-            )
-        )
+        whiskers = line(np.repeat(index, 3), ends, "95% interval", tinted(colour, 0.55), hoverinfo="skip")
+        traces.append(whiskers | {"showlegend": in_legend})
     dots = {"mode": "markers", "marker": {"color": colour, "size": 5}, "showlegend": in_legend}
     return [*traces, line(index, fit.coef, "estimate", colour) | dots]
 
 
 def _coefficient_axis(truth: Floats) -> Spec:
-    return {"title": "coefficient β", "range": [truth.min() - 1, truth.max() + 1]}
+    return _BETA | {"range": [truth.min() - 1, truth.max() + 1]}
 
 
 def with_and_without(problem: Problem, fits: Mapping[Card, Recovery]) -> go.Figure:
     titles = [f"<b>{'With' if card.takes_groups else 'Without'} groups</b>: {card.title.lower()}" for card in fits]
-    panels = Panels(titles, _VARIABLE, {"title": "coefficient β"}, height=310)
+    panels = Panels(titles, _VARIABLE, _BETA, height=310)
     floor = min(problem.coef.min(), *(fit.coef.min() for fit in fits.values())) - 0.5
     for panel, (card, fit) in enumerate(fits.items()):
         truth, estimate = _estimate(fit, card.colour, in_legend=not panel, intervals=False)
@@ -65,11 +55,9 @@ def with_and_without(problem: Problem, fits: Mapping[Card, Recovery]) -> go.Figu
 
 def estimates(fits: Mapping[Method, Recovery]) -> go.Figure:
     columns = len(fits) if len(fits) < 4 else 2 if len(fits) == 4 else 3
-    n_rows = -(-len(fits) // columns)
+    n_rows = ceil(len(fits) / columns)
     titles = [f"<b>{method.short}</b> error {fit.error:.3f}" for method, fit in fits.items()]
-    panels = Panels(
-        titles, _VARIABLE, {"title": "coefficient β"}, height=70 + 240 * n_rows, columns=columns, row_gap=0.36 / n_rows
-    )
+    panels = Panels(titles, _VARIABLE, _BETA, height=70 + 240 * n_rows, columns=columns, row_gap=0.36 / n_rows)
     for index, (method, fit) in enumerate(fits.items()):
         panels.add(index, *_estimate(fit, method.colour, in_legend=not index))
     return panels.figure(bargap=0.1)
@@ -82,9 +70,9 @@ def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) 
     y_axis = {"autorange": "reversed", "showgrid": False, "dtick": 1}
     panels = Panels([""], {"title": noun, "showgrid": False, **ticks}, y_axis, height=90 + 28 * len(rows))
     panels.colour_bar("P(on)", "Viridis", 0, 1, tickvals=[0, 0.5, 1])
-    cells = {"x": positions, "y": list(rows), "z": compact(list(rows.values())), "text": [names] * len(rows)}
     hover = f"%{{y}}, {noun} %{{text}}: %{{z:.2f}}<extra></extra>"
-    panels.add(0, {"type": "heatmap", **cells, "coloraxis": "coloraxis", "ygap": 3, "hovertemplate": hover})
+    cells = heatmap(list(rows.values()), x=positions, y=list(rows), text=[names] * len(rows), hovertemplate=hover)
+    panels.add(0, cells | {"ygap": 3})
     return panels.figure()
 
 
@@ -95,43 +83,26 @@ def one_iteration(problem: Problem, card: Card, fit: Recovery, group_chances: Fl
     panels.axes(2, {"title": "group"})
     panels.add(0, *_estimate(fit, card.colour, in_legend=True))
     for index, truth, chances in (1, problem.coef != 0, fit.inclusion), (2, problem.groups_on, group_chances):
-        panels.add(index, _bars(1.05 * truth, "truth", FAINT, showlegend=False, hoverinfo="skip", width=1))
+        panels.add(index, _bars(np.where(truth, 1.05, 0), "truth", FAINT, showlegend=False, hoverinfo="skip", width=1))
         panels.add(index, _bars(chances, "P(on)", card.colour, showlegend=False, width=0.6))
     return panels.figure(barmode="overlay", bargap=0.1)
 
 
 def designs(card: Card, sequential: Sequence[Stage], random: Sequence[Stage]) -> go.Figure:
     """The latest fit under each design, over the history of its error and of its intervals."""
-    runs = {"Sequential": (sequential, card.colour, "solid"), "Random": (random, card.colour, "dash")}
-    titles = [
-        f"<b>{name}</b>, n = {len(stages[-1].rows)}: error {stages[-1].fit.error:.3f}"
-        for name, (stages, *_) in runs.items()
-    ]
-    start = sequential[0].fit
-    panels = Panels(
-        [*titles, "", ""],
-        _VARIABLE,
-        _coefficient_axis(start.truth),
-        height=470,
-        columns=2,
-        shared=False,
-        gap=0.08,
-        row_gap=0.17,
-    )
+    runs = {"sequential": sequential, "random": random}
+    latest = {name: stages[-1] for name, stages in runs.items()}
+    titles = [f"<b>{name.title()}</b>, n = {len(at.rows)}: error {at.fit.error:.3f}" for name, at in latest.items()]
+    y_axis = _coefficient_axis(sequential[0].fit.truth)
+    panels = Panels([*titles, "", ""], _VARIABLE, y_axis, height=470, columns=2, shared=False, gap=0.08, row_gap=0.17)
     across = {"title": "measurements, n", "range": [FIRST - 1, LAST + 1]}
+    n_rows = [len(each.rows) for each in sequential]
+    last_dot = {"mode": "lines+markers", "marker": {"size": [0] * (len(n_rows) - 1) + [9], "opacity": 1}}
     for index, title, measure in (2, "relative error", "error"), (3, "interval width", "width"):
-        tallest = max(getattr(each.fit, measure) for each in (*sequential, *random))
-        panels.axes(index, across, {"title": title, "range": [0, 1.15 * tallest]})
-        for name, (stages, colour, dash) in runs.items():
-            history = line(
-                [len(each.rows) for each in stages],
-                [getattr(each.fit, measure) for each in stages],
-                name.lower(),
-                colour,
-                dash,
-            )
-            dot = {"mode": "lines+markers", "marker": {"size": [0] * (len(stages) - 1) + [9], "opacity": 1}}
-            panels.add(index, history | dot | {"showlegend": index == 2})
-    for index, (stages, colour, _) in enumerate(runs.values()):
-        panels.add(index, *_estimate(stages[-1].fit, colour, in_legend=not index))
+        histories = {name: [getattr(each.fit, measure) for each in stages] for name, stages in runs.items()}
+        panels.axes(index, across, {"title": title, "range": [0, 1.15 * max(map(max, histories.values()))]})
+        for (name, history), dash in zip(histories.items(), ("solid", "dash"), strict=True):
+            panels.add(index, line(n_rows, history, name, card.colour, dash, showlegend=index == 2, **last_dot))
+    for index, stage in enumerate(latest.values()):
+        panels.add(index, *_estimate(stage.fit, card.colour, in_legend=not index))
     return panels.figure(bargap=0.1)

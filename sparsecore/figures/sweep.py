@@ -1,7 +1,5 @@
 """Turn figures of one shape into frames that scrub and play in the browser."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np
@@ -37,29 +35,22 @@ def animated(figures: Mapping[int, go.Figure] | Mapping[float, go.Figure], symbo
     above = {"y": 1, "yanchor": "bottom", "pad": {"b": 50}}
     current = {"prefix": f"{symbol} = ", "font": {"size": 15}}
     ink = {"bgcolor": "#E8EAED", "font": {"color": "#222222"}, "showactive": False}
-    return figure.update_layout(
-        sliders=[{**above, "x": 0.2, "len": 0.8, "steps": steps, "active": opening, "currentvalue": current}],
-        updatemenus=[
-            {**above, **ink, "x": 0, "xanchor": "left", "type": "buttons", "direction": "left", "buttons": buttons}
-        ],
-        height=figure.layout.height + 110,
-    )
+    slider = {**above, "x": 0.2, "len": 0.8, "steps": steps, "active": opening, "currentvalue": current}
+    menu = {**above, **ink, "x": 0, "xanchor": "left", "type": "buttons", "direction": "left", "buttons": buttons}
+    return figure.update_layout(sliders=[slider], updatemenus=[menu], height=figure.layout.height + 110)
 
 
 def _hold_axes_still(figure: go.Figure, frames: list[go.Figure]) -> None:
     """Give each vertical axis the range that the tallest frame needs, so that only the curves move."""
-    for name in (each for each in figure.layout if each.startswith("yaxis")):
+    names = [each for each in figure.layout if each.startswith("yaxis")]
+    for name in names:
         axis = figure.layout[name]
         if axis.matches or axis.type == "log":
             continue
         if axis.range:
             axis.range = [axis.range[0], max(each.layout[name].range[1] for each in frames)]
             continue
-        linked = {
-            other.replace("axis", "")
-            for other in figure.layout
-            if other.startswith("yaxis") and figure.layout[other].matches
-        }
+        linked = {other.replace("axis", "") for other in names if figure.layout[other].matches}
         mine = {name.replace("axis", "")} | (linked if name == "yaxis" else set())
         heights = np.concatenate([[0], *(trace.y for each in frames for trace in each.data if trace.yaxis in mine)])
         axis.range = [1.05 * np.nanmin(heights), 1.05 * np.nanmax(heights)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sparsecore.experiments.section4 import KAPPA, Study, nearest
+from sparsecore.experiments.section4 import KAPPA, Study, kappa_index
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.priors.base import Card
 from sparsecore.priors.registry import CARDS
@@ -30,7 +30,7 @@ def papers_studies() -> dict[Card, Study]:
 
 
 def figures7_9(_plan: Plan, _data: Mapping[str, Any]) -> Outcome:
-    nodes, y = [nearest(each) for each in np.arange(1, 20) / 20], np.arange(4 * REACH + 1) / 4
+    nodes, y = [kappa_index(each) for each in np.arange(1, 20) / 20], np.arange(4 * REACH + 1) / 4
     first, second = (each.ravel() for each in np.meshgrid(nodes, nodes, indexing="ij"))
     surfaces, profiles = [], []
     for card, study in papers_studies().items():

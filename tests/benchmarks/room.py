@@ -47,11 +47,13 @@ async def run(socket, route, query, slider=None, value=None):
     while (message := ForwardMsg.FromString(await socket.recv())).WhichOneof("type") != "script_finished":
         element = message.delta.new_element
         kind = element.WhichOneof("type")
-        sliders += [element.slider] * (kind == "slider")
-        n_charts += kind == "plotly_chart"
-        if kind == "exception" or (kind == "alert" and element.alert.format == element.alert.ERROR):
+        if kind == "slider":
+            sliders.append(element.slider)
+        elif kind == "plotly_chart":
+            n_charts += 1
+        elif kind == "exception" or (kind == "alert" and element.alert.format == element.alert.ERROR):
             faults.append(f"{route}: {element}")
-    return sliders, faults + [f"{route}: no chart"] * (not n_charts)
+    return sliders, faults if n_charts else [*faults, f"{route}: no chart"]
 
 
 async def visitor(url, number, until, times, faults):

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
-from sparsecore.experiments.course import TOPICS
+from sparsecore.views.course import TOPICS
 
 expect.set_options(timeout=60_000)
 FIGURE = """key => JSON.stringify(document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data ?? null)"""

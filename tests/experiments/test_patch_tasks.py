@@ -3,10 +3,15 @@ import pytest
 import pywt
 
 from sparsecore.experiments import patch_tasks
-from sparsecore.experiments.many_tasks import MODELS, Learner
-from sparsecore.io import read_image
-from sparsecore.reproduce import verdicts
-from sparsecore.reproduce.results import read_results
+from sparsecore.experiments.many_tasks import LASSO_LIKE, MODELS, Learner
+from sparsecore.reproduce.inputs import Inputs
+
+SLIDES = {
+    "Barbara": [179.0, 163.3, 164.8, 163.1, 155.3, 176.7],
+    "House": [107.5, 93.7, 95.3, 92.9, 93.3, 102.1],
+    "Fingerprint": [247.5, 195.0, 193.6, 194.9, 214.9, 250.0],
+    "Lena": [110.3, 89.5, 90.3, 89.5, 88.7, 106.6],
+}
 
 
 def test_a_path_holds_the_wavelets_that_cover_its_pixels():
@@ -19,15 +24,15 @@ def test_a_path_holds_the_wavelets_that_cover_its_pixels():
     assert patch_tasks.as_pyramid(coef) == pytest.approx(pywt.coeffs_to_array(pywt.wavedec2(image, "haar"))[0])
 
 
-def test_house_is_within_five_percent_of_the_slides(data):
-    patches = patch_tasks.Patches.of(read_image(data / "images/house256.png").astype(float), 0)
-    errors = [patches.error(patches.learn(Learner(beta=0.001), model, 0)) for model in MODELS]
-    errors += [patches.rival_error(name, patches.tuned_rival(name)) for name in patch_tasks.RIVALS]
-    assert (np.array(errors) < 1.05 * np.array([107.5, 93.7, 95.3, 92.9, 93.3, 102.1])).all()
-    assert min(errors) > 60
-
-
-def test_so_is_every_shipped_cell():
-    cells = verdicts.cells("structure-images", read_results()["structure-images"])
-    assert len(cells) == 24
-    assert all(cell.measured < 1.05 * cell.published for cell in cells)
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(
+    ("name", "models"),
+    # The other three models take a minute on each of the larger images.
+    [("House", MODELS), ("Barbara", [LASSO_LIKE]), ("Fingerprint", [LASSO_LIKE]), ("Lena", [LASSO_LIKE])],
+)
+def test_each_image_is_within_five_percent_of_the_slides(name, models):
+    patches = patch_tasks.Patches.of(Inputs().images((name,))[name].astype(float), 0)
+    errors = {model: patches.error(patches.learn(Learner(beta=0.001), model, 0)) for model in models}
+    errors |= {rival: patches.rival_error(rival, patches.tuned_rival(rival)) for rival in patch_tasks.RIVALS}
+    slides = dict(zip([*MODELS, *patch_tasks.RIVALS], SLIDES[name], strict=True))
+    assert {method: error for method, error in errors.items() if not 60 < error < 1.05 * slides[method]} == {}

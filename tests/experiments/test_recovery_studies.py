@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import sem
 
 from sparsecore.experiments.background import foreground_problem, until_still
 from sparsecore.experiments.interface import synthetic_foreground
@@ -54,17 +55,23 @@ def test_the_next_measurement_is_the_one_that_the_exact_posterior_doubts_most():
     columns = pool.X[:, pool.coef != 0]
     doubt = np.einsum("ij,jk,ik->i", columns, np.linalg.inv(columns[:80].T @ columns[:80] + np.eye(18)), columns)
     assert stage.next_row == 80 + doubt[80:].argmax()
-    assert stage.next_doubt == pytest.approx(doubt[80:].max(), rel=0.01)
+    assert stage.next_variance == pytest.approx(doubt[80:].max(), rel=0.01)
 
 
 def test_sequential_design_meets_its_target_and_still_gives_the_shipped_figures():
+    """The target of 0.09 is for the mean of 100 draws, so the mean of these few is allowed two standard errors."""
     shipped = read_results(only="figure11")["figure11"].scores.query(f"n == {LAST} and method == 'SCP'")
-    means = shipped.groupby("setting")["score"].mean()
-    assert means["sequential"] <= 0.09 < means["random"]
-    pool = pool_problem(0)
-    stages = Design(pool, SCP, implied_values(SCP, pool), sequential=True).extend([], LAST)
-    assert [len(set(each.rows)) for each in stages] == list(range(FIRST, LAST + 1))
-    assert stages[-1].fit.error == pytest.approx(shipped.query("seed == 0")["score"].min(), abs=0.03)
+    shipped, sequential, random = shipped.set_index(["setting", "seed"])["score"], [], []
+    for seed in range(4):
+        pool = pool_problem(seed)
+        design = Design(pool, SCP, implied_values(SCP, pool), sequential=True)
+        stages = design.extend([], LAST)
+        assert [len(set(each.rows)) for each in stages] == list(range(FIRST, LAST + 1))
+        sequential.append(stages[-1].fit.error)
+        random.append(design.stage(tuple(range(LAST))).fit.error)
+    assert np.mean(sequential) - 2 * sem(sequential) <= 0.09 < np.mean(random)
+    assert np.mean(sequential) < 0.9 * np.mean(random)
+    assert sequential == pytest.approx(shipped["sequential"][:4].tolist(), abs=0.03)
 
 
 @pytest.mark.usefixtures("data")

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 import sparsecore as sc
+from sparsecore.experiments.marginals import supports_on
 from sparsecore.experiments.structures import EXAMPLE, PRESETS, Structure
-from sparsecore.experiments.supports import beliefs, expectation, supports_on
 from sparsecore.groups.cover import greedy_cover, smallest_cover
+from sparsecore.views.explaining_away import beliefs
+from sparsecore.views.structure import expectation
 
 CHAIN = PRESETS["Overlapping chain"]
 

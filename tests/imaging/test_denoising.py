@@ -9,7 +9,7 @@ from skimage.metrics import structural_similarity
 from skimage.restoration import denoise_wavelet
 
 import sparsecore as sc
-from sparsecore.experiments.denoising import add_noise, attempt, psnr, ssim
+from sparsecore.experiments.denoising import add_noise, psnr, run_recipe, ssim
 from sparsecore.imaging import patches
 from sparsecore.imaging.denoising import Recipe
 from sparsecore.imaging.patch_search import REACH, find_similar
@@ -58,7 +58,7 @@ def test_it_beats_the_paper_on_each_of_its_images_with_nothing_tuned(data):
         noisy = add_noise(clean, 25, 0)
         scores.append(
             [
-                psnr(clean, attempt(noisy, [25], Recipe()).image),
+                psnr(clean, run_recipe(noisy, [25], Recipe()).image),
                 psnr(clean, sc.denoise(noisy).image),
             ]
         )

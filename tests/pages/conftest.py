@@ -1,20 +1,17 @@
-from pathlib import Path
+import re
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
-ROOT = Path(__file__).parents[2]
+from tests.links import open_link
 
 
 @pytest.fixture
 def visit():
-    """Run one page's script with a link's parameters, and fail on any exception."""
+    """Open a page by its script's name, with a link's parameters. Each must name a control that the page has."""
 
     def run(page, **parameters):
-        app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=120)
-        app.query_params.update(parameters)
-        app.run()
-        assert not app.exception
+        app = open_link(f"/{page.replace('_', '-')}", **parameters)
+        assert not [each.value for each in app.warning if "could not be used" in each.value]
         return app
 
     return run
@@ -25,7 +22,7 @@ def finished():
     def check(app, n_charts):
         assert len(app.get("plotly_chart")) == n_charts
         assert not app.error
-        assert not any("nan" in caption.value.replace(",", " ").replace(".", " ").split() for caption in app.caption)
-        assert not any(table.value.isin(["nan", "inf"]).any(axis=None) for table in app.table)
+        cells = [table.value.to_csv() for table in app.table]
+        assert not re.findall(r"\b(?:nan|inf)\b", " ".join([*(each.value for each in app.caption), *cells]))
 
     return check

@@ -1,9 +1,13 @@
 import pytest
 
-from pages.components.ingredients import RIVALS
-from pages.components.signal_views import VIEWS
+from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.experiments.tuning import METHODS
+from sparsecore.reproduce import verdicts
+from sparsecore.reproduce.results import read_results
 from sparsecore.reproduce.studies import STUDIES
+from sparsecore.views.denoising import RIVALS
+from sparsecore.views.signal import MANY, MODES
+from tests.links import press
 
 
 def captions(app):
@@ -21,9 +25,12 @@ def test_every_method_at_the_ends_of_the_signal_controls(visit, finished, link):
     finished(visit("signal", methods=list(METHODS), **link), 3)
 
 
-@pytest.mark.parametrize("view", list(VIEWS)[1:])
+@pytest.mark.parametrize("view", list(MODES)[1:])
 def test_each_view_of_a_users_structure(visit, finished, view):
-    finished(visit("signal", view=view, structure="The paper's example", methods="SCP", rows="10", runs="10"), 1)
+    runs = {"runs": "10"} if view == MANY else {}
+    app = visit("signal", view=view, groups=EXAMPLE.text, methods="SCP", rows="10", **runs)
+    assert "3 of 3 variables" in app.markdown[0].value
+    finished(app, 1)
 
 
 def test_set_cover_is_seen_to_lose_when_the_support_strays(visit):
@@ -34,7 +41,7 @@ def test_set_cover_is_seen_to_lose_when_the_support_strays(visit):
 
 def test_a_measurement_is_taken_and_they_can_all_be_played(visit, finished):
     app = visit("design", measured="50")
-    app.button[0].click().run()
+    press(app, "Take one measurement")
     assert "At n = 51" in captions(app)
     app.toggle(key="play").set_value(True).run()
     assert "At n = 100" in captions(app)
@@ -68,5 +75,8 @@ def test_every_rival_removes_noise(visit, finished, rivals, tuning):
 def test_the_scoreboard_shows_each_studys_verdicts_and_command(visit, finished, study):
     app = visit("scoreboard", study=study.title)
     assert app.code[0].value == f"sparsecore reproduce {study.name} --runs {study.n_runs}"
-    assert app.table[-1].value["Verdict"].str.contains("reproduced").all()
+    findings = verdicts.findings(study.name, read_results(only=study.name)[study.name])
+    marks = {True: ":blue-badge[= reproduced]", False: ":orange-badge[✕ not reproduced]"}
+    assert findings
+    assert app.table[-1].value["Verdict"].to_dict() == {claim: marks[each.holds] for claim, each in findings.items()}
     finished(app, 1)

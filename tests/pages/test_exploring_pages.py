@@ -13,12 +13,12 @@ def figures(app):
 
 
 @pytest.mark.parametrize("card", CARDS.values(), ids=list(CARDS))
-def test_every_prior_has_a_card_at_both_ends_of_its_controls(visit, card):
+def test_every_prior_has_a_card_at_both_ends_of_its_controls(visit, finished, card):
     for end in ("low", "high"):
         link = {f"{card.key}.{each.name}": f"{getattr(each, end):g}" for each in card.parameters}
         app = visit("gallery", prior=card.title, **link)
         assert (len(figures(app)), card.title in app.title[0].value, app.latex[0].value.count("$$")) == (3, True, 2)
-        assert not any("nan" in caption.value for caption in app.caption)
+        finished(app, 3)
 
 
 def test_a_pinned_setting_stays_as_a_ghost(visit):

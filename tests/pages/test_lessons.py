@@ -3,29 +3,30 @@ from pathlib import Path
 
 import pytest
 
-from pages.components.lesson import BUILT_IN, Place, lessons
+from pages.shell.lesson import BUILT_IN, Bookmark, lessons
 from sparsecore.cli import main
-from sparsecore.experiments.course import LIVE_ROUTES
 from sparsecore.io.lessons import read_lessons
+from sparsecore.views.course import LIVE_ROUTES
+from tests.links import charts_of, numbers_of, view_of
 
 LESSONS = read_lessons(BUILT_IN, LIVE_ROUTES)
-PLACES = [Place(key, each, n) for key, each in LESSONS.items() for n in range(1, len(each.steps) + 1)]
+BOOKMARKS = [Bookmark(key, each, n) for key, each in LESSONS.items() for n in range(1, len(each.steps) + 1)]
 [EXAMPLE] = re.findall(r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/teaching.md").read_text("utf-8"), re.S)
 
 
 def choose(app, label):
     next(each for each in app.main.button if each.label == label).click().run()
     assert not app.exception
-    return app.session_state["sheet"].facts
+    return numbers_of(app)
 
 
 def test_there_are_nine_lessons_of_at_least_four_steps():
     assert [len(each.steps) >= 4 for each in LESSONS.values()] == [True] * 9
 
 
-@pytest.mark.parametrize("place", PLACES, ids=lambda place: f"{place.key}-{place.number}")
-def test_the_stated_answer_is_the_computed_one(follow, place):
-    step, app = place.step, follow(place.link(place.number, False))
+@pytest.mark.parametrize("bookmark", BOOKMARKS, ids=lambda bookmark: f"{bookmark.key}-{bookmark.number}")
+def test_the_stated_answer_is_the_computed_one(follow, bookmark):
+    step, app = bookmark.step, follow(bookmark.link(bookmark.number, False))
     assert not any("link" in each.value for each in app.warning)
     assert not app.get("plotly_chart")
     assert all(key in app.session_state or f"{key}:widget" in app.session_state for key in step.show)
@@ -34,20 +35,18 @@ def test_the_stated_answer_is_the_computed_one(follow, place):
         each: each == step.answer for each in step.choices
     }, facts
     assert app.get("plotly_chart")
-    assert all(
-        any(key.startswith(each) for key in [*app.session_state["sheet"].figures, "table"]) for each in step.charts
-    )
+    assert all(any(key.startswith(each) for key in [*charts_of(app), *view_of(app).tables]) for each in step.charts)
     assert "{{" not in app.success[0].value
 
 
 def test_an_answer_that_a_moved_control_undoes_is_withdrawn(follow):
-    app = follow(PLACES[1].link(2, False))
+    app = follow(BOOKMARKS[1].link(2, False))
     choose(app, "About half")
     assert "where you predicted “About half”" in app.info[0].value
     app.slider(key="y").set_value(0.5).run()
     assert "does not hold" in app.warning[0].value
     assert "so the estimate is" not in app.warning[0].value
-    assert PLACES[1].step.lacking({"mean_at_1.spike-slab": 0}) == ["mean_at_y.spike-slab"]
+    assert BOOKMARKS[1].step.lacking({"mean_at_1.spike-slab": 0}) == ["mean_at_y.spike-slab"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -56,9 +55,9 @@ def test_a_lecturers_own_lesson_is_listed_and_runs(follow, tmp_path, monkeypatch
     monkeypatch.setenv("SPARSECORE_LESSONS", str(tmp_path))
     lessons.clear()
     request.addfinalizer(lessons.clear)
-    place = Place("mine", lessons()[0]["mine"], 1)
+    bookmark = Bookmark("mine", lessons()[0]["mine"], 1)
     assert any("10. Noisé" in each.proto.body for each in follow("/lessons").get("html"))
-    assert place.step.holds(place.step.answer, choose(follow(place.link(1, False)), place.step.answer))
+    assert bookmark.step.holds(bookmark.step.answer, choose(follow(bookmark.link(1, False)), bookmark.step.answer))
 
 
 @pytest.mark.parametrize(

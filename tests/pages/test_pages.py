@@ -1,6 +1,7 @@
 import pytest
 
 from sparsecore.io.examples import GENERATORS, GRAPHS, PHOTOS
+from tests.links import press
 
 ALL_PRIORS = ["SCP", "GCP", "MRF", "SS"]
 
@@ -26,7 +27,8 @@ def test_section4_at_the_ends_of_its_controls(visit, finished, link):
 
 @pytest.mark.parametrize("graph", [*GRAPHS, *GENERATORS])
 def test_every_graph_with_every_prior(visit, finished, graph):
-    app = visit("network", graph=graph, nodes="50", priors=ALL_PRIORS)
+    size = {"nodes": "50"} if graph in GENERATORS else {}
+    app = visit("network", graph=graph, priors=ALL_PRIORS, **size)
     assert app.table[0].value.index.tolist() == [*ALL_PRIORS, "Lasso"]
     finished(app, 2)
 
@@ -47,7 +49,7 @@ def test_hyperparameters_follow_the_problem_until_moved(visit):
     app.slider(key="support").set_value(25).run()
     assert app.select_slider(key=rate.key).value == 0.1
     assert visit("network", **app.query_params).select_slider(key=rate.key).value == 0.1
-    app.button[0].click().run()
+    press(app, "Back to the implied values")
     assert round(app.select_slider(key=rate.key).value * 34, 6) in (8, 9)
 
 
@@ -62,7 +64,7 @@ def test_an_absent_network_offers_a_download(visit, monkeypatch, tmp_path):
     monkeypatch.delenv("SPARSECORE_DATA", raising=False)
     monkeypatch.setenv("SPARSECORE_CACHE", str(tmp_path))
     app = visit("network", graph="Jazz")
-    assert app.button[0].label == "Download it"
+    assert "Download it" in [each.label for each in app.button]
     assert "by hand" in app.info[0].value
 
 
@@ -96,7 +98,7 @@ def test_the_tree_helps_on_every_photo(visit, finished, photo):
     ],
 )
 def test_denoising_at_the_ends_of_its_sliders(visit, finished, link):
-    finished(visit("denoising", image="Coins", tuning="By slider", **link), 2 + ("wavelet" in link))
+    finished(visit("denoising", image="Coins", tuning="By slider", **link), 2)
 
 
 def test_the_best_ingredients_gain_and_the_papers_setting_is_one_click_away(visit, finished):

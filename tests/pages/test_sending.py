@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 import pytest
 
 from sparsecore.figures.deferred import height_of
-from sparsecore.figures.frame import Panels, line
+from sparsecore.figures.frame import Panels
+from sparsecore.figures.traces import line
 
 
 def figure():

@@ -3,13 +3,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from pages.components import memory, room
-from sparsecore.experiments.search import least
+from pages.shell import memory, room
+from sparsecore.experiments.search import minimise
+from sparsecore.experiments.section4 import Study
 from sparsecore.priors.binary import NOISE_VAR
 
 
@@ -52,29 +54,49 @@ def test_results_that_are_no_longer_shown_are_bounded_in_bytes(monkeypatch):
         import numpy as np
         import streamlit as st
 
-        from pages.components.memory import Kept, release
+        from pages.shell.memory import cache, release
 
         with release():
-            Kept("pictures", 100).get(st.slider("Which", 0, 9), lambda: {"pixels": [np.zeros(2**17)]})
+            cache("pictures", 100).fetch(st.slider("Which", 0, 9), lambda: {"pixels": [np.zeros(2**17)]})
 
     monkeypatch.setattr(memory, "SPARE_BYTES", 2.5 * 2**20)
     app = AppTest.from_function(page).run()
     for value in range(1, 8):
         app.slider[0].set_value(value).run()
-    assert list(app.session_state["kept"].results["pictures"]) == [5, 6, 7]
+    assert list(app.session_state["caches"]["pictures"]) == [5, 6, 7]
     assert memory.size_of([np.zeros(1000)] * 500) == pytest.approx(4e6, rel=0.01)
 
 
 def test_a_session_does_not_keep_the_work_of_its_past_runs(follow):
-    def n_pages_alive():
+    def n_alive():
+        """Of the page's globals, and of the studies that hold its solvers' arrays."""
         gc.collect()
-        return sum(isinstance(each, dict) and "three_numbers" in each and "st" in each for each in gc.get_objects())
+        objects = gc.get_objects()
+        n_pages = sum(isinstance(each, dict) and "ROLES" in each and "st" in each for each in objects)
+        return {"pages": n_pages, "studies": sum(isinstance(each, Study) for each in objects)}
 
-    app, counts = follow("/section4"), []
-    for b in 0.6, 0.7, 0.8, 0.9, 1.0:
+    def count_meanwhile(*_):
+        during.update(n_alive())
+
+    before, during = n_alive(), {}
+    with patch("pages.controls.contours.clickable_contours", count_meanwhile):
+        app = follow("/section4")
+    assert all(during[kind] > before[kind] for kind in before)
+    for b in 0.6, 0.7, 0.8:
         app.slider(key="b").set_value(b).run()
-        counts.append(n_pages_alive())
-    assert 0 < counts[-1] <= counts[1]
+    assert all(count <= before[kind] for kind, count in n_alive().items())
+
+
+def test_a_cache_forgets_the_result_that_was_used_longest_ago():
+    def page():
+        from pages.shell.memory import cache
+
+        for key in "a", "b", "a", "c":
+            cache("letters", 2).fetch(key, str.upper, key)
+
+    state = AppTest.from_function(page).run().session_state
+    assert list(state["caches"]["letters"]) == ["a", "c"]
+    assert list(state["cache_uses"].sizes) == [("letters", "a"), ("letters", "c")]
 
 
 def test_seats_come_back_from_runs_that_fail_turn_heavy_or_hang(monkeypatch):
@@ -127,7 +149,7 @@ def test_one_visitors_search_does_not_wait_for_anothers():
 
     def search(best):
         met = cache(both_searching.wait)
-        return least(lambda values: (met(), np.log(values["noise_var"] / best) ** 2)[1], [NOISE_VAR], 30)["noise_var"]
+        return minimise(lambda values: np.log(values["noise_var"] / best) ** 2, [NOISE_VAR], 30, met)["noise_var"]
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(search, [0.3, 2.0])) == pytest.approx([0.3, 2.0], rel=0.02)

@@ -1,87 +1,173 @@
-"""Links, downloads and scripts. The links are released: add to them, and never edit one."""
+"""What links mean. These links are released: add to them, and never edit one.
 
-import io
+The numbers that they give are checked in tests/release, and the scripts and downloads in tests/views.
+"""
 
-import numpy as np
-import pandas as pd
+import importlib
+from dataclasses import replace
+
 import pytest
 
-from sparsecore.figures.numbers import table_of
-from sparsecore.io.reports import to_csv
+from sparsecore.experiments.denoising import INGREDIENTS, fixed_rule
+from sparsecore.experiments.many_tasks import Learner
+from sparsecore.experiments.structures import Structure
+from sparsecore.experiments.tuning import FROM_DATA, METHODS
+from sparsecore.imaging.rules import SoftThreshold
+from sparsecore.priors.registry import CARDS
+from sparsecore.views import (
+    background,
+    denoising,
+    design,
+    explaining_away,
+    gallery,
+    graphs,
+    home,
+    images,
+    learning,
+    network,
+    section4,
+    signal,
+    structure,
+    your_data,
+)
+from sparsecore.views.course import TOPICS
+from sparsecore.views.host import Host
+from sparsecore.views.hyperparameters import ChosenPrior
+from tests.links import drawn, numbers_of, view_of, view_settings
 
-# Each with one number that its page must go on showing.
+
+def prior(key, **values):
+    return ChosenPrior.of(CARDS[key], values)
+
+
+def methods(*names):
+    return tuple(METHODS[name] for name in names)
+
+
+TWO_GROUPS, MIN = Structure.typed("1-3; 3-5"), CARDS["continuous-set-cover-min"]
 LINKS = {
-    "/?seed=3": ("error.SCP", 0.1561),
-    "/gallery?prior=Student's+t&student-t.df=5&overlay=Spike+and+slab&y=4": ("mean_at_y.student-t", 2.768),
-    "/gallery?prior=Continuous+set+cover&groups=1-3;3-5&others=y+=+3": ("mean_at_1.continuous-set-cover", 0.475),
-    "/gallery?prior=Group+counting&group-counting.slab_var=10": ("mean_at_10.group-counting", 10 * 10 / 11),
-    "/structure?groups=1-4;4-7&variables=9&compared=Set+cover&compared=Markov+random+field": ("size.MRF", 3),
-    "/section4?groups=1-3;3-5&b=1&y_max=50&y2=3&scp=min": ("removed.MRF", 0.7944),
-    "/explaining-away?y1.196e=3.0&slab_var=5&direct.set-cover.p_within=0.8": ("group.2.SCP", 0.1445),
-    "/signal?methods=SCP&methods=GSS&methods=CCR&rows=60&stray=20&mislabelled=10&correlation=0.5": (
-        "error.GSS",
-        0.5511,
+    "/?seed=3": home.Settings(seed=3),
+    "/gallery?prior=Student's+t&student-t.df=5&overlay=Spike+and+slab&y=4": gallery.Settings(
+        prior("student-t", df=5), (prior("spike-slab"),), y=4
     ),
-    "/signal?groups=1-9;8-16;15-24&active=1&scheme=Learned+from+the+data&noise=0.5": ("error.SCP", 0.1073),
-    "/design?designer=Group+counting+(GCP)&measured=53&seed=2": ("error.sequential", 0.2496),
-    "/network?graph=Small+world&nodes=100&degree=4&priors=SCP&priors=MRF&fit.slab_var=2": ("error.MRF", 0.343),
-    "/network?graph=Karate+club&measurements=90&seed=5": ("error.SCP", 0.2409),
-    "/background?sums=800&finders=SCP&frame=3&change=0.2": ("error.SCP", 0.008888),
-    "/denoising?image=Coins&sigma=40&wavelet=Symlet+4&graded=true": ("psnr.SCP", 24.67),
-    "/denoising?image=Cat&tuning=By+slider&child_rate=0.2": ("psnr.SCP", 29.3),
-    "/learning?truth=Singletons&tasks=300&beta=0.01&by_size=true": ("signal.learned", 76.42),
-    "/learning?example=One+variable&signals=1000&learner=Sampling&tails=Generalised+Gaussian": ("weights.close", 13),
-    "/your-data?method=Expectation+propagation&always=x1&fix.noise_var=true": ("group.4", 1),
+    "/gallery?prior=Continuous+set+cover&groups=1-3;3-5&others=y+=+3": gallery.Settings(
+        prior("continuous-set-cover"), structure=TWO_GROUPS, variable=1, others=3
+    ),
+    "/gallery?prior=Group+counting&group-counting.slab_var=10": gallery.Settings(
+        prior("group-counting", slab_var=10), variable=1
+    ),
+    "/structure?groups=1-4;4-7&variables=9&compared=Set+cover&compared=Markov+random+field": structure.Settings(
+        Structure.typed("1-4; 4-7", 9),
+        (prior("set-cover"), prior("markov-field")),
+        selected=tuple(range(7)),
+        expected_size=3,
+        graphed=CARDS["set-cover"],
+    ),
+    "/section4?groups=1-3;3-5&b=1&y_max=50&y2=3&scp=min": section4.Settings(
+        TWO_GROUPS, (0, 2, 4), held=(1, 1, 3, 1, 1), scp=MIN, b=1, y_max=50
+    ),
+    "/section4?groups=1-2;2-3;3-4;4,1&seed=2": section4.Settings(
+        Structure.typed("1-2; 2-3; 3-4; 4, 1"), held=(1, 1, 1, 1), seed=2
+    ),
+    "/section4?b=1&y_max=50&y2=3&scp=min": section4.Settings(held=(1, 3, 1), scp=MIN, b=1, y_max=50),
+    "/explaining-away?y1.196e=3.0&slab_var=5&direct.set-cover.p_within=0.8": explaining_away.Settings(
+        y=(3, 4, 0),
+        priors=(
+            prior("set-cover", p_within=0.8, slab_var=5),
+            prior("group-counting", slab_var=5),
+            prior("markov-field", slab_var=5),
+        ),
+    ),
+    "/signal?methods=SCP&methods=GSS&methods=CCR&rows=60&stray=20&mislabelled=10&correlation=0.5": signal.Settings(
+        methods=methods("SCP", "GSS", "CCR"), n_rows=60, stray=0.2, mislabelled=0.1, correlation=0.5
+    ),
+    "/signal?groups=1-9;8-16;15-24&active=1&scheme=Learned+from+the+data&noise=0.5": signal.Settings(
+        Structure.typed("1-9; 8-16; 15-24"), n_active=1, noise_sd=0.5, scheme=FROM_DATA
+    ),
+    "/signal?view=EP+step+by+step": signal.Settings(mode=signal.STEPS, prior=CARDS["set-cover"]),
+    "/signal?view=Run+many&runs=10": signal.Settings(mode=signal.MANY, n_runs=10),
+    "/design?designer=Group+counting+(GCP)&measured=53&seed=2": design.Settings(CARDS["group-counting"], 53, seed=2),
+    "/background?sums=800&finders=SCP&frame=3&change=0.2": background.Settings(
+        background.built_in_scene(2), 800, methods("SCP"), threshold=0.2
+    ),
+    "/denoising?image=Coins&sigma=40&wavelet=Symlet+4&graded=true": denoising.Settings(
+        images.noisy_photo("Coins", 40), wavelet="sym4", ingredients=INGREDIENTS[:1]
+    ),
+    "/denoising?image=Cat&tuning=By+slider&child_rate=0.2": denoising.Settings(
+        images.noisy_photo("Cat"),
+        by_hand=(
+            ("Set cover", fixed_rule(tree=True, rate=0.2, slab_sd=1.5, growth=2)),
+            ("Spike and slab", fixed_rule(tree=False, rate=0.05, slab_sd=1.5, growth=2)),
+            ("Soft threshold", SoftThreshold(1.5)),
+        ),
+    ),
+    "/learning?truth=Singletons&tasks=300&beta=0.01&by_size=true": learning.Settings(
+        learner=Learner(beta=0.01, beta_by_size=True), truth="Singletons", n_tasks=300
+    ),
+    "/learning?example=One+variable&signals=1000&learner=Sampling&tails=Generalised+Gaussian": learning.Settings(
+        learning.ONE, Learner("sampling", "generalised-gaussian"), n_signals=1000
+    ),
+    "/learning?example=Two+variables&signals=100": learning.Settings(learning.TWO, n_signals=100),
+    "/learning?example=Image+patches&patched=Cat&beta=0.01": learning.Settings(
+        learning.PATCHES, Learner(beta=0.01), photo="Cat"
+    ),
+    "/your-data?method=Expectation+propagation&always=x1&fix.noise_var=true": your_data.Settings(
+        fixed=(("noise_var", 1),), always_in=("x1",), method="ep"
+    ),
 }
-OTHERS = [
-    "/section4?groups=1-2;2-3;3-4;4,1&seed=2",
-    "/section4?b=1&y_max=50&y2=3&scp=min",
-    "/learning?example=Two+variables&signals=100",
-    "/learning?example=Image+patches&patched=Cat&beta=0.01",
-    "/signal?view=EP+step+by+step",
-    "/signal?view=Run+many&runs=10",
-]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("link", [*LINKS, *OTHERS])
-def test_a_link_gives_its_picture_and_the_script_and_the_downloads_give_its_numbers(follow, link):
-    app = follow(link)
-    sheet = app.session_state["sheet"]
+@pytest.mark.parametrize("link", LINKS)
+def test_a_link_gives_its_settings(link):
+    assert view_settings(link) == LINKS[link]
+
+
+@pytest.mark.parametrize(
+    ("link", "draw", "names", "moved"),
+    [
+        (
+            "/network?graph=Small+world&nodes=100&degree=4&priors=SCP&priors=MRF&fit.slab_var=2",
+            network.Draw(graphs.generated("Small world", 100, 4)),
+            ["SCP", "MRF", "Lasso"],
+            {"slab_var": 2},
+        ),
+        (
+            "/network?graph=Karate+club&measurements=90&seed=5",
+            network.Draw(graphs.built_in("Karate club"), measurements=0.9, seed=5),
+            ["SCP", "SS", "Lasso"],
+            {},
+        ),
+    ],
+)
+def test_a_network_link_gives_its_settings(link, draw, names, moved):
+    """The page hands over every hyperparameter, most at the value that the problem implies."""
+    found = view_settings(link)
+    assert replace(found, moved=()) == network.Settings(draw, methods(*names), shown=METHODS["SCP"])
+    implied = network.implied(METHODS["SCP"], draw, Host())
+    assert {name: dict(found.moved)[name] for name in ("slab_var", "noise_var")} == {
+        "slab_var": 1,
+        "noise_var": 1,
+    } | moved
+    assert dict(found.moved)["set-cover.p_group"] == implied["p_group"]
+
+
+@pytest.mark.parametrize("route", [each.route for each in TOPICS if each.route not in ("lessons", "glossary")])
+def test_a_page_opens_on_its_views_defaults_and_shows_what_the_view_returns(follow, route):
+    module = importlib.import_module(f"sparsecore.views.{route.replace('-', '_') or 'home'}")
+    expected, app = module.view(module.Settings()), follow(f"/{route}")
     assert not any("link" in each.value for each in app.warning)
-    if link in LINKS:
-        assert sheet.facts[LINKS[link][0]] == pytest.approx(LINKS[link][1], rel=0.01, abs=0.002)
+    assert numbers_of(app) == expected.numbers
+    assert [*map(drawn, view_of(app).charts.values())] == [*map(drawn, expected.charts.values())]
+    assert [each.proto.alt for each in app.get("plotly_chart")] == [each.alt for each in expected.charts.values()]
+    captions = {each.caption for each in [*expected.charts.values(), *expected.tables.values()]} - {""}
+    assert captions <= {each.value for each in app.caption}
+    assert len(app.table) + len(app.dataframe) == len(expected.tables)
 
     app.session_state["python"] = app.session_state["downloads"] = True
-    names, sheet = {}, app.run().session_state["sheet"]
-    assert not app.exception
-    assert len(app.code[0].value.splitlines()) < 40
-    exec(app.code[0].value, names)
-    shown = sheet.script().shown
-    assert names["numbers"].keys() == shown.keys()
-    for name, values in shown.items():
-        assert names["numbers"][name] == pytest.approx(values, rel=2e-3, abs=2e-3)
-
-    assert len(sheet.figures) == len(app.get("plotly_chart"))
-    for alt, figure in sheet.figures.values():
-        assert len(alt) > 15
-        assert np.isfinite(pd.read_csv(io.BytesIO(to_csv(table_of(figure)))).select_dtypes("number")).any(axis=None)
-
-
-def test_a_download_holds_what_is_drawn(follow):
-    sheet = follow("/learning?tasks=300").session_state["sheet"]
-    table = table_of(sheet.figures["learned"][1]).set_index(["series", "x"])["y"]
-    assert table["Truth", "1–5"].item() == 50
-    assert table["Learned"].sum() == pytest.approx(sheet.facts["signal.learned"])
-    table = table_of(follow("/design?measured=52").session_state["sheet"].figures["designs"][1])
-    ends = [table[table["series"] == f"95% interval ({end})"]["y"].to_numpy() for end in ("lower", "upper")]
-    assert len(ends[0]) == 2 * 82
-    assert (ends[0] <= ends[1]).all()
-    assert set(table[table["series"] == "sequential"]["y_is"]) == {"relative error", "interval width"}
-    sheet = follow("/section4").session_state["sheet"]
-    table = pd.read_csv(io.BytesIO(to_csv(table_of(sheet.figures["explain_away"][1])))).dropna(subset="z")
-    left, right = table[table["panel"].str.contains("SCP") & (table["y"] == 0.8) & table["x"].isin([0.1, 0.9])]["z"]
-    assert left - right == pytest.approx(sheet.facts["fall.SCP"], abs=1e-3)
+    assert not app.run().exception
+    assert [each.label for each in app.get("download_button")].count("CSV") == len(expected.charts)
+    if expected.write_script:
+        assert app.code[0].value == expected.write_script().code.strip()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +184,7 @@ def test_a_download_holds_what_is_drawn(follow):
 def test_a_mangled_link_opens_on_defaults_with_a_notice(follow, link, named):
     app, plain = follow(link), follow(link.partition("?")[0])
     assert named in app.warning[0].value
-    assert app.session_state["sheet"].facts == plain.session_state["sheet"].facts
+    assert numbers_of(app) == numbers_of(plain)
     assert app.get("plotly_chart")
 
 

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from tests.links import press
+
 
 def checked(app, name):
     app.button_group[0].set_value(name).run()
@@ -33,7 +35,7 @@ def test_the_checks_on_the_synthetic_chain(visit):
 
 def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
     app = visit("your_data", fitted_prior="Continuous set cover with min", live_effort="0.3")
-    app.button[0].click().run()
+    press(app, "Fit")
     assert re.match(r"x(25 to x34|33 to x42) has the largest.*no inclusion probabilities", app.caption[0].value)
 
 
@@ -42,5 +44,5 @@ def test_real_examples_report_first_and_fit_on_request(visit, name):
     app = visit("your_data", data=name, effort="0.3")
     assert "in no group" in app.markdown[0].value
     assert not app.get("plotly_chart")
-    app.button[0].click().run()
+    press(app, "Fit")
     assert "the sampler (R-hat" in app.caption[0].value

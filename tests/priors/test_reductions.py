@@ -5,7 +5,7 @@ import pytest
 from scipy import integrate, stats
 
 import sparsecore as sc
-from sparsecore.experiments.gallery import draw_coefficients, portrait
+from sparsecore.experiments.marginals import draw_coefficients, marginal_prior
 from sparsecore.experiments.structures import EXAMPLE, PRESETS, Structure
 from sparsecore.groups.matching import covering
 from sparsecore.priors.registry import CARDS, FAMILIES
@@ -54,7 +54,7 @@ def test_disjoint_spike_and_slab_in_closed_form(p_within):
 
 
 def marginal(key, structure=EXAMPLE, **values):
-    return portrait(CARDS[key].build(structure.groups, values), structure, 0, None, 1.0, 0).marginal
+    return marginal_prior(CARDS[key].build(structure.groups, values), structure, 0, None, 1.0, 0).marginal
 
 
 def test_presets_have_their_textbook_densities():
@@ -79,7 +79,7 @@ def test_group_lassos_against_a_grid_over_both_coefficients(kind, order):
 
 
 def test_risk_and_bayes_rule_against_direct_integration():
-    seen = portrait(sc.SpikeSlab(0.2), EXAMPLE, 0, None, 4.0, 0)
+    seen = marginal_prior(sc.SpikeSlab(0.2), EXAMPLE, 0, None, 4.0, 0)
 
     def estimate(y):
         on = 0.2 * stats.norm.pdf(y, scale=5**0.5)
@@ -97,7 +97,7 @@ def test_draws_follow_the_marginal(card):
     structure = Structure.typed("1-2; 3-4")
     prior = card.build(structure.groups)
     small = np.abs(draw_coefficients(prior, structure, 4000, 0)[0][:, 0]) < 1
-    shown, beta = portrait(prior, structure, 0, None, 1.0, 0).marginal, np.geomspace(1e-7, 1, 1500)
+    shown, beta = marginal_prior(prior, structure, 0, None, 1.0, 0).marginal, np.geomspace(1e-7, 1, 1500)
     assert small.mean() == pytest.approx(shown.p_zero + 2 * np.trapezoid(shown.density(beta), beta), abs=0.035)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from pages.components.lesson import Place, lessons
+from pages.shell.lesson import Bookmark, lessons
 from sparsecore.cli import main
 from tests.links import charts_of, numbers_of, settings_of
 from tests.release.record import X, Y, answers
@@ -82,7 +82,7 @@ def test_a_lecturers_lessons_run_and_their_answers_hold(follow, release, monkeyp
     assert trouble is None
     for key in "noise", "explaining-away":
         for number, step in enumerate(found[key].steps, 1):
-            app = follow(Place(key, found[key], number).link(number, False))
+            app = follow(Bookmark(key, found[key], number).link(number, False))
             next(each for each in app.main.button if each.label == step.answer).click().run()
             assert "as you predicted" in app.success[0].value
 

@@ -1,0 +1,76 @@
+"""The controls that choose an image to denoise, or a frame and its background."""
+
+import streamlit as st
+
+from pages.controls import linked
+from pages.controls.uploads import UPLOAD, Upload, reading, uploader
+from pages.shell import room
+from pages.shell.memory import cache
+from pages.shell.showing import PageHost
+from sparsecore.arrays import Floats
+from sparsecore.experiments.background import SCENE_FRAMES
+from sparsecore.imaging.denoising import overall
+from sparsecore.imaging.foreground import median_background, small_pair
+from sparsecore.io.examples import PHOTOS
+from sparsecore.io.images import MAX_MEGAPIXELS, read_image
+from sparsecore.io.source import MAX_MEGABYTES
+from sparsecore.io.video import MAX_VIDEO_MEGABYTES, read_video
+from sparsecore.views import images
+from sparsecore.views.background import Scene, built_in_scene
+from sparsecore.views.host import NothingToShow
+
+SYNTHETIC, IMAGES, VIDEO = "Synthetic scene", "Your two images", "Your video"
+
+
+def _pixels(upload: Upload) -> Floats:
+    return read_image(upload.opened(), megapixels=room.MOST_MEGAPIXELS if room.IS_SHARED else MAX_MEGAPIXELS)
+
+
+def choose_image() -> images.NoisyImage:
+    name = linked.selectbox("Image", [*PHOTOS, UPLOAD], key="image")
+    if name in PHOTOS:
+        sigma = linked.slider("Added noise, σ", 1, 100, 25, key="sigma", help="In grey levels, out of 255.")
+        return images.noisy_photo(name, sigma, linked.seed())
+    upload = uploader("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
+    if upload is None:
+        raise NothingToShow("Upload a noisy image in the sidebar. Its noise level is estimated for you.")
+    with reading("That file could not be used; the message under it says why. Try another, or pick a built-in photo."):
+        identity = upload.identity
+        image = cache("uploaded image", 1).fetch(identity, lambda: images.own_image(identity, _pixels(upload)))
+    st.caption(f"Estimated noise: σ = {overall(image.sigmas):.3g}, where white is {image.white:g}.")
+    given = st.number_input("Noise level, σ", 0.0, value=None, format="%g", placeholder="as estimated")
+    top, left = (_offset(label, side) for label, side in zip(("Top", "Left"), image.whole.shape, strict=False))
+    return images.window(image, upload.name, top, left, given)
+
+
+def _offset(label: str, side: int) -> int:
+    spare = side - images.WINDOW
+    return st.slider(f"{label} edge of the preview, pixels", 0, spare, spare // 2) if spare > 0 else 0
+
+
+def choose_scene() -> Scene:
+    source, scenes = linked.selectbox("Scene", [SYNTHETIC, IMAGES, VIDEO], key="scene"), cache("scenes", 3)
+    if source == SYNTHETIC:
+        return built_in_scene(linked.slider("Frame", 1, SCENE_FRAMES, SCENE_FRAMES // 2 + 1, key="frame") - 1)
+    with reading():
+        if source == IMAGES:
+            one, other = (uploader(f"The {name}", f"{name}_file", MAX_MEGABYTES) for name in ("frame", "background"))
+            if not (one and other):
+                advice = "Upload two pictures from a fixed camera in the sidebar: one with something in it, and one"
+                raise NothingToShow(f"{advice} without.")
+            identity: object = (one.identity, other.identity)
+            frame, background = (scenes.fetch(each.identity, _pixels, each) for each in (one, other))
+        else:
+            video = uploader("A short AVI, MP4, MOV, WebM or GIF", "video_file", MAX_VIDEO_MEGABYTES)
+            if video is None:
+                advice = "Upload a short video from a fixed camera in the sidebar. Its median frame is the background."
+                raise NothingToShow(advice)
+            host = PageHost(st.empty())
+            frames = scenes.fetch(video.identity, read_video, video.opened(), host.ticker("Reading"))
+            host.clear()
+            index = st.slider("Frame", 1, len(frames), len(frames) // 2) - 1
+            identity = (video.identity, index)
+            frame, background = frames[index], scenes.fetch((video.identity, "median"), median_background, frames)
+        with st.expander("Crop"):
+            across, down = (st.slider(f"{way}, %", 0, 100, (0, 100)) for way in ("Left to right", "Top to bottom"))
+        return Scene((identity, across, down), *small_pair(frame, background, across, down))

@@ -1,0 +1,82 @@
+"""The chosen group structure. It lives in the session and in the link, so it follows the user between pages."""
+
+import streamlit as st
+
+from pages.controls import linked
+from sparsecore.experiments.structures import PRESETS, Structure
+from sparsecore.io.typed import MAX_VARIABLES
+from sparsecore.priors.base import Card
+from sparsecore.views.wording import plain
+
+OWN = "Your own"
+_CHOSEN = "structure"
+
+
+def link_parameters(structure: Structure) -> dict[str, str]:
+    parameters = {"groups": structure.text}
+    if structure.size != Structure.typed(structure.text).size:
+        parameters["variables"] = str(structure.size)
+    return parameters | ({"columns": str(structure.columns)} if structure.columns else {})
+
+
+def choose(structure: Structure) -> None:
+    st.session_state[_CHOSEN] = structure
+    _write_link(link_parameters(structure))
+
+
+def _write_link(parameters: dict[str, str]) -> None:
+    # Each write is a step in the browser's history, so nothing is written twice.
+    for name in {"groups", "variables", "columns"} - set(parameters):
+        st.query_params.pop(name, None)
+    st.query_params.update(parameters)
+
+
+def _linked_count(name: str) -> int:
+    text = st.query_params.get(name, "0")
+    if not (text.isdecimal() and len(text) < 5 and int(text) <= MAX_VARIABLES):
+        raise ValueError(f"Its '{name}' must be a whole number up to {MAX_VARIABLES}.")
+    return int(text)
+
+
+def chosen_structure() -> Structure | None:
+    """The link's structure, else the one chosen earlier in this visit, else None."""
+    if "groups" in st.query_params:
+        try:
+            linked = Structure.typed(st.query_params["groups"], _linked_count("variables"), _linked_count("columns"))
+            st.session_state[_CHOSEN] = linked
+        except ValueError as error:
+            st.warning(f"The structure in this link was ignored. {plain(error)}")
+            _write_link({})
+    elif _CHOSEN in st.session_state:
+        choose(st.session_state[_CHOSEN])
+    return st.session_state.get(_CHOSEN)
+
+
+def structure_control(default: Structure, *, editable_here: bool = False) -> Structure:
+    structure = chosen_structure() or default
+    name = next((name for name, each in PRESETS.items() if each == structure), OWN)
+    st.session_state["preset"] = name
+    options = [*PRESETS, OWN] if name == OWN else list(PRESETS)
+    meaning = None if editable_here else "Type, draw or upload your own on the Structure page."
+
+    def take_preset() -> None:
+        choose(PRESETS.get(st.session_state["preset"], structure))
+
+    st.selectbox("Structure", options, key="preset", help=meaning, on_change=take_preset)
+    return structure
+
+
+def fits(card: Card, structure: Structure) -> bool:
+    """Whether the prior takes this structure. If not, says why on the spot."""
+    try:
+        card.build(structure.groups)
+    except ValueError as error:
+        st.error(f"**{card.title}** is left out. {plain(error)}")
+        return False
+    return True
+
+
+def variable_control(label: str, key: str, structure: Structure, start: int) -> int:
+    """A variable's position. The key includes the structure, so another structure starts afresh."""
+    chosen = linked.selectbox(label, structure.labels, start, key=f"{key}.{structure.code}")
+    return structure.labels.index(chosen)

@@ -1,0 +1,77 @@
+"""Build links, and say when the one that was opened could not be followed."""
+
+import html
+from collections.abc import Iterable, Mapping
+from math import isclose
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from sparsecore.io.source import brief
+from sparsecore.views.wording import plain
+
+# These have no widget of their own, and whatever reads them reports on them.
+_READ_ELSEWHERE = {"groups", "variables", "columns", "lesson", "step"}
+_FROM_OTHERS = ("utm_", "fbclid", "gclid")
+
+Asked = Mapping[str, list[str]]
+
+
+def address(route: str, settings: Iterable[tuple[str, object]], presenting: bool = False) -> str:
+    query = urlencode([*settings, ("present", "true")] if presenting else list(settings))
+    return f"./{route}?{query}" if query else f"./{route}"
+
+
+def button(label: str, to: str, *, primary: bool = False) -> str:
+    """Streamlit's own link buttons open a new tab."""
+    classes = "step primary" if primary else "step"
+    return f'<a class="{classes}" href="{html.escape(to)}">{html.escape(label)}</a>'
+
+
+def take_unchecked() -> Asked:
+    """The link's parameters that no run has checked yet, before widgets correct them."""
+    unchecked, st.session_state["unchecked"] = st.session_state.get("unchecked", st.query_params), set()
+    return {key: st.query_params.get_all(key) for key in st.query_params if key in unchecked}
+
+
+def rerun_unchanged() -> None:
+    st.session_state.pop("unchecked", None)
+    st.rerun()
+
+
+def report(asked: Asked, place: Any) -> None:
+    lost = [
+        brief(f"{key}={','.join(values)}", 40)
+        for key, values in asked.items()
+        if not (key in _READ_ELSEWHERE or key.startswith(_FROM_OTHERS) or _followed(key, values))
+    ]
+    if named := plain("; ".join(lost[:5])):
+        place.warning(f"Part of this link could not be used, so defaults stand in for it: {named}.")
+
+
+def report_so_far(asked: Asked, place: Any) -> None:
+    """For a page that stops early. A parameter whose control it did not reach waits for a later run."""
+    reached = {key: values for key, values in asked.items() if _widget(key) in st.session_state}
+    st.session_state["unchecked"] = asked.keys() - reached.keys()
+    report(reached, place)
+
+
+def _widget(key: str) -> str:
+    return f"{key}:widget" if f"{key}:widget" in st.session_state else key
+
+
+def _followed(key: str, asked: list[str]) -> bool:
+    if (value := st.session_state.get(_widget(key))) is None:
+        return False
+    values, asked = list(value) if isinstance(value, list | tuple) else [value], [each for each in asked if each]
+    return len(values) == len(asked) and all(map(_same, asked, values))
+
+
+def _same(text: str, value: Any) -> bool:
+    if isinstance(value, bool):
+        return text.lower() == str(value).lower()
+    try:
+        return text == value or isclose(float(text), value, rel_tol=1e-5)
+    except (TypeError, ValueError):
+        return False

@@ -1,0 +1,138 @@
+"""Draw a section of a view, each part as soon as it is computed, with progress in the place where it will go."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+from uuid import uuid4
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from pages.shell import links, memory, room
+from pages.shell.state import page_state
+from sparsecore.arrays import Tick
+from sparsecore.figures.deferred import height_of
+from sparsecore.figures.frame import enlarge
+from sparsecore.views.host import Cache, Host, NothingToShow
+from sparsecore.views.parts import Chart, Download, Folded, Part, Section, SideBySide, Table, Text
+from sparsecore.views.wording import plain
+
+_UNUSED_TOOLS = ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"]
+_TOOLS = {"displaylogo": False, "modeBarButtonsToRemove": _UNUSED_TOOLS}
+_TEXT_OPTIONS: dict[str, Any] = {"subheader": {"anchor": False}, "code": {"language": "bash"}}
+_TICK_EVERY = 0.25  # seconds
+
+# Draws a chart in the given place, for a page that wants its clicks.
+Drawer = Callable[[Chart, Any], None]
+
+
+class PageHost(Host):
+    """Streamlit can stop a run only while it draws something, so drawing progress is also what lets work be stopped.
+
+    Progress goes in ``status`` if there is one. Otherwise it takes a slot, which the next part then fills.
+    """
+
+    def __init__(self, status: Any = None) -> None:
+        self.status, self.slots, self.postponed = status, list[Any](), list[Callable[[], object]]()
+        self._restart()
+
+    def _restart(self) -> None:
+        self._began = self._ticked = self._previewed = time.monotonic()
+
+    def cache(self, name: str, size: int) -> Cache:
+        return memory.cache(name, size)
+
+    def take_turn(self) -> None:
+        room.take_turn()
+
+    def postpone(self, work: Callable[[], object]) -> bool:
+        self.postponed.append(work)
+        return True
+
+    def ticker(self, label: str) -> Tick:
+        return lambda: self._report(lambda place: place.caption(f"{label}… {time.monotonic() - self._began:.0f} s"))
+
+    def progress(self, share: float, label: str) -> None:
+        self._report(lambda place: place.progress(share, label))
+
+    def _report(self, draw: Callable[[Any], object]) -> None:
+        room.give_way()
+        if time.monotonic() - self._ticked > _TICK_EVERY:
+            self._ticked = time.monotonic()
+            is_under_preview = self._previewed > self._began
+            draw(self.status or self._slot(1 if is_under_preview else 0))
+
+    def preview(self, draw: Callable[[], go.Figure], alt: str, after: float = 0.7) -> None:
+        room.give_way()
+        if time.monotonic() - self._previewed >= after:
+            # Streamlit refuses a key that it has already seen in this run.
+            draw_chart(Chart(f"preview{uuid4().hex}", draw(), alt), self._slot(0))
+            self._previewed = time.monotonic()
+
+    def _slot(self, index: int) -> Any:
+        self.slots += [st.empty() for _ in range(len(self.slots), index + 1)]
+        return self.slots[index]
+
+    def next_place(self) -> Any:
+        self._restart()
+        return self.slots.pop(0) if self.slots else st
+
+    def clear(self) -> None:
+        for slot in filter(None, [self.status, *self.slots]):
+            slot.empty()
+
+
+def draw_chart(chart: Chart, place: Any, **selection: Any) -> None:
+    if page_state().hidden:
+        place.empty()
+        return
+    if page_state().large:
+        enlarge(chart.figure)
+    height = height_of(chart.figure)
+    place.plotly_chart(chart.figure, key=chart.key, alt=chart.alt, config=_TOOLS, height=height, **selection)
+
+
+def show(section: Section, settings: Any, status: Any = None, drawers: Mapping[str, Drawer] | None = None) -> None:
+    """If the section has made do with drafts, this improves them while the user looks, and runs the page again."""
+    host = PageHost(status)
+    try:
+        _draw(section(settings, host), host, drawers or {})
+    except ValueError as error:
+        host.clear()
+        st.error(plain(error))
+        raise NothingToShow from None
+    for work in host.postponed:
+        work()
+    host.clear()
+    if host.postponed:
+        links.rerun_unchanged()
+
+
+def _draw(parts: Iterable[Part], host: PageHost, drawers: Mapping[str, Drawer]) -> None:
+    for part in parts:
+        page_state().view.add(part)
+        match part:
+            case Chart():
+                drawers.get(part.key, draw_chart)(part, host.next_place())
+            case Table(is_data=True):
+                bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f")
+                bars = dict.fromkeys(part.probabilities, bar)
+                host.next_place().dataframe(part.frame, hide_index=True, column_config=bars)
+            case Table():
+                host.next_place().container(key=part.key).table(part.frame)
+            case Text(""):
+                host.next_place().empty()
+            case Text(body, style):
+                getattr(host.next_place(), style)(body, **_TEXT_OPTIONS.get(style, {}))
+            case Download():
+                host.next_place().download_button(part.label, part.content, part.file_name, on_click="ignore")
+            case Folded():
+                with host.next_place().expander(part.title):
+                    _draw(part.parts, host, drawers)
+            case SideBySide():
+                columns = host.next_place().columns(part.widths, gap="medium", vertical_alignment=part.alignment)
+                for column, inside in zip(columns, (part.left, part.right), strict=True):
+                    with column:
+                        _draw(inside, host, drawers)
+        if isinstance(part, Chart | Table) and part.caption:
+            host.next_place().caption(part.caption)

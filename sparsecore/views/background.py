@@ -1,0 +1,126 @@
+"""Background subtraction: §5.4 of the set cover paper, on any scene."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from sparsecore.arrays import Floats
+from sparsecore.experiments.background import NOISE_SD, STILL_WITHIN, foreground_problem, synthetic_scene, until_still
+from sparsecore.experiments.problems import Problem
+from sparsecore.experiments.recovery import Recovery, implied_values
+from sparsecore.experiments.tuning import METHODS, Method
+from sparsecore.figures.images import foregrounds
+from sparsecore.imaging.foreground import THRESHOLD, foreground, small_pair
+from sparsecore.priors.base import Card
+from sparsecore.views import scripts
+from sparsecore.views.host import Host, NothingToShow
+from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
+from sparsecore.views.wording import convergence_warning, formulas
+
+_STRUCTURES = {"MRF": "four neighbours", "GSS": "disjoint 3×3 patches", "SS": "no groups", "Lasso": "no groups"}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A frame and its background, each 80 × 80. ``identity`` tells it from any other scene."""
+
+    identity: object
+    frame: Floats = field(compare=False, repr=False)
+    background: Floats = field(compare=False, repr=False)
+    built_in_frame: int | None = None
+
+
+def built_in_scene(frame: int = 15) -> Scene:
+    frames, background = synthetic_scene()
+    return Scene(frame, *small_pair(frames[frame], background), frame)
+
+
+@dataclass(frozen=True)
+class Settings:
+    scene: Scene = field(default_factory=built_in_scene)
+    n_rows: int = 900
+    methods: tuple[Method, ...] = (METHODS["SCP"], METHODS["SS"])
+    threshold: float = THRESHOLD
+    noise_sd: float = NOISE_SD
+    seed: int = 0
+
+
+def recovery(settings: Settings, host: Host) -> Parts:
+    if not settings.methods:
+        raise NothingToShow("Pick a method in the sidebar.")
+    scene, n_rows = settings.scene, settings.n_rows
+    truth = foreground(scene.frame, scene.background, settings.threshold)
+    host.take_turn()
+    problem, n_changed = foreground_problem(truth, n_rows, settings.seed, settings.noise_sd), (truth != 0).sum()
+    yield Text(
+        f"Only {n_changed:,} of the {truth.size:,} pixels differ from the background, and they lie together. "
+        f"Each method sees no picture, just {n_rows:,} random weighted sums of the differences."
+    )
+    alt, fits, moving = "The frame, what moved, and each recovery of it", dict[Method, Recovery](), {}
+    n_previewed = 0
+
+    def draw() -> Figure:
+        nonlocal n_previewed
+        n_previewed = len(fits)
+        titled = {f"<b>{each.short}</b> error {fit.error:.3f}": fit for each, fit in fits.items()}
+        return foregrounds(scene.frame, truth, {title: fit.coef.reshape(truth.shape) for title, fit in titled.items()})
+
+    def report(method: Method) -> None:
+        """A method near its threshold takes hundreds of iterations, so the finished ones go up meanwhile."""
+        if n_previewed < len(fits):
+            host.preview(draw, alt, after=0.15)
+        host.ticker(f"Fitting {method.short}")()
+
+    for method in settings.methods:
+        key = (scene.identity, settings.threshold, n_rows, settings.noise_sd, settings.seed, method)
+        stopped = host.cache("background", 24).fetch(key, until_still, method, problem, partial(report, method))
+        fits[method] = stopped.fit
+        if not stopped.is_still:
+            moving[method.short] = stopped.fit
+    found = ", ".join(each.short for each, fit in fits.items() if fit.error < 0.1)
+    caption = (
+        f"With {n_rows / n_changed:.1f} measurements per changed pixel, the error is under 0.1 for "
+        f"{found or 'no method shown; try more measurements, less noise, or fewer changed pixels'}."
+    )
+    yield Chart("scenes", draw(), alt, caption)
+    yield convergence_warning(moving)
+    yield from _scores(fits)
+    if any(isinstance(each, Card) for each in fits):
+        yield Python(lambda: _script(settings, truth, problem, fits))
+    yield Folded("The methods, and their formulas", formulas(fits))
+
+
+def _scores(fits: dict[Method, Recovery]) -> Parts:
+    rows = {
+        method.short: {
+            "Structure": _STRUCTURES.get(method.short, "overlapping 3×3 patches, and single pixels"),
+            "Error": f"{fit.error:.3f}",
+            "Pixels missed": f"{fit.missed.sum():,}",
+            "False alarms": f"{fit.false_alarms.sum():,}",
+        }
+        for method, fit in fits.items()
+    }
+    caption = (
+        "Priors get the hyperparameters that the true picture implies, and baselines their best strength on it. A fit "
+        f"ends when its picture is still to {STILL_WITHIN:.1%}; the P(on) of a few faint pixels may be swinging yet."
+    )
+    yield Table.of("scores", "Method", rows, caption)
+    yield Numbers("error", {method.short: fit.error for method, fit in fits.items()})
+
+
+def _script(settings: Settings, truth: Floats, problem: Problem, fits: dict[Method, Recovery]) -> scripts.Script:
+    """Any foreground but the built-in one comes as a file."""
+    frame, files = settings.scene.built_in_frame, {}
+    picture = scripts.call("experiments.synthetic_foreground", frame=frame, threshold=settings.threshold)
+    if frame is None:
+        picture = "np.loadtxt('foreground.csv', delimiter=',', encoding='utf-8')"
+        files = {"foreground.csv": lambda: pd.DataFrame(truth).to_csv(header=False, index=False).encode()}
+    options = {"n_rows": settings.n_rows, "random_state": settings.seed, "noise_sd": settings.noise_sd}
+    source = scripts.call("experiments.foreground_problem", picture, **options)
+    values = {each: implied_values(each, problem) for each in fits if isinstance(each, Card)}
+    return replace(scripts.recovery(source, problem, values, fits, stop_early=True), files=files)
+
+
+view = view_of(recovery)

@@ -1,0 +1,62 @@
+"""How whoever runs a view can keep its results, follow its progress and stop it.
+
+Nothing that a host does changes the finished result. The plain ``Host`` shows nothing, and remembers only for as long
+as it lives. The app's subclass is in ``pages/shell/showing.py``.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import plotly.graph_objects as go
+
+from sparsecore.arrays import Tick
+
+Item = TypeVar("Item")
+
+
+class NothingToShow(Exception):
+    """The settings leave nothing to compute, and the message, in Markdown, says what to choose."""
+
+
+class Cache(OrderedDict[object, Any]):
+    """Results by key. A key must hold everything that its result depends on."""
+
+    def fetch(self, key: object, compute: Callable[..., Item], *arguments: Any, **options: Any) -> Item:
+        """The result under this key, from ``compute(*arguments, **options)`` if it is not here yet."""
+        if key not in self:
+            self[key] = compute(*arguments, **options)
+        return self[key]
+
+
+class Host:
+    def __init__(self) -> None:
+        self._caches: dict[str, Cache] = {}
+
+    def cache(self, name: str, size: int) -> Cache:
+        """The cache of this name. A host that lives long should keep at most ``size`` results in it."""
+        return self._caches.setdefault(name, Cache())
+
+    def ticker(self, label: str) -> Tick:
+        """A function for long work to call often. A host may show the label there, or raise to stop the work."""
+        return lambda: None
+
+    def progress(self, share: float, label: str) -> None:
+        """Like a tick, for work that knows what share of it is done."""
+
+    def preview(self, draw: Callable[[], go.Figure], alt: str, after: float = 0.7) -> None:
+        """Offer a picture of work in progress, worth drawing if nothing was drawn for ``after`` seconds."""
+
+    def take_turn(self) -> None:
+        """Heavy work follows. A host that serves many people may wait here until no other is going."""
+
+    def postpone(self, work: Callable[[], object]) -> bool:
+        """Whether the host will do this work later and then run the view again. If so, a draft will do for now."""
+        return False
+
+    def counted(self, items: Sequence[Item], noun: str) -> Iterator[tuple[Item, Tick]]:
+        """Each item, with a tick that reports how far along the list it is."""
+        for done, item in enumerate(items):
+            label = f"{noun} {done + 1} of {len(items)}. Changing any control stops it."
+            yield item, partial(self.progress, done / len(items), label)

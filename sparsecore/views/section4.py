@@ -1,0 +1,279 @@
+"""Section 4: Figures 7 to 9 and Theorem 1 of the set cover paper, on any structure.
+
+The mathematics is in ``sparsecore.experiments.section4``. Where the groups form loops it is sampled, and a host may
+take a draft from fewer samples first.
+"""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from plotly.graph_objects import Figure
+
+from sparsecore.experiments.section4 import LEAST_REACH, TAIL, Study
+from sparsecore.experiments.structures import EXAMPLE, Structure
+from sparsecore.figures import section4 as figures
+from sparsecore.figures.structure import picture
+from sparsecore.priors.base import Card, Parameter
+from sparsecore.priors.continuous import ALPHA, BOUND, A, B, D
+from sparsecore.priors.registry import CARDS
+from sparsecore.shrinkage.grid import WINDOW
+from sparsecore.shrinkage.marginal import Estimate
+from sparsecore.shrinkage.sampling import FULL, QUICK
+from sparsecore.views.host import Cache, Host
+from sparsecore.views.hyperparameters import swept
+from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBySide, Table, Text, view_of
+from sparsecore.views.scripts import Script, groups_code, prior_code
+from sparsecore.views.wording import count, formulas, plain, symbol
+
+MRF, INDEPENDENT = CARDS["continuous-markov-field"], CARDS["generalised-beta"]
+_MODEL = (
+    r"y_i \sim \mathcal N(\beta_i, 1), \quad \beta_i \sim \mathcal N(0, z_i), \quad \kappa_i = \frac{1}{1+z_i},"
+    r"\quad y_i - \mathrm E[\beta_i \mid y] = y_i\, \mathrm E[\kappa_i \mid y]"
+)
+_DIFFERENCES = """
+- The paper says that the MRF cannot drive the shrinkage down. That holds only up to a crossover, past which
+  all the variances rise together: set the largest y to 100 on its three variables to see it.
+- GCP has no normaliser on the paper's example for b ≤ ½, though its posterior and E[κ₃ | κ₁, κ₂] are proper.
+  Once a group has 2 + 2b variables of its own, it has no posterior either.
+- The paper calls a = b = d = ½ the horseshoe. The textbook κ ~ Beta(½, ½) needs d = 1.
+- In eq. 14 a large u switches its group *off*, so a larger rate means a sparser β.
+- Eq. 16 should read N(y; 0, 1 + z) · (yz / (1 + z))ᵏ.
+- In §4.1, "smaller κ₂ clamps max{z₂, z₃}" describes GCP, not SCP.
+"""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """``variables`` are the three whose κ are shown. ``held`` has an observation of every variable."""
+
+    structure: Structure = EXAMPLE
+    variables: tuple[int, ...] = (0, 1, 2)
+    held: tuple[float, ...] = (1, 1, 1)
+    scp: Card = CARDS["continuous-set-cover"]
+    gcp: Card = CARDS["continuous-group-counting"]
+    seed: int = 0
+    sweep: Parameter | None = None
+    a: float = A.start
+    b: float = B.start
+    d: float = D.start
+    alpha: float = ALPHA.start
+    bound: float = BOUND.start
+    y_max: float = 10
+    kappa1: float = 0.1
+    kappa2: float = 0.8
+    difference: bool = False
+
+    @property
+    def cards(self) -> tuple[Card, ...]:
+        return self.scp, self.gcp, MRF, INDEPENDENT
+
+    @property
+    def names(self) -> list[str]:
+        return [self.structure.labels[i] for i in self.variables]
+
+    @property
+    def first_question(self) -> str:
+        return f"Does variable {plain(self.names[0])} say anything about variable {plain(self.names[2])}?"
+
+    def prior(self, card: Card) -> Any:
+        return card.build(self.structure.groups, vars(self))
+
+
+class _Results:
+    """The results of one run. Each prior has one study, so that its panels share their samples."""
+
+    def __init__(self, settings: Settings, host: Host) -> None:
+        self.settings, self.host, self._cache = settings, host, host.cache("section4", 200)
+        self._tick = host.ticker("The groups form loops, so this is sampled; drawing more samples")
+        self._studies = Cache()
+
+    def study(self, prior: Any, effort: int) -> Study:
+        variables, seed = self.settings.variables, self.settings.seed
+        incidence = self.settings.structure.matching_for(prior).incidence
+        return self._studies.fetch((prior, effort), Study, prior, incidence, variables, seed, effort, self._tick)
+
+    def _key(self, prior: Any, method: str, *arguments: Any) -> object:
+        return prior, self.settings.structure.size, self.settings.variables, self.settings.seed, method, arguments
+
+    def is_slow(self, card: Card, method: str) -> bool:
+        prior = self.settings.prior(card)
+        is_cached = any((self._key(prior, method), effort) in self._cache for effort in (QUICK, FULL))
+        return self.study(prior, FULL).sampled and not is_cached
+
+    def of(self, card: Card, method: str, *arguments: Any, change: dict[str, float] | None = None) -> Any:
+        """What a method of ``Study`` gives. The frames of a sweep, which come with a ``change``, take fewer samples."""
+        prior = card.build(self.settings.structure.groups, vars(self.settings) | (change or {}))
+        key = self._key(prior, method, *arguments)
+
+        def at(effort: int) -> Any:
+            return self._cache.fetch((key, effort), getattr(self.study(prior, effort), method), *arguments)
+
+        if not self.study(prior, FULL).sampled:
+            return at(FULL)
+        is_draft = change or ((key, FULL) not in self._cache and self.host.postpone(partial(at, FULL)))
+        return at(QUICK if is_draft else FULL)
+
+    def of_all(self, method: str, *arguments: Any, change: dict[str, float] | None = None) -> dict[Card, Any]:
+        return {card: self.of(card, method, *arguments, change=change) for card in self.settings.cards}
+
+    def chart(self, key: str, draw: Callable[[dict[str, float]], Figure], alt: str, caption: str) -> Chart:
+        """``draw`` takes a change to the hyperparameters, which is empty unless one is being swept."""
+        if sweep := self.settings.sweep:
+            return Chart(f"{key}_sweep", swept(sweep, getattr(self.settings, sweep.name), draw), alt, caption)
+        return Chart(key, draw({}), alt, caption)
+
+
+def _with_error(estimate: Estimate) -> str:
+    """A sampled number is followed by two standard errors."""
+    return f"{estimate.value:z.3f}" + (f" ± {max(2 * estimate.error, 0.001):.3f}" if estimate.error else "")
+
+
+def introduction(settings: Settings, host: Host) -> Parts:
+    about = f"{count(settings.structure.size, 'variable')} in {count(len(settings.structure.groups), 'group')}"
+    if settings.structure == EXAMPLE:
+        about = "Three variables, in the groups {1, 2} and {2, 3},"
+    yield Text(
+        f"{about} under the set cover (**SCP**), group counting (**GCP**) and Markov random field (**MRF**) priors. "
+        "κ is how much a variable is shrunk: 0 keeps it, 1 removes it."
+    )
+
+
+def panels(settings: Settings, host: Host) -> Parts:
+    results = _Results(settings, host)
+    yield from _explaining_away(settings, results)
+    yield from _joint_density(settings, results)
+    yield from _profiles(settings, results)
+    one, two, three = map(plain, settings.names)
+    alt = "The groups, with the three chosen variables filled"
+    caption = f"The filled variables are {one}, {two} and {three}."
+    groups = Chart("groups_picture", picture(settings.structure, settings.variables), alt, caption)
+    yield SideBySide(_theorem(settings, results), [Text("The structure", "subheader"), groups])
+    yield Folded("Formulas", [Text(_MODEL, "latex"), *formulas(settings.cards)])
+    yield Folded("Where this differs from the paper", [Text(_DIFFERENCES)])
+
+
+def _explaining_away(settings: Settings, results: _Results) -> Parts:
+    names, picked = settings.names, (settings.kappa1, settings.kappa2)
+    k1, k2, k3 = (symbol("κ", name) for name in names)
+    contours = partial(figures.explain_away, names=names, difference=settings.difference)
+    if results.is_slow(MRF, "explain_away"):
+        # The slower priors take a second or two even roughly, so the quick ones go up first.
+        quick = {card: results.of(card, "explain_away") for card in (settings.scp, INDEPENDENT)}
+        results.host.preview(lambda: contours(quick, picked=None), "The first contours", after=0)
+    surfaces = results.of_all("explain_away")
+    scp, gcp, mrf, _ = (_with_error(each.fall(settings.kappa2)) for each in surfaces.values())
+    caption = (
+        f"Contours that are not level mean yes: at {k2} = {settings.kappa2:g}, E[{k3}] falls by {scp} under SCP "
+        f"as {k1} goes from 0.1 to 0.9, by {gcp} under GCP and by {mrf} under the MRF. "
+    )
+    caption += "These figures are for the sliders' setting." if settings.sweep else "Click a panel to move the dot."
+
+    def draw(change: dict[str, float]) -> Figure:
+        return contours(results.of_all("explain_away", change=change), picked=None if change else picked)
+
+    alt = "Contours of the third variable's mean κ given the other two, for each prior"
+    yield results.chart("explain_away", draw, alt, caption)
+    if any(each.sampled for each in surfaces.values()):
+        errors = {card: each.difference if settings.difference else each.mean for card, each in surfaces.items()}
+        alt, caption = "The Monte Carlo error of the contours above", "The Monte Carlo error of those contours."
+        caption += " Bands and ± show twice this; a cell too unsure to draw is blank."
+        yield Chart("explain_away_error", figures.standard_errors(errors, names), alt, caption)
+
+    figure = figures.slices(surfaces, results.of_all("conditional_density", *picked), names, picked)
+    means = ", ".join(f"{_with_error(each.at(*picked))} ({card.short})" for card, each in surfaces.items())
+    caption = f"The distributions on the right have means {means}."
+    yield Chart("slices", figure, "The chosen slice, and the third κ's distribution", caption)
+
+
+def _joint_density(settings: Settings, results: _Results) -> Parts:
+    names = settings.names
+    yield Text(f"Do variables {plain(names[0])} and {plain(names[1])} shrink together?", "subheader")
+    joints = results.of_all("joint_density")
+    peaks = ("({:.2f}, {:.2f}) for ".format(*joints[card].mode) + card.short for card in joints if card.takes_groups)
+    caption = f"Bright is likely before any data, and the density peaks at {', '.join(peaks)}"
+    if joints[settings.gcp].windowed:
+        caption += f"; GCP has no normaliser here, so it is scaled to total 1 on {WINDOW[0]} ≤ κ ≤ {WINDOW[1]}"
+
+    def draw(change: dict[str, float]) -> Figure:
+        return figures.joint_density(results.of_all("joint_density", change=change), names)
+
+    yield results.chart("joint", draw, "Contours of the joint log density of two κ, for each prior", f"{caption}.")
+    if any(each.sampled for each in results.of_all("explain_away").values()):
+        figure = figures.standard_errors({card: each.log_density for card, each in joints.items()}, names)
+        yield Chart("joint_error", figure, "The Monte Carlo error of the log densities above")
+
+
+def _profiles(settings: Settings, results: _Results) -> Parts:
+    yield Text("Is noise removed, and a large signal left alone?", "subheader")
+    y_max, one = settings.y_max, plain(settings.names[0])
+    profiles_at = partial(results.of_all, "profiles", settings.held, max(y_max, LEAST_REACH))
+    surfaces, profiles = results.of_all("explain_away"), profiles_at()
+    left = ", ".join(f"{each.at(y_max).value:.2f} ({card.short})" for card, each in profiles.items())
+    caption = f"A robust prior rises and then falls towards zero: at y = {y_max:g}, variable {one} still loses {left}."
+
+    def draw(change: dict[str, float]) -> Figure:
+        return figures.profiles(profiles_at(change=change), settings.names, y_max)
+
+    yield results.chart("profiles", draw, "Shrinkage against the observation, for each prior", caption)
+    if is_bounded := bool(surfaces[settings.gcp].bound or profiles[settings.gcp].bound):
+        warning = "GCP is improper on this structure, so its variances are bounded, and the panels so marked depend on"
+        yield Text(f"{warning} the bound. Move it under “Variants and sampling” to see by how much.", "warning")
+
+    yield Text("The paper's three properties, as numbers", "subheader")
+    k1, k2, k3 = (symbol("κ", name) for name in settings.names)
+    headings = {
+        "fall": f"Explaining away: fall in E[{k3}] from {k1} = 0.1 to 0.9, at {k2} = 0.8",
+        "removed": f"Noise removed: shrinkage of variable {one} at y = 1",
+        "lost": f"Signal lost: shrinkage of variable {one} at y = {y_max:g}",
+    }
+    found = {
+        card.short: {"fall": surfaces[card].fall(), "removed": profiles[card].at(1), "lost": profiles[card].at(y_max)}
+        for card in settings.cards
+    }
+    rows = {name: {headings[key]: _with_error(each) for key, each in row.items()} for name, row in found.items()}
+    caption = "The paper wants the first two large and the third near zero. A number without ± is by quadrature."
+    yield Table.of("properties", "Prior", rows, caption)
+    for key in headings:
+        yield Numbers(key, {name: row[key].value for name, row in found.items()})
+    shown = {name: [float(each.value) for each in row.values()] for name, row in found.items()}
+    is_sampled = any(each.sampled for each in surfaces.values())
+    yield Python(partial(_script, settings, shown, is_sampled=is_sampled, is_bounded=is_bounded))
+
+
+def _theorem(settings: Settings, results: _Results) -> Parts:
+    yield Text("Theorem 1: does SCP's shrinkage vanish?", "subheader")
+    far, one = results.of(settings.scp, "profiles", settings.held, TAIL[-1]), plain(settings.names[0])
+    decades = ", ".join(f"{far.at(y).value:.3g}" for y in (10, 100, 1000))
+    caption = f"At y = 10, 100 and 1000, variable {one} loses {decades}. The paper proves the limit 0 for a = b = ½."
+    figure = figures.theorem(settings.scp, far, settings.names)
+    yield Chart("theorem", figure, "Set cover shrinkage out to y = 1000, on log axes", caption)
+
+
+def _script(settings: Settings, shown: dict[str, list[float]], *, is_sampled: bool, is_bounded: bool) -> Script:
+    priors = {card.short: settings.prior(card) for card in settings.cards}
+    # The shrinkage functions use a prior's bound always, and the default one only where it is needed.
+    if not is_sampled and not (is_bounded and settings.bound != BOUND.start):
+        priors[settings.gcp.short] = replace(priors[settings.gcp.short], bound=None)
+    lines = [f"groups = {groups_code(settings.structure.groups)}", "priors = {"]
+    lines += [textwrap.indent(f"{name!r}: {prior_code(prior)},", "    ") for name, prior in priors.items()] + ["}"]
+    held, variables, y_max, seed = [*map(float, settings.held)], settings.variables, settings.y_max, settings.seed
+    if is_sampled:
+        # The shrinkage functions would draw more samples than the page did, and so differ from it.
+        lines += [f"y = {held}", "for name, prior in priors.items():  # explained away, noise removed, signal lost"]
+        lines.append(f"    numbers[name] = experiments.three_properties(prior, y, {variables}, {y_max:g}, {seed})")
+        return Script(lines, shown)
+    lines += [
+        f"y = np.array([{held}] * 2)",
+        f"y[:, {variables[0]}] = 1, {y_max:g}",
+        "for name, prior in priors.items():",
+        f"    kappa3 = shrinkage.explain_away(prior, [0.1, 0.9], [0.8], {variables}, random_state={seed})",
+        f"    lost = (y - shrinkage.posterior_mean(prior, y, random_state={seed}))[:, {variables[0]}]",
+        "    numbers[name] = [kappa3[0, 0] - kappa3[1, 0], *lost]  # explained away, noise removed, signal lost",
+    ]
+    return Script(lines, shown)
+
+
+view = view_of(introduction, panels)

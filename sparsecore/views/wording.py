@@ -1,0 +1,49 @@
+"""Words and numbers as captions write them. Captions are Markdown, so a user's text goes through ``plain``."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+
+from sparsecore.experiments.recovery import Recovery
+from sparsecore.experiments.tuning import Method
+from sparsecore.priors.base import Card, Parameter
+from sparsecore.views.parts import Parts, Text
+
+
+def plain(text: object) -> str:
+    """Markdown that renders as exactly this text."""
+    # Addresses and :codes: are recognised after escapes are removed, so an unseen joiner breaks them up.
+    unlinked = re.sub(r"(:(?=\S)|@|www(?=\.))", "\\1\u2060", " ".join(str(text).split()))
+    return re.sub(r"([\\`*_\[\]<>#|~$&])", r"\\\1", unlinked)
+
+
+def symbol(letter: str, name: str) -> str:
+    """A letter with a variable's number as its subscript, or with its name in brackets."""
+    if name.isascii() and name.isdigit():
+        return letter + name.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return f"{letter}({plain(name)})"
+
+
+def share(fraction: float) -> str:
+    return "–" if math.isnan(fraction) else f"{fraction:.0%}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def title_of(parameter: Parameter) -> str:
+    return f"{parameter.label}, {parameter.symbol}"
+
+
+def formulas(methods: Iterable[Method]) -> Parts:
+    for each in methods:
+        yield Text(f"**{each.title}.** {each.story}")
+        if isinstance(each, Card):
+            yield Text(each.formula, "latex")
+
+
+def convergence_warning(fits: Mapping[str, Recovery]) -> Text:
+    stuck = " and ".join(name for name, fit in fits.items() if not fit.converged)
+    warning = f"The fit did not converge for {stuck}, so that answer is only its last iterate."
+    return Text(warning if stuck else "", "warning")

@@ -1,0 +1,254 @@
+"""Every view, called as Jupyter would call it."""
+
+import doctest
+import io
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sparsecore import Groups, views
+from sparsecore.experiments.denoising import INGREDIENTS
+from sparsecore.experiments.many_tasks import Learner, toy
+from sparsecore.experiments.structures import EXAMPLE, Structure
+from sparsecore.experiments.tuning import FROM_DATA, METHODS
+from sparsecore.io.datasets import prepare, prepare_tasks
+from sparsecore.io.images import encode_image
+from sparsecore.io.reports import to_csv
+from sparsecore.priors.binary import P_GROUP
+from sparsecore.priors.registry import CARDS
+from sparsecore.views import (
+    background,
+    denoising,
+    design,
+    explaining_away,
+    gallery,
+    graphs,
+    home,
+    images,
+    learning,
+    network,
+    scoreboard,
+    section4,
+    signal,
+    structure,
+    your_data,
+)
+from sparsecore.views.host import Host, NothingToShow
+from sparsecore.views.hyperparameters import ChosenPrior
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+SCP, GSS, CCR = (METHODS[name] for name in ("SCP", "GSS", "CCR"))
+LOOP = section4.Settings(Structure.typed("1-2; 2-3; 3-4; 4, 1"), held=(1, 1, 1, 1), seed=2)
+
+_rng = np.random.default_rng(0)
+PIXELS = (np.add.outer(np.arange(64), np.arange(64)) + 60 + 8 * _rng.normal(size=(64, 64))).astype(np.uint8)
+TABLE = pd.DataFrame(_rng.normal(size=(40, 4)), columns=["α", "b", "c", "d"]).eval("y = 2 * b + d")
+TABLE["y"] += _rng.normal(size=40)
+TASKS = prepare_tasks(pd.DataFrame(toy("One group", 100, 0).Y, columns=list("αbcdefghij")), Groups([[*"αbcde"], ["f"]]))
+BLOCK = np.pad(np.full((8, 8), 0.5), 36)
+
+QUICK = {
+    "home": (home, home.Settings()),
+    "gallery": (gallery, gallery.Settings()),
+    "gallery, structured": (
+        gallery,
+        gallery.Settings(
+            ChosenPrior.of(CARDS["group-counting"], {"slab_var": 10}),
+            (ChosenPrior.of(CARDS["student-t"]),),
+            variable=1,
+            others=3,
+            pins=(gallery.Pin(1, gallery.Settings()),),
+        ),
+    ),
+    "structure": (structure, structure.Settings()),
+    "structure, own": (structure, structure.Settings(Structure.typed("1-4; 4-7", 9), selected=(), expected_size=2)),
+    "explaining away": (explaining_away, explaining_away.Settings()),
+    "explaining away, swept": (explaining_away, explaining_away.Settings(y=(3, 4, 0), sweep=P_GROUP, growing=2)),
+    "section 4": (section4, section4.Settings()),
+    "signal": (signal, signal.Settings()),
+    "signal, broken": (signal, signal.Settings(methods=(SCP, GSS, CCR), stray=0.2, mislabelled=0.1, correlation=0.5)),
+    "signal, learned": (signal, signal.Settings(Structure.typed("1-9; 8-16; 15-24"), (SCP,), scheme=FROM_DATA)),
+    "signal, steps": (signal, signal.Settings(mode=signal.STEPS)),
+    "signal, many": (signal, signal.Settings(methods=(SCP,), mode=signal.MANY, n_runs=5)),
+    "signal, map": (signal, signal.Settings(EXAMPLE, (SCP,), n_rows=10, mode=signal.HYPERPARAMETERS)),
+    "signal, phases": (signal, signal.Settings(EXAMPLE, (SCP,), mode="Map: measurements × sparsity")),
+    "design": (design, design.Settings(CARDS["group-counting"], 53, seed=2)),
+    "network": (network, network.Settings()),
+    "network, moved": (
+        network,
+        network.Settings(
+            network.Draw(graphs.built_in("Karate club"), seed=5),
+            (SCP, GSS),
+            (("slab_var", 2), ("set-cover.p_group", 0.3)),
+            GSS,
+        ),
+    ),
+    "background, own": (background, background.Settings(background.Scene("block", BLOCK, 0 * BLOCK), 600, (SCP,))),
+    "denoising": (
+        denoising,
+        denoising.Settings(images.noisy_photo("Coins", 40), ("Spike and slab",), ingredients=INGREDIENTS[:1]),
+    ),
+    "denoising, own": (denoising, denoising.Settings(images.window(images.own_image("ramp", PIXELS), "ramp.png"))),
+    "learning": (learning, learning.Settings(learner=Learner(beta=0.01, beta_by_size=True), n_tasks=100)),
+    "learning, one": (learning, learning.Settings(learning.ONE, Learner(prior="generalised-gaussian"), n_signals=100)),
+    "learning, own": (learning, learning.Settings(learning.OWN, own=learning.OwnTasks("tasks", TASKS, 5.0))),
+    "your data": (your_data, your_data.Settings(fixed=(("noise_var", 1),), always_in=("x1",), method="ep")),
+    "your data, own": (
+        your_data,
+        your_data.Settings(
+            your_data.Data(("own",), prepare(TABLE, "y", Groups([["α", "b"], ["c"]]))),
+            method="ep",
+            check=your_data.SENSITIVITY,
+        ),
+    ),
+    "scoreboard": (scoreboard, scoreboard.Settings(study="figure10")),
+}
+SLOW = {
+    "section 4, loop": (section4, LOOP),
+    "background": (background, background.Settings(background.built_in_scene(2), 800, (SCP,), threshold=0.2)),
+    "learning, two": (learning, learning.Settings(learning.TWO, n_signals=100)),
+    "learning, patches": (learning, learning.Settings(learning.PATCHES, Learner(beta=0.01), photo="Cat")),
+}
+
+
+class EagerHost(Host):
+    """Draws every preview, and counts the ticks."""
+
+    n_ticks = 0
+
+    def ticker(self, label):
+        def tick():
+            self.n_ticks += 1
+
+        return tick
+
+    def preview(self, draw, alt, after=0.7):
+        assert draw().to_dict()["data"]
+
+
+def contents(view):
+    charts = {key: (json.loads(each.figure.to_json()), each.alt, each.caption) for key, each in view.charts.items()}
+    tables = {key: (each.frame.to_csv(), each.caption) for key, each in view.tables.items()}
+    return charts, tables, view.texts, view.numbers, view.files, view.write_script and view.write_script().code
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_the_same_settings_give_the_same_view_with_or_without_a_host(name):
+    (page, settings), host = QUICK[name], EagerHost()
+    assert hash(settings) == hash(replace(settings))
+    alone = contents(page.view(settings))
+    assert contents(page.view(settings, host)) == alone
+    assert contents(page.view(settings, host)) == alone
+
+
+@pytest.mark.parametrize("name", [name for name in QUICK | SLOW if name != "scoreboard"])
+def test_the_script_prints_the_views_numbers_and_each_chart_has_a_table(name, tmp_path, monkeypatch):
+    page, settings = (QUICK | SLOW)[name]
+    view, names = page.view(settings), {}
+    script = view.write_script()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ramp.png").write_bytes(encode_image(PIXELS, "ramp.png"))
+    for file, content in script.files.items():
+        (tmp_path / file).write_bytes(content())
+    assert len(script.code.splitlines()) < 40
+    exec(script.code, names)
+    assert names["numbers"].keys() == script.shown.keys() != set()
+    for key, values in script.shown.items():
+        assert names["numbers"][key] == pytest.approx(values, rel=2e-3, abs=2e-3)
+
+    assert view.charts
+    for chart in view.charts.values():
+        assert len(chart.alt) > 15
+        assert np.isfinite(pd.read_csv(io.BytesIO(to_csv(chart.table.head(10_000)))).select_dtypes("number")).any(
+            axis=None
+        )
+
+
+def test_a_download_holds_what_is_drawn():
+    view = learning.view(learning.Settings(n_tasks=300))
+    table = view.charts["learned"].table.set_index(["series", "x"])["y"]
+    assert table["Truth", "1–5"].item() == 50
+    assert table["Learned"].sum() == pytest.approx(view.numbers["signal.learned"])
+    table = design.view(design.Settings(n_rows=52)).charts["designs"].table
+    ends = [table[table["series"] == f"95% interval ({end})"]["y"].to_numpy() for end in ("lower", "upper")]
+    assert len(ends[0]) == 2 * 82
+    assert (ends[0] <= ends[1]).all()
+    assert set(table[table["series"] == "sequential"]["y_is"]) == {"relative error", "interval width"}
+    view = section4.view(section4.Settings())
+    table = pd.read_csv(io.BytesIO(to_csv(view.charts["explain_away"].table))).dropna(subset="z")
+    left, right = table[table["panel"].str.contains("SCP") & (table["y"] == 0.8) & table["x"].isin([0.1, 0.9])]["z"]
+    assert left - right == pytest.approx(view.numbers["fall.SCP"], abs=1e-3)
+
+
+def test_one_chart_does_not_pay_for_those_after_it():
+    host = Host()
+    view = network.view(network.Settings(), host, until="graph_picture")
+    assert list(view.charts) == ["graph_picture"]
+    assert [key[2] for key in host.cache("network", 32) if key[0] == "fit"] == [SCP]
+
+
+def test_a_host_spares_the_work_that_it_has_seen_and_can_stop_new_work():
+    host = EagerHost()
+    signal.view(signal.Settings(), host)
+    n_ticks = host.n_ticks
+    signal.view(signal.Settings(), host)
+    assert host.n_ticks == n_ticks > 0
+
+    class Impatient(Host):
+        def progress(self, share, label):
+            raise TimeoutError(label)
+
+    with pytest.raises(TimeoutError, match="Run 1 of 20"):
+        signal.view(signal.Settings(mode=signal.MANY), Impatient())
+
+
+def test_a_draft_gives_way_to_the_result_that_no_host_would_get():
+    class Hurried(Host):
+        def postpone(self, work):
+            postponed.append(work)
+            return True
+
+    def contours(host):
+        return contents(section4.view(LOOP, host, until="explain_away"))
+
+    postponed, host = [], Hurried()
+    draft = contours(host)
+    for work in postponed:
+        work()
+    assert contours(host) == contours(None) != draft
+
+
+def test_settings_that_cannot_be_shown_say_why():
+    with pytest.raises(NothingToShow, match="needs a Bayesian prior"):
+        signal.view(signal.Settings(methods=(CCR,), mode=signal.STEPS))
+    with pytest.raises(ValueError, match="remove the overlap"):
+        gallery.view(gallery.Settings(ChosenPrior.of(CARDS["group-horseshoe"])))
+
+
+def test_no_view_loads_streamlit():
+    program = """
+import importlib, pkgutil, sys
+from sparsecore import views
+for each in pkgutil.iter_modules(views.__path__):
+    importlib.import_module(f"sparsecore.views.{each.name}")
+assert "sparsecore.views.section4" in sys.modules and "streamlit" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_packages_example_holds():
+    assert doctest.testmod(views) == (0, 3)
+
+
+def test_the_manuals_example_holds():
+    page, names = (Path(__file__).parents[2] / "docs/app.md").read_text("utf-8"), {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
+    assert f"falls by {names['fall']:.3f} under SCP" in names["shown"].charts["explain_away"].caption
+    assert [list(each.charts) for each in names["moved"]] == [["explain_away", "slices"]] * 3
