@@ -16,7 +16,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsecore.arrays import Floats, Indices, Mask, Seed
 from sparsecore.groups import Groups, Incidence, Matching, Segments, match
-from sparsecore.inference.fitting import METHODS, fit_continuous, fit_posterior
+from sparsecore.inference.choice import METHODS
+from sparsecore.inference.fitting import fit_continuous, fit_posterior
 from sparsecore.inference.gaussian import Covariance, LinearData
 from sparsecore.inference.posterior import Coefficients, Posterior
 from sparsecore.inference.regression import Regression
@@ -35,6 +36,8 @@ class NoInclusionError(ValueError, AttributeError):
 
 
 class SparseEstimator(PickledByPublicName, BaseEstimator):
+    """A subclass poses the likelihood with ``_regression``, and reads its own attributes off each posterior."""
+
     prior_: Prior
     prior: Prior | None
     slab_var: Setting
@@ -56,6 +59,30 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Compute the posterior, and learn each hyperparameter that was not given.
+
+        Parameters
+        ----------
+        X : array_like or DataFrame of shape (n_samples, n_features)
+            The predictors, with no missing values.
+        y : array_like of shape (n_samples,)
+            The response: numbers for the regressor, and two labels for the classifier.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+
+        Raises
+        ------
+        ValueError
+            If the data or the settings cannot be used.
+
+        Warns
+        -----
+        ConvergenceWarning
+            If the method did not converge. The attributes then hold its last state.
+        """
         for _ in self.iter_fit(X, y):
             pass
         if not self.converged_:
@@ -63,7 +90,13 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         return self
 
     def why_not_converged(self) -> str:
-        """The sentence of the ConvergenceWarning, for callers of ``iter_fit``."""
+        """Explain a fit that did not converge, and what to try.
+
+        Returns
+        -------
+        str
+            The sentence that ``fit`` gives in its warning.
+        """
         if self._unsettled:
             return (
                 f"The learning of {' and '.join(self._unsettled)} did not converge, and the sampler cannot draw "
@@ -80,7 +113,22 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         )
 
     def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
-        """Fit step by step, yielding this estimator after each; stop whenever you like."""
+        """Fit step by step, to show progress or to stop early.
+
+        Unlike ``fit``, this does not warn. Check ``converged_`` at the end, and see ``why_not_converged``.
+
+        Parameters
+        ----------
+        X : array_like or DataFrame of shape (n_samples, n_features)
+            The predictors, with no missing values.
+        y : array_like of shape (n_samples,)
+            The response: numbers for the regressor, and two labels for the classifier.
+
+        Yields
+        ------
+        self
+            The estimator, with its attributes as they stand after each step.
+        """
         prior, problem = self._checked_prior(), self._regression(X, y)
         n_features, matching = self.n_features_in_, self._matched(prior, problem.always_on)
         self.groups_ = matching.groups
@@ -149,7 +197,18 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             )
 
     def coef_interval(self, level: float = 0.95) -> Floats:
-        """Central posterior intervals as (p, 2). They are quantiles, so a likely zero gets exactly [0, 0]."""
+        """Central posterior intervals for the coefficients.
+
+        Parameters
+        ----------
+        level : float, default 0.95
+            The probability inside each interval.
+
+        Returns
+        -------
+        ndarray of shape (n_features, 2)
+            The lower and upper ends. They are quantiles, so a coefficient that is very likely off gets exactly [0, 0].
+        """
         check_is_fitted(self, "coef_")
         if not 0 < level < 1:
             raise ValueError(f"level must be between 0 and 1, not {level}.")
@@ -159,7 +218,23 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         return (np.quantile(self._draws[:, : len(self._scale)], tails.ravel(), axis=0) / self._scale).T
 
     def sample_coef(self, n_draws: int = 1000, *, random_state: Seed = None) -> Floats:
-        """Posterior draws of the coefficients, one per row. The sampler's repeat past the thousand or so it keeps."""
+        """Draw coefficients from the posterior.
+
+        After the sampler these are its own draws, which repeat past the thousand or so that it keeps. After any other
+        method they have the right marginals, but only approximate the dependence between coefficients.
+
+        Parameters
+        ----------
+        n_draws : int, default 1000
+            How many to draw.
+        random_state : int, numpy.random.Generator or None, optional
+            The seed.
+
+        Returns
+        -------
+        ndarray of shape (n_draws, n_features)
+            A draw per row.
+        """
         check_is_fitted(self, "coef_")
         if not isinstance(n_draws, Integral) or n_draws < 1:
             raise ValueError(f"n_draws must be a whole number from 1, not {n_draws!r}.")
@@ -170,20 +245,55 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         return self._draws[np.resize(rng.permutation(len(self._draws)), n_draws), : len(self._scale)] / self._scale
 
     def sample_groups(self) -> Mask:
-        """The sampler's draws of which groups are on: a row per draw, aligned with ``groups_``."""
+        """The sampler's joint draws of which groups are on.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_draws, len(groups_))
+            A draw per row.
+
+        Raises
+        ------
+        ValueError
+            If the fit was by another method, or under a continuous prior.
+        """
         self._require_binary_prior()
         if self._group_draws is None:
             raise ValueError("Only the sampler knows the groups' joint posterior; fit with method='gibbs'.")
         return self._group_draws.copy()
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The estimator's settings, as in scikit-learn.
+
+        Parameters
+        ----------
+        deep : bool, default True
+            Whether to include the prior's own, under names such as ``prior__p_within``.
+
+        Returns
+        -------
+        dict
+            Each setting by name.
+        """
         params = super().get_params(deep)
         if deep and isinstance(self.prior, Prior):
             params |= {f"prior__{each.name}": getattr(self.prior, each.name) for each in fields(self.prior)}
         return params
 
     def set_params(self, **params: Any) -> Self:
-        """As in scikit-learn. Priors are frozen, so ``prior__name=`` swaps in a changed copy."""
+        """Change settings, as in scikit-learn.
+
+        Parameters
+        ----------
+        **params
+            New values by name. Priors are frozen, so ``prior__p_within=0.5`` swaps in a changed copy. A grid search can
+            reach the prior's hyperparameters that way.
+
+        Returns
+        -------
+        self
+            The estimator.
+        """
         changes = {key.removeprefix("prior__"): params.pop(key) for key in list(params) if key.startswith("prior__")}
         super().set_params(**params)
         if changes:
@@ -222,7 +332,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         if probit and self.fit_intercept:
             columns, always_on = np.column_stack([columns, np.ones(n_rows)]), np.append(always_on, n_features)
             slab = np.append(slab, 1.0) if slab is not None and np.ndim(slab) else slab
-        n_free = n_rows - (bool(self.fit_intercept) and not probit)
+        n_free = n_rows - 1 if self.fit_intercept and not probit else n_rows
         return Regression(LinearData(columns, y, n_free), slab, noise_var, always_on, probit)
 
     def _always_in_positions(self) -> Indices:
@@ -230,11 +340,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         columns = list(getattr(self, "feature_names_in_", []))
         positions = set()
         for each in [] if given is None else given:
-            if not (
-                each in columns
-                if isinstance(each, str)
-                else isinstance(each, Integral) and 0 <= each < self.n_features_in_
-            ):
+            is_position = isinstance(each, Integral) and 0 <= each < self.n_features_in_
+            if not (is_position or (isinstance(each, str) and each in columns)):
                 raise ValueError(f"always_in lists {each!r}, which is not a column of X.")
             positions.add(columns.index(each) if isinstance(each, str) else int(each))
         if len(positions) == self.n_features_in_:

@@ -21,9 +21,79 @@ from sparsecore.priors.base import Prior, Setting
 
 
 class SparseClassifier(ClassifierMixin, SparseEstimator):
-    """P(y = classes_[1]) = Φ(intercept + xᵀβ), for any two labels.
+    """Bayesian probit classification under a sparsity prior, as a scikit-learn estimator.
 
-    The settings are SparseRegressor's, without a noise variance or ``method="exact"``.
+    The model is P(y = classes_[1]) = Φ(intercept + xᵀβ), for any two labels.
+
+    Parameters
+    ----------
+    prior : prior, optional
+        Any of the priors, such as ``SetCover(groups)``. None is ``SpikeSlab()``. Its hyperparameters that are None are
+        learned. Groups of column names need a DataFrame.
+    slab_var : float or array_like of shape (n_features,), optional
+        The prior variance of a coefficient that is on, for the columns as the model sees them, so after standardising.
+        Under a continuous prior it multiplies every variance. None learns it.
+    method : {"auto", "ep", "amp", "gibbs"}, default "auto"
+        As for ``SparseRegressor``. The probit cannot be enumerated.
+    fit_intercept : bool, default True
+        Whether to centre the columns and fit an intercept.
+    standardize : bool, default True
+        Whether to scale each column to a mean square of 1 for the fit. Results are always in the units of X as given.
+    random_state : int, numpy.random.Generator or None, optional
+        The sampler's seed. The other methods use no random numbers.
+    always_in : sequence of int or str, optional
+        Columns, by position or name, that are never switched off. They get a wide prior, and leave their groups.
+    max_iter : int, default 1000
+        The most iterations of EP or AMP.
+    tol : float, default 1e-4
+        The distance from a fixed point at which EP or AMP has converged.
+    effort : float, default 1.0
+        Multiplies the work that the sampler may do, and tightens its target.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        The two labels, sorted. A positive coefficient favours the second.
+    coef_, coef_std_ : ndarray of shape (n_features,)
+        The posterior means and standard deviations of the coefficients.
+    intercept_ : float
+        The posterior mean of the intercept.
+    inclusion_ : ndarray of shape (n_features,)
+        The probability that each variable is on. A continuous prior has none, and says so when asked.
+    groups_ : Groups
+        The given groups by position, with none removed, and then a group of one for each variable that was in none.
+        Those variables share a rate of their own, which is always learned.
+    group_inclusion_ : ndarray of shape (len(groups_),)
+        The probability that each group is on. A group with no matching column has 0, and identical groups are fitted as
+        one.
+    group_effect_ : ndarray of shape (len(groups_),)
+        The root mean square of each group's standardised coefficients. It ranks the groups under any prior.
+    prior_ : prior
+        The prior with its learned hyperparameters filled in.
+    slab_var_ : float or ndarray
+        The slab variance, given or learned.
+    method_ : str
+        The method that gave the answer.
+    converged_ : bool
+        Whether it converged. If not, ``fit`` also raises a ``ConvergenceWarning``.
+    n_iter_ : int
+        Its number of iterations, or of sweeps in each chain.
+    residual_ : float
+        EP's distance from a fixed point, or the largest Monte Carlo error of a sampled probability.
+    r_hat_, ess_ : float or None
+        The sampler's worst R-hat and effective sample size. None for the other methods.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import sparsecore as sc
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(80, 5))
+    >>> y = X[:, 0] - X[:, 1] + 0.5 * rng.normal(size=80)
+    >>> prior = sc.SetCover([[0, 1, 2], [2, 3, 4]])
+    >>> model = sc.SparseClassifier(prior, method="ep").fit(X, np.where(y > 0, "up", "down"))
+    >>> model.predict([[2, -2, 0, 0, 0]]).tolist()
+    ['up']
     """
 
     def __init__(
@@ -52,7 +122,18 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
         self.effort = effort
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of each class, averaged over the posterior."""
+        """The probability of each class, averaged over the posterior.
+
+        Parameters
+        ----------
+        X : array_like of shape (n_samples, n_features)
+            New rows, with the same columns as in the fit.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+            A column for each of ``classes_``.
+        """
         rows = self._standardised(X)
         rows = np.column_stack([rows, np.ones((len(rows), len(self._mean) - rows.shape[1]))])
         if self._draws is None:
@@ -63,6 +144,18 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
         return np.column_stack([1 - second, second])
 
     def predict(self, X: ArrayLike) -> Floats:
+        """The likelier class of each row.
+
+        Parameters
+        ----------
+        X : array_like of shape (n_samples, n_features)
+            New rows, with the same columns as in the fit.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from ``classes_``.
+        """
         likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
 

@@ -19,15 +19,84 @@ from sparsecore.priors.binary import NOISE_VAR
 
 
 class SparseRegressor(RegressorMixin, SparseEstimator):
-    """y = intercept + Xβ + N(0, noise_var), where the prior says which β_i are on and those are N(0, slab_var).
+    """Bayesian linear regression under a sparsity prior, as a scikit-learn estimator.
 
-    Hyperparameters left at None are learned. ``slab_var`` is for the columns as the model sees them, so
-    after standardising; results are in the units of X as given. ``always_in`` lists columns that are never
-    switched off.
+    The model is y = intercept + Xβ + N(0, noise_var). The prior says which coefficients are on, and those are
+    N(0, slab_var). y is never rescaled.
 
-    ``method`` is "ep" (expectation propagation, limited by ``max_iter`` and ``tol``), "amp" (its quick form,
-    for X of independent entries), "gibbs" (sampling, with work in proportion to ``effort``) or "exact"
-    (enumeration, for small problems). "auto" takes the quickest that the data make safe.
+    Parameters
+    ----------
+    prior : prior, optional
+        Any of the priors, such as ``SetCover(groups)``. None is ``SpikeSlab()``. Its hyperparameters that are None are
+        learned. Groups of column names need a DataFrame.
+    slab_var : float or array_like of shape (n_features,), optional
+        The prior variance of a coefficient that is on, for the columns as the model sees them, so after standardising.
+        Under a continuous prior it multiplies every variance. None learns it.
+    noise_var : float, optional
+        The variance of the noise. None learns it.
+    method : {"auto", "ep", "amp", "gibbs", "exact"}, default "auto"
+        "ep" is expectation propagation. "amp" is approximate message passing, which is much quicker on a large X but
+        right only if its entries are independent. "gibbs" runs four sampling chains, and is the only method for a
+        continuous prior. "exact" enumerates a small problem. "auto" takes the quickest that the data make safe.
+    fit_intercept : bool, default True
+        Whether to centre the columns and fit an intercept.
+    standardize : bool, default True
+        Whether to scale each column to a mean square of 1 for the fit. Results are always in the units of X as given.
+    random_state : int, numpy.random.Generator or None, optional
+        The sampler's seed. The other methods use no random numbers.
+    always_in : sequence of int or str, optional
+        Columns, by position or name, that are never switched off. They get a wide prior, and leave their groups.
+    max_iter : int, default 1000
+        The most iterations of EP or AMP.
+    tol : float, default 1e-4
+        The distance from a fixed point at which EP or AMP has converged.
+    effort : float, default 1.0
+        Multiplies the work that the sampler may do, and tightens its target.
+
+    Attributes
+    ----------
+    coef_, coef_std_ : ndarray of shape (n_features,)
+        The posterior means and standard deviations of the coefficients.
+    intercept_ : float
+        The posterior mean of the intercept.
+    inclusion_ : ndarray of shape (n_features,)
+        The probability that each variable is on. A continuous prior has none, and says so when asked.
+    groups_ : Groups
+        The given groups by position, with none removed, and then a group of one for each variable that was in none.
+        Those variables share a rate of their own, which is always learned.
+    group_inclusion_ : ndarray of shape (len(groups_),)
+        The probability that each group is on. A group with no matching column has 0, and identical groups are fitted as
+        one.
+    group_effect_ : ndarray of shape (len(groups_),)
+        The root mean square of each group's standardised coefficients. It ranks the groups under any prior.
+    prior_ : prior
+        The prior with its learned hyperparameters filled in.
+    slab_var_ : float or ndarray
+        The slab variance, given or learned.
+    noise_var_ : float
+        The noise variance, given or learned.
+    method_ : str
+        The method that gave the answer.
+    converged_ : bool
+        Whether it converged. If not, ``fit`` also raises a ``ConvergenceWarning``.
+    n_iter_ : int
+        Its number of iterations, or of sweeps in each chain.
+    residual_ : float
+        EP's distance from a fixed point, or the largest Monte Carlo error of a sampled probability.
+    r_hat_, ess_ : float or None
+        The sampler's worst R-hat and effective sample size. None for the other methods.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import sparsecore as sc
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(80, 5))
+    >>> y = X[:, 0] - X[:, 1] + 0.5 * rng.normal(size=80)
+    >>> prior = sc.SetCover([[0, 1, 2], [2, 3, 4]])
+    >>> model = sc.SparseRegressor(prior, method="ep").fit(X, y)
+    >>> model.group_inclusion_ > 0.5
+    array([ True, False])
     """
 
     def __init__(
@@ -58,7 +127,22 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
         self.effort = effort
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
-        """The posterior mean of y and, if asked, its standard deviation including the noise."""
+        """The posterior mean of y.
+
+        Parameters
+        ----------
+        X : array_like of shape (n_samples, n_features)
+            New rows, with the same columns as in the fit.
+        return_std : bool, default False
+            Whether to return the predictive standard deviation too.
+
+        Returns
+        -------
+        mean : ndarray of shape (n_samples,)
+            The predictions.
+        std : ndarray of shape (n_samples,)
+            Only if ``return_std``. It includes the noise.
+        """
         rows = self._standardised(X)
         mean = rows @ (self.coef_ * self._scale) + self._y_centre
         if not return_std:

@@ -13,7 +13,7 @@ from sparsecore.arrays import Floats, Mask, Tick
 from sparsecore.estimators import SparseRegressor
 from sparsecore.experiments.problems import Problem
 from sparsecore.groups import match
-from sparsecore.inference.fitting import MOST_SAMPLED_SIDE
+from sparsecore.inference.choice import MOST_SAMPLED_SIDE
 from sparsecore.inference.learning import pseudo_likelihood_step
 from sparsecore.inference.propagation import propagate
 from sparsecore.inference.summaries import spike_and_slab_quantiles

@@ -14,9 +14,8 @@ from sparsecore.arrays import Floats, Tick
 from sparsecore.groups import Incidence
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.priors.propriety import bounded_if_needed, is_proper
-from sparsecore.shrinkage.grid import WINDOW
+from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.shrinkage.marginal import Estimate, Marginal
-from sparsecore.shrinkage.models import needs_sampling
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import Sampler
 from sparsecore.shrinkage.solvers import kappa_solver
@@ -99,7 +98,7 @@ class Study:
 
     @cached_property
     def sampled(self) -> bool:
-        return needs_sampling(self.prior, self.incidence)
+        return self.prior.needs_sampling(self.incidence)
 
     def _solver(self, *, observed: bool) -> Quadrature | Sampler:
         held = () if observed else self.variables[:2]

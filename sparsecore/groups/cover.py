@@ -1,4 +1,8 @@
-"""Covering variables with groups: by the fewest (eq. 10), or by parts that do not overlap."""
+"""Covering variables with groups: by the fewest, or by parts that do not overlap.
+
+The paper's eq. 10 is the set cover problem: minimise Σ u_g, where each variable of the support must have a group
+with u_g = 1. It is solved here greedily, and exactly as an integer programme.
+"""
 
 from __future__ import annotations
 
@@ -21,10 +25,10 @@ def greedy_cover(groups: Groups, support: Collection[int]) -> Cover:
     """Keep taking the group that covers most of what is left."""
     left, chosen = set(support), []
     while left:
-        gains = [len(left.intersection(group)) for group in groups]
-        if not max(gains):
+        n_covered = [len(left.intersection(group)) for group in groups]
+        if not max(n_covered):
             raise ValueError("Part of the support is in no group, so it has no cover.")
-        chosen.append(int(np.argmax(gains)))
+        chosen.append(int(np.argmax(n_covered)))
         left -= set(groups[chosen[-1]])
     return Cover(tuple(sorted(chosen)), len(chosen) <= 1)
 

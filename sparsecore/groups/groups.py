@@ -18,8 +18,38 @@ from sparsecore.pickling import PickledByPublicName
 class Groups(PickledByPublicName):
     """Named sets of variables, which may overlap.
 
-    Give a list of groups or a ``{name: members}`` mapping. Members are all positions (from 0) or all
-    column names. A member listed twice in a group counts once.
+    Groups are frozen and compare by value. They can be counted, iterated over, and indexed by position or by name.
+
+    Parameters
+    ----------
+    groups : list of lists, or dict
+        Each group's members, or ``{name: members}``. Members are all positions, from 0, or all column names. A member
+        listed twice counts once. Names match a DataFrame's columns exactly or, where that is unambiguous, ignoring case
+        and spaces. A name that matches no column is left out of a fit, with a warning.
+    n_features : int, optional
+        The number of variables, if the groups should fit only data of that width.
+
+    Attributes
+    ----------
+    members : tuple of tuples
+        The members of each group.
+    names : tuple of str
+        The name of each group. Unnamed ones are "group 1", "group 2" and so on.
+    n_features : int or None
+        As given.
+
+    Raises
+    ------
+    ValueError
+        For a flat list of integers, which could mean labels, sizes or members; or if positions and names are mixed.
+
+    Examples
+    --------
+    >>> import sparsecore as sc
+    >>> sc.Groups([[0, 1], [1, 2]]).members
+    ((0, 1), (1, 2))
+    >>> sc.Groups({"wnt": ["APC", "AXIN1"], "p53": ["TP53", "APC"]})["p53"]
+    ('TP53', 'APC')
     """
 
     members: tuple[tuple[Any, ...], ...]
@@ -68,7 +98,27 @@ class Groups(PickledByPublicName):
 
     @classmethod
     def from_graph(cls, graph: nx.Graph, by_name: bool = False) -> Groups:
-        """One group per distinct edge. Positions follow ``list(graph)``; self-loops are dropped."""
+        """Make a group of each edge of a graph.
+
+        Parameters
+        ----------
+        graph : networkx.Graph
+            Directions, repeated edges and self-loops are ignored.
+        by_name : bool, default False
+            Whether members are the nodes' names. Otherwise they are positions in ``list(graph)``.
+
+        Returns
+        -------
+        Groups
+            A group of two for each distinct edge.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import sparsecore as sc
+        >>> sc.Groups.from_graph(nx.path_graph(3))
+        Groups([[0, 1], [1, 2]], n_features=3)
+        """
         if not isinstance(graph, nx.Graph):
             raise ValueError("from_graph takes a networkx graph; sparsecore.io.read_graph reads one.")
         member = {node: str(node) if by_name else position for position, node in enumerate(graph)}
@@ -82,7 +132,28 @@ class Groups(PickledByPublicName):
 
     @classmethod
     def patches(cls, shape: tuple[int, int], size: int = 3, singletons: bool = True) -> Groups:
-        """Every size × size window of a row-major pixel grid, then each pixel alone if asked."""
+        """Make a group of each square window of an image.
+
+        Parameters
+        ----------
+        shape : (int, int)
+            The rows and columns of the image. Pixels are numbered row by row, from 0.
+        size : int, default 3
+            The side of a window. There is one at every offset, so they overlap.
+        singletons : bool, default True
+            Whether each pixel is also a group by itself.
+
+        Returns
+        -------
+        Groups
+            The windows, and then any single pixels.
+
+        Examples
+        --------
+        >>> import sparsecore as sc
+        >>> sc.Groups.patches((2, 3), size=2, singletons=False).members
+        ((0, 1, 3, 4), (1, 2, 4, 5))
+        """
         if np.shape(shape) != (2,) or not all(isinstance(side, Integral) for side in (*shape, size)):
             raise ValueError("patches takes whole numbers: a shape (rows, columns) and a size.")
         if not 1 <= size <= min(shape):

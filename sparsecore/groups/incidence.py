@@ -32,6 +32,11 @@ class Segments:
     def starts(self) -> Indices:
         return np.cumsum(self.sizes) - self.sizes
 
+    @property
+    def bounds(self) -> Indices:
+        """The starts, and then the end of the last list."""
+        return np.append(0, np.cumsum(self.sizes))
+
     @cached_property
     def owner(self) -> Indices:
         """The list that each item is in."""
@@ -89,3 +94,8 @@ class Incidence:
         """The groups of each covered variable."""
         order = np.argsort(self.members.items, kind="stable")
         return Segments(self.members.owner[order], self.degree[self.covered])
+
+    @property
+    def membership_bounds(self) -> Indices:
+        """Where the groups of each variable, covered or not, start and end among ``memberships.items``."""
+        return np.append(0, np.cumsum(self.degree))

@@ -1,4 +1,14 @@
-"""Approximate message passing: EP for designs of independent entries, at two products with X per iteration."""
+"""Approximate message passing (Donoho, Maleki and Montanari, 2009; for the probit, Rangan, 2011).
+
+It is EP for a design of independent entries. There every row has about the same predictive variance τ, so no matrix
+needs factorising, and an iteration is two products with X:
+
+    score = (y − Xm + τ · last score) / (τ + noise)
+    β_i has the likelihood N(m_i + x_iᵀscore / λ_i, 1 / λ_i), where λ_i = ‖x_i‖² / (τ + noise)
+
+m is the posterior mean so far. The term in the last score is the Onsager correction: it takes a row's own influence
+out of its prediction. ``prior_half`` then turns these likelihoods into the next m and τ.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +19,7 @@ import numpy as np
 from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.posterior import Posterior
 from sparsecore.inference.prior_half import Damping, PriorHalf
-from sparsecore.inference.probit import label_pull
+from sparsecore.inference.probit import label_score
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 
@@ -21,30 +31,31 @@ def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, 
     """Yield the posterior after each iteration. It stops early, unconverged, if the design makes it diverge."""
     y, n_free, power = problem.data.y, max(problem.data.n_free, 1), problem.column_power
     # Unit columns and a unit response keep single precision far from overflow, whatever the units were.
-    unit, size, reach = problem.unit_columns, np.sqrt(power), problem.power**0.5
-    half, noise = PriorHalf.before_data(problem, model, in_turn=True), problem.noise_prior[0]
+    unit, column_scale, y_scale = problem.unit_columns, np.sqrt(power), problem.power**0.5
+    half, noise = PriorHalf.before_data(problem, model, in_turn=True), problem.noise_prior.median
     damping = Damping(_FIRST_STEP, _PATIENCE)
-    mean, fitted, pull, centre = half.mean, np.zeros_like(y), np.zeros_like(y), half.mean
-    doubt, bend = float(power @ np.minimum(half.variance, problem.power / power)), 0.0
+    mean, fitted, score, centre = half.mean, np.zeros_like(y), np.zeros_like(y), half.mean
+    row_var, information = float(power @ np.minimum(half.variance, problem.power / power)), 0.0
 
     for n_iter in range(1, max_iter + 1):
         step = damping.step if n_iter > 1 else 1.0
-        # Taking back the last pull leaves what each row would predict had it not been seen.
-        unseen = fitted - doubt * pull
+        # The Onsager correction leaves what would be predicted for each row had it not been seen.
+        left_out = fitted - row_var * score
         if problem.probit:
-            next_pull, bends = label_pull(y, unseen, doubt)
-            next_bend = float(bends.sum())
+            next_score, per_row = label_score(y, left_out, row_var)
+            next_information = float(per_row.sum())
         else:
-            next_pull, next_bend = (y - unseen) / (doubt + noise), len(y) / (doubt + noise)
-        pull, bend = pull + step * (next_pull - pull), bend + step * (next_bend - bend)
+            next_score, next_information = (y - left_out) / (row_var + noise), len(y) / (row_var + noise)
+        score, information = score + step * (next_score - score), information + step * (next_information - information)
         centre = centre + step * (mean - centre)
-        heard = size * ((pull * reach).astype(np.float32) @ unit) / reach
-        half = half.given(bend * power, bend * power * centre + heard, min(damping.step, _LARGEST_PRIOR_STEP), _SWEEPS)
+        gradient = column_scale * ((score * y_scale).astype(np.float32) @ unit) / y_scale
+        precision = information * power
+        half = half.given(precision, precision * centre + gradient, min(damping.step, _LARGEST_PRIOR_STEP), _SWEEPS)
 
         next_noise = noise
         if problem.noise_var is None:
-            # MacKay's update has EM's fixed point, and does not crawl while the doubt exceeds the noise.
-            next_noise = problem.likeliest_noise(noise * (doubt + noise) * (pull @ pull))
+            # MacKay's update has EM's fixed point, and does not crawl while τ exceeds the noise.
+            next_noise = problem.likeliest_noise(noise * (row_var + noise) * (score @ score))
         moved = np.max(np.abs(half.mean - centre) / np.sqrt(half.slab))
         residual = float(max(moved, half.change, abs(np.log(next_noise / noise)) / 10))
         yield Posterior(
@@ -59,6 +70,6 @@ def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, 
             return
 
         damping = damping.after(residual)
-        mean, doubt = half.mean, float(power @ half.variance) * len(y) / n_free
-        fitted = reach * (unit @ (size * mean / reach).astype(np.float32)).astype(float)
+        mean, row_var = half.mean, float(power @ half.variance) * len(y) / n_free
+        fitted = y_scale * (unit @ (column_scale * mean / y_scale).astype(np.float32)).astype(float)
         half, noise = half.learned(damping.step), noise + damping.step * (next_noise - noise)

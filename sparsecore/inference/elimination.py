@@ -1,4 +1,9 @@
-"""Exact inference on a binary prior's factor graph, loops included, by variable elimination."""
+"""Exact inference on a binary prior's factor graph, loops included, by bucket elimination (Dechter, 1999).
+
+The nodes are summed out one at a time. Each step adds up the log tables that hold its node, and sums the node out
+of the result. That leaves a table for a later step, and the node's conditional given the nodes still to come. The
+conditionals multiply to the whole distribution, so they give the marginals and exact draws.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +16,10 @@ from math import prod
 import numpy as np
 
 from sparsecore.arrays import Floats, Mask
-from sparsecore.priors.factors import FactorGraph, Tallies
+from sparsecore.priors.factors import FactorGraph
 
 MAX_CELLS = 2**21
-CERTAIN = 1e5  # evidence that fixes a variable, yet keeps every sum finite
+CERTAIN = 1e5  # a log Bayes factor that fixes a variable, yet keeps every sum finite
 # Factors with more inputs than this are split into a chain. Which limit is cheapest depends on the graph.
 _WHOLE_UP_TO = (12, 3)
 
@@ -27,7 +32,7 @@ class Eliminated:
     """The distribution as a product of conditionals: each scope's first node given the rest of the scope."""
 
     conditionals: list[Table]
-    log_total: float
+    log_normaliser: float
     n_nodes: int
     exact = True
 
@@ -54,11 +59,11 @@ class Eliminated:
         return np.array([states[node] > 0 for node in range(self.n_nodes)]).T
 
 
-def eliminate(graph: FactorGraph, evidence: Floats) -> Eliminated | None:
+def eliminate(graph: FactorGraph, log_bayes: Floats) -> Eliminated | None:
     """None if the graph is so densely looped that the tables would pass MAX_CELLS."""
     best: tuple[int, Scope, list[Table]] | None = None
     for limit in _WHOLE_UP_TO:
-        tables = list(_tables(graph, evidence, limit))
+        tables = list(_tables(graph, log_bayes, limit))
         cost, order = _plan(tuple((scope, table.shape) for scope, table in tables))
         if best is None or cost < best[0]:
             best = cost, order, tables
@@ -74,7 +79,7 @@ def eliminate(graph: FactorGraph, evidence: Floats) -> Eliminated | None:
     for scope, table in tables:
         axes = np.argsort([rank[node] for node in scope])
         buckets[scope[axes[0]]].append((tuple(scope[axis] for axis in axes), table.transpose(axes)))
-    conditionals, log_total = [], 0.0
+    conditionals, log_normaliser = [], 0.0
     for node in order:
         scope = tuple(sorted({each for own, _ in buckets[node] for each in own}, key=rank.__getitem__))
         joint = np.zeros(())
@@ -85,13 +90,13 @@ def eliminate(graph: FactorGraph, evidence: Floats) -> Eliminated | None:
         if len(scope) > 1:
             buckets[scope[1]].append((scope[1:], message))
         else:
-            log_total += float(message)
-    return Eliminated(conditionals, log_total, len(graph.bias))
+            log_normaliser += float(message)
+    return Eliminated(conditionals, log_normaliser, len(graph.bias))
 
 
-def _tables(graph: FactorGraph, evidence: Floats, whole_up_to: int) -> Iterator[Table]:
+def _tables(graph: FactorGraph, log_bayes: Floats, whole_up_to: int) -> Iterator[Table]:
     log_odds = graph.bias.copy()
-    log_odds[graph.variables] += evidence
+    log_odds[graph.variables] += log_bayes
     yield from (((node,), np.array([0.0, each])) for node, each in enumerate(log_odds))
     fresh = count(len(log_odds))
     either = np.array([False, True])
@@ -102,14 +107,10 @@ def _tables(graph: FactorGraph, evidence: Floats, whole_up_to: int) -> Iterator[
                 n_on = np.indices((2,) * len(nodes)).sum(axis=0)
                 yield (*nodes, target), family.log_potential(index, n_on[..., None], either)
                 continue
-            # A running summary of the inputs so far. A gate needs only to tell two cases apart.
+            # A running summary of the inputs so far.
             summary, counts = nodes[0], np.arange(2)
             for seen, node in enumerate(nodes[1:], 2):
-                raised = counts[:, None] + either
-                if isinstance(family, Tallies):
-                    raised = np.minimum(raised, family.cap + 1)
-                else:
-                    raised = seen * (raised == seen) if getattr(family, "needs_all", False) else np.minimum(raised, 1)
+                raised = family.summarised(counts[:, None] + either, seen)
                 counts, after = np.unique(raised), next(fresh)
                 yield (summary, node, after), np.where(raised[..., None] == counts, 0.0, -np.inf)
                 summary = after

@@ -1,8 +1,13 @@
-"""The exact posterior of a small problem, by summing over every state that the prior allows."""
+"""The exact posterior of a small problem, by summing over every state that the prior allows.
+
+On a support S the model is ridge regression. With P = X_SᵀX_S / σ² + diag(1 / slab) and b = X_Sᵀy / σ², the posterior
+is N(P⁻¹b, P⁻¹), and the log Bayes factor against the empty support is ½ (bᵀP⁻¹b − log det P − Σ log slab).
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -10,7 +15,7 @@ from scipy.special import softmax
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.inference.elimination import CERTAIN, eliminate
 from sparsecore.inference.gaussian import Covariance, LinearData
-from sparsecore.inference.posterior import Posterior, slab_evidence
+from sparsecore.inference.posterior import Posterior, log_bayes_factor
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.factors import FactorGraph
 
@@ -69,20 +74,20 @@ def exact_posterior(data: LinearData, model: SupportModel, slab_var: float | Flo
         raise ValueError(_TOO_LARGE)
 
     slab = np.broadcast_to(slab_var, graph.n_variables)
-    log_evidence = np.zeros(len(supports))
-    for rows, _, _, _, evidence in _slab_fits(data, supports, slab, noise_var):
-        log_evidence[rows] = evidence
-    weights = softmax(log_prior + log_evidence[which])
+    log_bayes = np.zeros(len(supports))
+    for fits in _ridge_fits(data, supports, slab, noise_var):
+        log_bayes[fits.rows] = fits.log_bayes
+    weights = softmax(log_prior + log_bayes[which])
     marginals = np.minimum([weights[on].sum() for on in states.T], 1.0)
 
     support_weights = np.bincount(which, weights)
     matter = support_weights > 1e-16
     mean, second = np.zeros(len(slab)), np.zeros((len(slab), len(slab)))
-    for rows, columns, means, covariances, _ in _slab_fits(data, supports[matter], slab, noise_var):
-        weight = support_weights[matter][rows, None]
-        np.add.at(mean, columns, weight * means)
-        moments = covariances + means[:, :, None] * means[:, None, :]
-        np.add.at(second, (columns[:, :, None], columns[:, None, :]), weight[:, :, None] * moments)
+    for fits in _ridge_fits(data, supports[matter], slab, noise_var):
+        weight = support_weights[matter][fits.rows, None]
+        np.add.at(mean, fits.columns, weight * fits.means)
+        moments = fits.covariances + fits.means[:, :, None] * fits.means[:, None, :]
+        np.add.at(second, (fits.columns[:, :, None], fits.columns[:, None, :]), weight[:, :, None] * moments)
     return _from_moments(mean, second, marginals, model, slab_var, noise_var)
 
 
@@ -107,29 +112,36 @@ def _from_moments(
 def _orthogonal_posterior(
     data: LinearData, model: SupportModel, slab_var: float | Floats, noise_var: float
 ) -> Posterior | None:
-    """Orthogonal columns give each variable its own evidence, so elimination reaches far larger problems."""
+    """Orthogonal columns give each variable its own Bayes factor, so elimination reaches far larger problems."""
     graph, power = model.graph, data.gram.diagonal()
     if (np.abs(data.gram - np.diag(power)) > 1e-10 * np.sqrt(np.outer(power, power))).any():
         return None
     shift = data.y @ data.X / noise_var
-    evidence = slab_evidence(power / noise_var, shift, slab_var)
-    if (whole := eliminate(graph, evidence)) is None:
+    log_bayes = log_bayes_factor(power / noise_var, shift, slab_var)
+    if (whole := eliminate(graph, log_bayes)) is None:
         return None
     marginals, var_if_on = whole.marginals, slab_var / (1 + slab_var * power / noise_var)
     inclusion, mean_if_on = marginals[graph.variables], shift * var_if_on
     both_on = np.zeros_like(data.gram)
     for i, certain in enumerate(CERTAIN * np.eye(len(power))):
-        given = eliminate(graph, evidence + certain)
+        given = eliminate(graph, log_bayes + certain)
         assert given
         both_on[i] = inclusion[i] * given.marginals[graph.variables]
     second = both_on * np.outer(mean_if_on, mean_if_on) + np.diag(inclusion * var_if_on)
     return _from_moments(inclusion * mean_if_on, second, marginals, model, slab_var, noise_var)
 
 
-def _slab_fits(
-    data: LinearData, supports: Mask, slab: Floats, noise_var: float
-) -> Iterator[tuple[Indices, Indices, Floats, Floats, Floats]]:
-    """For batches of equal-sized supports: rows, columns, means, covariances, log evidence over the empty one."""
+class _RidgeFits(NamedTuple):
+    """A batch of supports of one size."""
+
+    rows: Indices
+    columns: Indices
+    means: Floats
+    covariances: Floats
+    log_bayes: Floats
+
+
+def _ridge_fits(data: LinearData, supports: Mask, slab: Floats, noise_var: float) -> Iterator[_RidgeFits]:
     shift = data.y @ data.X / noise_var
     sizes = supports.sum(axis=1)
     for size in np.unique(sizes[sizes > 0]):
@@ -141,4 +153,4 @@ def _slab_fits(
             covariances = np.linalg.inv(precision)
             means = np.einsum("sij,sj->si", covariances, shift[columns])
             volume = np.linalg.slogdet(precision)[1] + np.log(slab[columns]).sum(axis=1)
-            yield rows, columns, means, covariances, 0.5 * ((means * shift[columns]).sum(axis=1) - volume)
+            yield _RidgeFits(rows, columns, means, covariances, 0.5 * ((means * shift[columns]).sum(axis=1) - volume))

@@ -1,4 +1,15 @@
-"""Expectation propagation: a Gaussian half and a prior half that meet in one vector of log-odds."""
+"""Expectation propagation (Minka, 2001) for a linear model under a binary prior.
+
+The prior is replaced by a Gaussian site for each coefficient. An iteration has two halves:
+
+1. ``gaussian`` solves the linear model under the sites. Dividing a coefficient's marginal by its own site leaves its
+   cavity: what the data and all the other sites say about it.
+2. ``prior_half`` multiplies the cavities by the true prior, and finds the mean and variance of each coefficient under
+   that tilted distribution.
+
+Each site is then set so that cavity × site has those moments: 1 / site variance = 1 / tilted variance − cavity
+precision. Hyperparameters that are not given take one EM step per iteration.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +45,7 @@ def expectation_propagation(
     ``converged`` is judged on the undamped update, so heavy damping cannot pass for convergence. ``sites`` are
     the means and variances to start from, in place of the prior's.
     """
-    data, noise, damping = problem.data, problem.noise_prior[0], Damping(step)
+    data, noise, damping = problem.data, problem.noise_prior.median, Damping(step)
     half = PriorHalf.before_data(problem, model)
     labels = LabelSites.first(data) if problem.probit else None
     site_mean, site_var = sites or (half.mean, half.variance)

@@ -1,17 +1,18 @@
-"""Choose a method for a regression, and run it."""
+"""Run the methods that ``choice`` picks for a regression, one after another."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.groups import Incidence
 from sparsecore.inference.amp import message_passing
-from sparsecore.inference.designs import independent_entries, strongly_correlated
+from sparsecore.inference.choice import choose_stages, independent_entries, strongly_correlated
 from sparsecore.inference.enumeration import exact_posterior
 from sparsecore.inference.ep import expectation_propagation
 from sparsecore.inference.posterior import Coefficients, Posterior
@@ -19,16 +20,8 @@ from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.continuous import ContinuousPrior
 
-METHODS = ("auto", "ep", "amp", "gibbs", "exact")
-# A sweep of the sampler costs the cube of the smaller side of X.
-MOST_SAMPLED_SIDE = 250
-# So few rows leave the hyperparameters uncertain, and EP, which takes one value of each, is then overconfident.
-FEW_ROWS = 100
-_SETTLED_WITHIN = 0.1
-_AMP_STEPS_BEFORE_EP = 600
-_STILL = 1e-3
-_WIDEST_FOR_AMP = 15  # columns per row
-_EP_STEPS_BEFORE_SAMPLING = 300
+_SETTLED_WITHIN = 0.1  # in the log of a hyperparameter
+_STILL = 1e-3  # of the largest coefficient
 
 
 def fit_posterior(
@@ -42,43 +35,47 @@ def fit_posterior(
     effort: float,
 ) -> Iterator[tuple[str, Posterior]]:
     """Yield the name of the method at work and its posterior so far. The last is the answer."""
-    n_rows, n_columns = problem.data.X.shape
-    can_sample = method == "gibbs" or (method == "auto" and min(n_rows, n_columns) <= MOST_SAMPLED_SIDE)
-    large = method == "auto" and not can_sample and n_columns <= _WIDEST_FOR_AMP * n_rows
-    if method == "amp" or (large and independent_entries(problem)):
-        steps = min(max_iter, _AMP_STEPS_BEFORE_EP) if large else max_iter
-        means: deque[Floats] = deque(maxlen=2)
-        for last in message_passing(problem, model, max_iter=steps, tol=tol):
-            means.append(last.mean)
-            yield "amp", last
-        # If only the prior's messages still swing, they would swing under EP too, at far greater cost.
-        if method == "amp" or last.converged or np.ptp(means, axis=0).max() < _STILL * np.abs(last.mean).max():
-            return
     held = [name for name in model.free if name not in model.conjugate_rates]
-    learns = bool(model.free) or problem.slab_var is None or problem.noise_var is None
-    worth_averaging = learns and not held and n_rows <= FEW_ROWS
-    must_sample = method == "gibbs" or (can_sample and (worth_averaging or strongly_correlated(problem)))
-    if method == "exact":
-        yield "exact", _exact(problem, model, max_iter, tol)
-        return
+    stages = choose_stages(
+        method,
+        problem.data.X.shape,
+        learns=bool(model.free) or problem.slab_var is None or problem.noise_var is None,
+        needs_ep=bool(held),
+        is_correlated=partial(strongly_correlated, problem),
+        is_independent=partial(independent_entries, problem),
+    )
     unsettled: tuple[str, ...] = ()
-    if not must_sample or held:
-        history = []
-        steps = min(max_iter, _EP_STEPS_BEFORE_SAMPLING) if can_sample else max_iter
-        for last in expectation_propagation(problem, model, max_iter=steps, tol=tol):
-            history.append([last.model.values[name] for name in held])
-            yield "ep", replace(last, converged=last.converged and not must_sample)
-        if not can_sample or (last.converged and not must_sample):
-            return
-        model = last.model
-        if not last.converged:
-            swings = np.ptp(np.log(np.array(history[len(history) // 2 - 1 :])), axis=0)
-            unsettled = tuple(name for name, swing in zip(held, swings, strict=True) if swing > _SETTLED_WITHIN)
+    for stage in stages:
+        n_steps = int(min(max_iter, stage.max_iter))
+        if stage.method == "exact":
+            yield "exact", _exact(problem, model, n_steps, tol)
+        elif stage.method == "gibbs":
+            from sparsecore.inference.gibbs.supports import sample_supports  # numba takes a second to load
 
-    from sparsecore.inference.gibbs.supports import sample_supports  # numba takes a second to load
+            for each in sample_supports(problem, model, random_state, effort):
+                yield "gibbs", replace(each, converged=each.converged and not unsettled, unsettled=unsettled)
+        elif stage.method == "amp":
+            means: deque[Floats] = deque(maxlen=2)
+            for last in message_passing(problem, model, max_iter=n_steps, tol=tol):
+                means.append(last.mean)
+                yield "amp", last
+            # If only the prior's messages still swing, they would swing under EP too, at far greater cost.
+            if last.converged or np.ptp(means, axis=0).max() < _STILL * np.abs(last.mean).max():
+                return
+        else:
+            history = []
+            for last in expectation_propagation(problem, model, max_iter=n_steps, tol=tol):
+                history.append([last.model.values[name] for name in held])
+                yield "ep", replace(last, converged=last.converged and not stage.only_prepares)
+            if last.converged and not stage.only_prepares:
+                return
+            model, unsettled = last.model, () if last.converged else _still_moving(held, history)
 
-    for each in sample_supports(problem, model, random_state, effort):
-        yield "gibbs", replace(each, converged=each.converged and not unsettled, unsettled=unsettled)
+
+def _still_moving(names: list[str], history: list[list[float | Floats]]) -> tuple[str, ...]:
+    """The hyperparameters that swung over the second half of their history."""
+    swings = np.ptp(np.log(np.array(history[len(history) // 2 - 1 :])), axis=0)
+    return tuple(name for name, swing in zip(names, swings, strict=True) if swing > _SETTLED_WITHIN)
 
 
 def fit_continuous(
@@ -99,8 +96,6 @@ def _exact(problem: Regression, model: SupportModel, max_iter: int, tol: float) 
         [learned] = deque(expectation_propagation(problem, model, max_iter=max_iter, tol=tol), maxlen=1)
         model, slab, noise = learned.model, learned.slab_var, learned.noise_var
     exact = replace(exact_posterior(problem.data, model, problem.variances(slab), noise), slab_var=slab)
-    return (
-        replace(exact, n_iter=learned.n_iter, residual=learned.residual, converged=learned.converged)
-        if learned
-        else exact
-    )
+    if learned is None:
+        return exact
+    return replace(exact, n_iter=learned.n_iter, residual=learned.residual, converged=learned.converged)

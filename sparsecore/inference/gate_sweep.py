@@ -1,4 +1,8 @@
-"""Belief propagation through "any" gates one at a time, which settles on tight loops where parallel updates swing."""
+"""Belief propagation through "any" gates one at a time, which settles on tight loops where parallel updates swing.
+
+The messages are those of ``priors.factors.Gates``. A pass forwards over a gate's inputs finds the probability that
+any before each is on, and a pass backwards does the same for those after it.
+"""
 
 from __future__ import annotations
 
@@ -21,9 +25,9 @@ def sweep_gates(gates: Gates, log_odds: Floats, messages: Floats, step: float) -
 
 @entry
 def _sweep(
-    nodes: Indices, sizes: Indices, p_on: Floats, log_odds: Floats, messages: Floats, step: float, room: Floats
+    nodes: Indices, sizes: Indices, p_on: Floats, log_odds: Floats, messages: Floats, step: float, work: Floats
 ) -> None:
-    on, off, any_before, none_before = room[0], room[1], room[2], room[3]
+    on, off, any_before, none_before = work[0], work[1], work[2], work[3]
     first = 0
     for gate in range(len(sizes)):
         # "Any" and "none" are both carried, as one minus the other would round away the small one.
@@ -35,14 +39,15 @@ def _sweep(
             some, none = some + none * on[k], none * off[k]
 
         out, rate = len(nodes) - len(sizes) + gate, p_on[gate]
-        loss = 1 / (1 - rate + rate * math.exp(max(min(log_odds[nodes[out]] - messages[out], _MOST_ODDS), -_MOST_ODDS)))
+        from_target = max(min(log_odds[nodes[out]] - messages[out], _MOST_ODDS), -_MOST_ODDS)
+        inverse_bayes = 1 / (1 - rate + rate * math.exp(from_target))
         change = step * (math.log(max(rate * some, _TINY) / max(none + (1 - rate) * some, _TINY)) - messages[out])
         messages[out] += change
         log_odds[nodes[out]] += change
 
         some, none = 0.0, 1.0
         for k in range(sizes[gate] - 1, -1, -1):
-            wanted = -math.log(any_before[k] + none_before[k] * (some + none * loss))
+            wanted = -math.log(any_before[k] + none_before[k] * (some + none * inverse_bayes))
             change = step * (wanted - messages[first + k])
             messages[first + k] += change
             log_odds[nodes[first + k]] += change

@@ -1,9 +1,16 @@
-"""The Gaussian half of EP: a linear model under independent Gaussian sites."""
+"""The Gaussian half of EP: a linear model whose coefficients have independent Gaussian sites N(m̃_i, ṽ_i).
+
+With K = σ²I + X diag(ṽ) Xᵀ, let c_i = x_iᵀK⁻¹x_i be the curvature and g_i = x_iᵀK⁻¹(y − Xm̃) the gradient of the log
+marginal likelihood in m̃_i. The posterior mean is m̃_i + ṽ_i g_i, and the posterior keeps the share 1 − c_i ṽ_i of a
+site's variance. The cavity has the mean m̃_i + g_i / c_i and the variance 1 / c_i − ṽ_i. One factorisation of side
+min(n, p) gives them all.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
@@ -40,6 +47,13 @@ class Cavities:
     covariance: Covariance
 
 
+class _Solution(NamedTuple):
+    curvature: Floats
+    gradient: Floats
+    kept: Floats  # the share of each site's variance
+    covariance: Covariance
+
+
 @dataclass(frozen=True, eq=False)
 class LinearData:
     """y = Xβ + noise. ``n_free`` is the number of rows, less one if they were centred."""
@@ -55,35 +69,28 @@ class LinearData:
     def cavities(self, site_mean: Floats, site_var: Floats, noise_var: float) -> Cavities:
         residual = self.y - self.X @ site_mean
         solve = self._by_rows if len(self.y) < len(site_mean) else self._by_columns
-        curvature, pull, left, covariance = solve(residual, site_var, noise_var)
-        left = np.maximum(left, 1e-14)
-        precision = np.maximum(curvature, 0) / left
+        curvature, gradient, kept, covariance = solve(residual, site_var, noise_var)
+        kept = np.maximum(kept, 1e-14)
+        precision = np.maximum(curvature, 0) / kept
         return Cavities(
             precision=precision,
-            shift=precision * site_mean + pull / left,
-            mean=site_mean + site_var * pull,
+            shift=precision * site_mean + gradient / kept,
+            mean=site_mean + site_var * gradient,
             n_determined=float(curvature @ site_var),
             covariance=covariance,
         )
 
-    # With K = σ²I + X diag(site_var) Xᵀ, both forms return x_iᵀK⁻¹x_i, x_iᵀK⁻¹(residual), the share of
-    # each site's variance that the posterior keeps, and the posterior covariance.
-
-    def _by_rows(
-        self, residual: Floats, site_var: Floats, noise_var: float
-    ) -> tuple[Floats, Floats, Floats, Covariance]:
+    def _by_rows(self, residual: Floats, site_var: Floats, noise_var: float) -> _Solution:
         kernel = dsyrk(1.0, (self.X * np.sqrt(site_var)).T, trans=1, lower=1)
         kernel[np.diag_indices_from(kernel)] += max(noise_var, 1e-13 * kernel.trace())
         root = cholesky(kernel, lower=True, overwrite_a=True, check_finite=False)
         whitened = solve_triangular(root, self.X, lower=True, check_finite=False)
         curvature = np.einsum("ij,ij->j", whitened, whitened)
-        pull = solve_triangular(root, residual, lower=True, check_finite=False) @ whitened
+        gradient = solve_triangular(root, residual, lower=True, check_finite=False) @ whitened
         whitened *= site_var
-        return curvature, pull, 1 - curvature * site_var, Covariance(site_var, whitened, -1.0)
+        return _Solution(curvature, gradient, 1 - curvature * site_var, Covariance(site_var, whitened, -1.0))
 
-    def _by_columns(
-        self, residual: Floats, site_var: Floats, noise_var: float
-    ) -> tuple[Floats, Floats, Floats, Covariance]:
+    def _by_columns(self, residual: Floats, site_var: Floats, noise_var: float) -> _Solution:
         scale = np.sqrt(site_var)
         information = self.gram * np.outer(scale, scale) / noise_var
         # The relative ridge matters only where duplicate columns meet almost no noise.
@@ -91,8 +98,8 @@ class LinearData:
         factor = solve_triangular(root, np.eye(len(scale)), lower=True, check_finite=False)
         inverse = dsyrk(1.0, factor, trans=1)
         inverse += np.triu(inverse, 1).T
-        left = inverse.diagonal()
-        # 1 - left would cancel where a site is far tighter than the data.
-        taken = np.where(left < 0.5, 1 - left, np.einsum("ij,ij->i", inverse, information))
-        pull = cho_solve((root, True), scale * (residual @ self.X) / noise_var, check_finite=False) / scale
-        return taken / site_var, pull, left, Covariance(np.zeros_like(scale), factor * scale)
+        kept = inverse.diagonal()
+        # 1 - kept would cancel where a site is far tighter than the data.
+        taken = np.where(kept < 0.5, 1 - kept, np.einsum("ij,ij->i", inverse, information))
+        gradient = cho_solve((root, True), scale * (residual @ self.X) / noise_var, check_finite=False) / scale
+        return _Solution(taken / site_var, gradient, kept, Covariance(np.zeros_like(scale), factor * scale))

@@ -1,4 +1,9 @@
-"""One step of learning a binary prior's hyperparameters from the current beliefs."""
+"""One step of learning a binary prior's hyperparameters from the current beliefs.
+
+A rate that is a plain probability gets the EM update: the expected number on, over the expected number of trials.
+The others would need the prior's normaliser. They get one Fisher scoring step on the pseudo-likelihood (Besag, 1975),
+Σ_i log P(z_i | the rest), with the beliefs standing in for the unknown z.
+"""
 
 from __future__ import annotations
 
@@ -49,8 +54,8 @@ def pseudo_likelihood_step(
         # What other variables say is held fixed; only the groups' own weights move with the parameters.
         moved[graph.variables] = 0
         total = graph.bias.copy()
-        for family, heard in zip(graph.families, incoming, strict=True):
-            total += np.bincount(family.nodes, family.send(heard + moved[family.nodes]), len(total))
+        for family, messages in zip(graph.families, incoming, strict=True):
+            total += np.bincount(family.nodes, family.send(messages + moved[family.nodes]), len(total))
         return total[covered]
 
     centre = prior_log_odds(position)

@@ -1,4 +1,9 @@
-"""Sequential Monte Carlo on a binary prior's factor graph, for graphs too dense to eliminate."""
+"""Sequential Monte Carlo on a binary prior's factor graph, for graphs too dense to eliminate.
+
+Factors are added one at a time (Naesseth, Lindsten and Schön, 2014). Each particle draws the nodes that a factor
+brings in, and is weighted by that factor. Belief propagation's messages stand in for the factors still to come, and
+each is divided out when its factor arrives. The particles are resampled when their effective number halves.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +24,7 @@ N_PARTICLES = 8000
 class Particles:
     states: Mask
     weights: Floats
-    log_total: float
+    log_normaliser: float
     exact = False
 
     @property
@@ -30,14 +35,14 @@ class Particles:
         return self.states[rng.choice(len(self.states), size, p=self.weights)]
 
 
-def condition(graph: FactorGraph, evidence: Floats, rng: np.random.Generator) -> Eliminated | Particles:
-    """The distribution given each variable's log-odds evidence: exact where that is affordable."""
-    return eliminate(graph, evidence) or sample(graph, evidence, rng)
+def condition(graph: FactorGraph, log_bayes: Floats, rng: np.random.Generator) -> Eliminated | Particles:
+    """The distribution given each variable's log Bayes factor: exact where that is affordable."""
+    return eliminate(graph, log_bayes) or sample(graph, log_bayes, rng)
 
 
-def sample(graph: FactorGraph, evidence: Floats, rng: np.random.Generator) -> Particles:
-    """Add the factors one at a time. Belief propagation's messages stand in for those still to come."""
-    beliefs = propagate(graph, evidence, sweeps=25, step=0.5)
+def sample(graph: FactorGraph, log_bayes: Floats, rng: np.random.Generator) -> Particles:
+    """Weighted draws of all the nodes."""
+    beliefs = propagate(graph, log_bayes, sweeps=25, step=0.5)
     log_odds = beliefs.log_odds.copy()
     states = np.zeros((len(log_odds), N_PARTICLES), dtype=bool)
     log_weights, placed = np.full(N_PARTICLES, -np.log(N_PARTICLES)), np.zeros(len(log_odds), dtype=bool)
@@ -55,11 +60,11 @@ def sample(graph: FactorGraph, evidence: Floats, rng: np.random.Generator) -> Pa
             stand_ins = np.append(messages[start : start + len(inputs)], messages[len(family.inputs.items) + index])
             for node, stand_in in zip([*inputs, target], stand_ins, strict=True):
                 if placed[node]:
-                    log_weights -= stand_in * states[node]
+                    log_weights -= np.where(states[node], stand_in, 0)
                 elif node == target:
                     log_odds[node] -= stand_in
                 else:
-                    log_weights += place(node) - stand_in * states[node]
+                    log_weights += place(node) - np.where(states[node], stand_in, 0)
             n_on = states[inputs].sum(axis=0)
             if placed[target]:
                 log_weights += family.log_potential(index, n_on, states[target])

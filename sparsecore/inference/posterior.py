@@ -39,6 +39,6 @@ class Posterior(Coefficients):
     group_draws: Floats | None = None
 
 
-def slab_evidence(precision: Floats | float, shift: Floats, slab_var: float | Floats) -> Floats:
-    """log P(data | on) - log P(data | off) for a Gaussian likelihood in natural parameters."""
+def log_bayes_factor(precision: Floats | float, shift: Floats, slab_var: float | Floats) -> Floats:
+    """log P(data | on) − log P(data | off), when the likelihood of β is ∝ exp(shift · β − ½ precision · β²)."""
     return 0.5 * (shift**2 * slab_var / (1 + slab_var * precision) - np.log1p(slab_var * precision))

@@ -1,4 +1,9 @@
-"""The half that EP and AMP share: from what the data say of each coefficient to its posterior under the prior."""
+"""The half that EP and AMP share: from what the data say of each coefficient to its posterior under the prior.
+
+The other half gives each coefficient a Gaussian likelihood, and so a Bayes factor for being on. Belief propagation
+on the prior's factor graph turns those into inclusion probabilities π. If a coefficient that is on has the posterior
+N(m, v), its overall mean is π m and its variance is π (v + (1 − π) m²).
+"""
 
 from __future__ import annotations
 
@@ -9,7 +14,7 @@ import numpy as np
 
 from sparsecore.arrays import Floats
 from sparsecore.inference.learning import learn
-from sparsecore.inference.posterior import slab_evidence
+from sparsecore.inference.posterior import log_bayes_factor
 from sparsecore.inference.propagation import Beliefs, propagate
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
@@ -31,28 +36,28 @@ class PriorHalf:
 
     @classmethod
     def before_data(cls, problem: Regression, model: SupportModel, *, in_turn: bool = False) -> PriorHalf:
-        slab_var, nothing = problem.slab_var, np.zeros_like(problem.optional)
+        slab_var, zeros = problem.slab_var, np.zeros(len(problem.optional))
         if slab_var is None:
-            slab_var = problem.power / (problem.first_guess_on * float(problem.column_power @ problem.optional))
-        beliefs = propagate(model.graph, nothing, sweeps=10, step=0.5, in_turn=in_turn)
+            slab_var = problem.power / (problem.first_guess_on * float(problem.column_power[problem.optional].sum()))
+        beliefs = propagate(model.graph, zeros, sweeps=10, step=0.5, in_turn=in_turn)
         on = np.maximum(beliefs.marginals[model.graph.variables], 0.1 * problem.first_guess_on)
-        return cls(problem, model, beliefs, slab_var, slab_var, nothing, on * problem.variances(slab_var), in_turn)
+        return cls(problem, model, beliefs, slab_var, slab_var, zeros, on * problem.variances(slab_var), in_turn)
 
     @property
     def slab(self) -> Floats:
         return self.problem.variances(self.slab_var)
 
     def given(self, precision: Floats, shift: Floats, step: float, sweeps: int) -> PriorHalf:
-        """After hearing a Gaussian likelihood for each coefficient, in natural parameters."""
+        """The posterior given a Gaussian likelihood for each coefficient, in natural parameters."""
         slab, graph, optional = self.slab, self.model.graph, self.problem.optional
-        evidence = slab_evidence(precision, shift, slab)
-        beliefs = propagate(graph, evidence, self.beliefs, sweeps=sweeps, step=step, in_turn=self.in_turn)
+        log_bayes = log_bayes_factor(precision, shift, slab)
+        beliefs = propagate(graph, log_bayes, self.beliefs, sweeps=sweeps, step=step, in_turn=self.in_turn)
         inclusion, var_if_on = beliefs.marginals[graph.variables], slab / (1 + slab * precision)
         mean_if_on = shift * var_if_on
         mean, variance = inclusion * mean_if_on, inclusion * (var_if_on + (1 - inclusion) * mean_if_on**2)
         wanted = self.slab_var
         if self.problem.slab_var is None:
-            wanted = self.problem.likeliest_slab(float(inclusion @ optional), float((variance + mean**2) @ optional))
+            wanted = self.problem.likeliest_slab(inclusion[optional].sum(), (variance + mean**2)[optional].sum())
         change = max(
             np.abs(beliefs.marginals - self.beliefs.marginals).max() / step,
             np.max(np.abs(np.log(wanted / self.slab_var))) / 10,

@@ -1,4 +1,8 @@
-"""EP for the probit: each label is replaced by a Gaussian observation of its own."""
+"""EP for the probit: each label is replaced by a Gaussian observation of its own (Rasmussen and Williams, 2006).
+
+If xᵀβ has the cavity N(m, v), a label s = ±1 has the probability Φ(s m / √(1 + v)). The first two derivatives of its
+log in m give the moments of xᵀβ after seeing it, and the site is the Gaussian that would have had the same effect.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +15,8 @@ from sparsecore.arrays import Floats
 from sparsecore.inference.gaussian import Cavities, LinearData
 
 
-def label_pull(signs: Floats, mean: Floats, variance: Floats | float) -> tuple[Floats, Floats]:
-    """The slope and the negative curvature, in ``mean``, of the log probability of each label."""
+def label_score(signs: Floats, mean: Floats, variance: Floats | float) -> tuple[Floats, Floats]:
+    """The first derivative, and minus the second, of each label's log probability with respect to ``mean``."""
     margin = signs * mean / np.sqrt(1 + variance)
     hazard = np.sqrt(2 / np.pi) / erfcx(-margin / np.sqrt(2))
     return signs * hazard / np.sqrt(1 + variance), np.clip(hazard * (margin + hazard), 1e-300, 1) / (1 + variance)
@@ -39,9 +43,9 @@ class LabelSites:
         mean, variance = X @ fit.mean, fit.covariance.along(X)
         kept = np.maximum(1 - variance * self.precision, 1e-12)
         cavity_mean, cavity_var = (mean - variance * self.shift) / kept, variance / kept
-        slope, bend = label_pull(signs, cavity_mean, cavity_var)
-        precision = np.maximum(bend / (1 - bend * cavity_var), 1e-12)
-        shift = slope + precision * (cavity_mean + cavity_var * slope)
+        score, information = label_score(signs, cavity_mean, cavity_var)
+        precision = np.maximum(information / (1 - information * cavity_var), 1e-12)
+        shift = score + precision * (cavity_mean + cavity_var * score)
         change = max(np.abs(precision - self.precision).max(), np.abs(shift - self.shift).max())
         damped = (old + step * (new - old) for old, new in ((self.precision, precision), (self.shift, shift)))
         return LabelSites(self.labels, *damped), float(change)

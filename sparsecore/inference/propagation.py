@@ -1,4 +1,8 @@
-"""Belief propagation on a binary prior's factor graph."""
+"""Belief propagation (Pearl, 1988) on a binary prior's factor graph, in log-odds.
+
+A node's log-odds are its bias, plus its log Bayes factor if it is a variable, plus the messages from its factors.
+It sends each factor those log-odds less that factor's own message. ``priors.factors`` has what the factors send back.
+"""
 
 from __future__ import annotations
 
@@ -30,14 +34,14 @@ class Beliefs:
 
 def propagate(
     graph: FactorGraph,
-    evidence: Floats,
+    log_bayes: Floats,
     start: Beliefs | None = None,
     *,
     sweeps: int = 1,
     step: float = 1.0,
     in_turn: bool = False,
 ) -> Beliefs:
-    """Pass messages given each variable's log likelihood ratio for "on". Exact on a tree, with enough sweeps.
+    """Pass messages given each variable's log Bayes factor for "on". Exact on a tree, with enough sweeps.
 
     ``in_turn`` updates gates one at a time, in compiled code, which is worth loading for a large problem.
     """
@@ -47,7 +51,7 @@ def propagate(
         else [np.zeros(len(family.nodes)) for family in graph.families]
     )
     log_odds = graph.bias.copy()
-    log_odds[graph.variables] += evidence
+    log_odds[graph.variables] += log_bayes
     for family, sent in zip(graph.families, messages, strict=True):
         log_odds += np.bincount(family.nodes, sent, len(log_odds))
     for _ in range(sweeps):

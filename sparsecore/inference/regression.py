@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 
-from sparsecore.arrays import Floats, Indices
+from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.inference.gaussian import LinearData
 
 # A covariate that is always in has this many times the variance that would explain all of y alone.
 _WIDE = 100.0
+
+
+class LogNormal(NamedTuple):
+    """The prior of a scale. A ``log_sd`` of 0 fixes it at the median."""
+
+    median: float
+    log_sd: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,45 +55,48 @@ class Regression:
         return min(0.25, 0.4 * max(self.data.n_free, 1) / self.data.X.shape[1])
 
     @cached_property
-    def optional(self) -> Floats:
-        """1 for each variable that may be off, and 0 for the others."""
-        return np.isin(np.arange(self.data.X.shape[1]), self.always_on, invert=True).astype(float)
+    def optional(self) -> Mask:
+        """Which variables may be off."""
+        return np.isin(np.arange(self.data.X.shape[1]), self.always_on, invert=True)
 
     @property
-    def slab_share(self) -> Floats:
-        return self.optional * (1.0 if self.slab_var is None else self.slab_var)
+    def slab_factor(self) -> Floats:
+        """Each variable's multiple of the slab that is sampled. A given slab is all in this factor."""
+        return np.where(self.optional, 1.0 if self.slab_var is None else self.slab_var, 0.0)
 
     @cached_property
     def fixed_var(self) -> Floats:
-        return (1 - self.optional) * _WIDE * self.power / self.column_power
+        """The prior variance of each variable that is always on, and 0 for the others."""
+        return np.where(self.optional, 0.0, _WIDE * self.power / self.column_power)
 
     def variances(self, slab_var: float | Floats) -> Floats:
-        return self.optional * slab_var + self.fixed_var
+        """Each coefficient's prior variance if it is on."""
+        return np.where(self.optional, slab_var, self.fixed_var)
 
     @property
-    def slab_prior(self) -> tuple[float, float]:
-        """The median of a log-normal prior, and the spread of its log; a given slab has a factor of exactly 1."""
+    def slab_prior(self) -> LogNormal:
+        """At the median, one variable explains a tenth of y's mean square."""
         if self.slab_var is not None:
-            return 1.0, 0.0
+            return LogNormal(1.0, 0.0)
         # Classes that can be separated put no upper limit on the slab, so the probit's prior is firmer.
-        typical = float(np.average(self.column_power, weights=self.optional))
-        return 0.1 * self.power / typical, 1.0 if self.probit else 1.5
+        return LogNormal(0.1 * self.power / self.column_power[self.optional].mean(), 1.0 if self.probit else 1.5)
 
     @property
-    def scale_prior(self) -> tuple[float, float]:
-        """The same for a continuous prior, where every variable has a share and the z can be of any size."""
-        median, spread = self.slab_prior
-        return (median / self.optional.sum(), 3.0) if spread else (median, spread)
+    def scale_prior(self) -> LogNormal:
+        """The same for a continuous prior, where all the variables share that tenth and the z can be of any size."""
+        slab = self.slab_prior
+        return LogNormal(slab.median / self.optional.sum(), 3.0) if slab.log_sd else slab
 
     @property
-    def noise_prior(self) -> tuple[float, float]:
-        return (0.2 * self.power, 2.5) if self.noise_var is None else (self.noise_var, 0.0)
+    def noise_prior(self) -> LogNormal:
+        return LogNormal(0.2 * self.power, 2.5) if self.noise_var is None else LogNormal(self.noise_var, 0.0)
 
     def likeliest_noise(self, expected_misfit: float) -> float:
+        """The EM update of the noise variance, from E‖y − Xβ‖²."""
         return (expected_misfit + 1e-10 * self.power) / max(self.data.n_free, 1)
 
     def likeliest_slab(self, n_on: float, sum_of_squares: float) -> float:
         """The mode of log slab, given how many coefficients are on and how large they are."""
-        median, spread = self.slab_prior
+        median, log_sd = self.slab_prior
         ratio = sum_of_squares / median
-        return median * float(np.exp(brentq(lambda t: (ratio * np.exp(-t) - n_on) / 2 - t / spread**2, -60, 60)))
+        return median * float(np.exp(brentq(lambda t: (ratio * np.exp(-t) - n_on) / 2 - t / log_sd**2, -60, 60)))

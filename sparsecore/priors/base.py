@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from sparsecore.arrays import Floats
-from sparsecore.groups import Groups
+from sparsecore.arrays import Floats, Mask
+from sparsecore.groups import Groups, Incidence
 from sparsecore.pickling import PickledByPublicName
 
 Setting = float | tuple[float, ...] | Floats | None
@@ -65,6 +65,7 @@ class Prior(PickledByPublicName):
     # The parts of its factor graph: "cover", "count", "field", "tree", "cap" or "tied".
     wiring: ClassVar[tuple[str, ...]] = ()
     is_binary: ClassVar[bool] = False
+    has_kappa: ClassVar[bool] = False  # whether the shrinkage factor κ has a density
 
     def __post_init__(self) -> None:
         if hasattr(self, "groups") and not isinstance(self.groups, Groups):
@@ -79,6 +80,16 @@ class Prior(PickledByPublicName):
     def structure(self) -> Groups | None:
         """The groups, or None for an independent prior."""
         return getattr(self, "groups", None)
+
+    def is_proper(self, incidence: Incidence, *, observed: bool | Mask = False, held: tuple[int, ...] = ()) -> bool:
+        """Whether the density, with no bound, has a finite integral.
+
+        ``observed`` marks the variables that have an observation, and ``held`` those whose variances are fixed.
+        """
+        return True
+
+    def _lacks(self, method: str) -> ValueError:
+        return ValueError(f"{type(self).__name__} does not define {method}(), which this computation needs.")
 
     def _require_disjoint(self) -> None:
         assert self.structure

@@ -1,4 +1,4 @@
-"""The base of priors on which variables are on: β_i ~ N(0, slab) if z_i = 1, else β_i = 0."""
+"""The base of priors on which variables are on: β_i ~ N(0, slab) if z_i = 1, else β_i = 0 (the paper's §2)."""
 
 from __future__ import annotations
 
@@ -53,11 +53,12 @@ class BinaryPrior(Prior):
     generative: ClassVar[bool] = False
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
-        raise NotImplementedError
+        """The prior as a factor graph, whose nodes are the variables, then the groups, then any others."""
+        raise self._lacks("graph")
 
     def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
         """Where learning begins, for a first guess at the fraction of variables that are on."""
-        raise NotImplementedError
+        raise self._lacks("starting_values")
 
     def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
         """The parameters that have a closed-form update. Others are fitted by pseudo-likelihood."""

@@ -1,17 +1,62 @@
-"""The Gaussian Markov random field on variances."""
+"""The Gaussian Markov random field on variances (the paper's §4), with its quadrature and its Markov chains.
+
+p(z) ∝ ∏_i f(z_i) · ∏_g ∏_{i<j in g} exp(−α (z_i − z_j)² / (|g| − 1)), with f = GB2(1, d, a, b).
+
+Each pair is joined as if by a spring. The springs act on z itself, so on the scale of log z they grow ever stiffer as
+z grows. Both methods therefore treat large variances in z, not in log z.
+"""
+
+from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
+import networkx as nx
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.interpolate import CubicSpline
+from scipy.sparse.csgraph import connected_components
+
+from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Groups, Incidence
 from sparsecore.priors.base import Card
-from sparsecore.priors.continuous import ALPHA, A, B, ContinuousPrior, D
+from sparsecore.priors.continuous import ALPHA, A, B, D, gb2_log_density
+from sparsecore.priors.coupled import CoupledPrior
+from sparsecore.priors.variances.chains import SINGLE, Chains, FieldChains, Ladder, PinnedDensity
+from sparsecore.priors.variances.grid import SMOOTH_STEP, Grid, stretched_grid
+from sparsecore.priors.variances.links import PairLink
+from sparsecore.priors.variances.logspace import log_matmul, log_sum_exp
+from sparsecore.priors.variances.models import FieldModel, GridModel
+from sparsecore.priors.variances.terms import Coupling, Terms
+from sparsecore.priors.variances.tree import Tree, has_loop
+
+# In widths of a spring's Gaussian kernel: the range of z that is summed directly, and its margin past a pin.
+_LEAST_RESOLVED, _MOST_RESOLVED, _PAST_A_PIN = 35.0, 400.0, 15
+_HERMITE_NODES, _HERMITE_WEIGHTS = hermegauss(20)
 
 
 @dataclass(frozen=True)
-class ContinuousMarkovField(ContinuousPrior):
-    """p(z) ∝ ∏_i f(z_i) · ∏_g ∏_{i<j in g} exp(-alpha (z_i - z_j)² / (|g| - 1)), f = GB2(1, d, a, b)."""
+class ContinuousMarkovField(CoupledPrior):
+    """A Gaussian Markov random field on the variances, which pulls those in a group together.
+
+    p(z) ∝ ∏_i f(z_i) · ∏_g ∏_{i<j in g} exp(−alpha (z_i − z_j)² / (|g| − 1)), with f = GB2(1, d, a, b).
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which may overlap.
+    a : float, default 0.5
+        The shape near zero. Smaller puts more weight on tiny coefficients.
+    b : float, default 0.5
+        The shape of the tail. Smaller makes it heavier.
+    d : float, default 0.5
+        The scale. Larger makes every coefficient larger.
+    alpha : float, default 0.01
+        How strongly the variances in a group are pulled together. At 0 they are independent.
+    """
 
     groups: Groups
     a: float = 0.5
@@ -20,7 +65,11 @@ class ContinuousMarkovField(ContinuousPrior):
     alpha: float = 0.01
 
     parameters = (A, B, D, ALPHA)
-    wiring = ("field",)
+    mixes_slowly = True
+
+    @property
+    def stiffness(self) -> float:
+        return self.alpha
 
     def couplings(self, incidence: Incidence) -> dict[tuple[int, int], float]:
         """The total weight on (z_i - z_j)² for each coupled pair."""
@@ -28,6 +77,148 @@ class ContinuousMarkovField(ContinuousPrior):
         for group in incidence.members if self.alpha else ():
             total.update({pair: self.alpha / (len(group) - 1) for pair in combinations(group.tolist(), 2)})
         return dict(total)
+
+    def log_density(self, log_z: Floats) -> Floats:
+        return gb2_log_density(log_z, self.a, self.b, self.d)
+
+    def log_group_potential(self, log_z: Floats) -> Floats:
+        # The squared differences of all the pairs add up to |g|² times the variance.
+        return -self.alpha * np.exp(log_z).var(axis=0) * len(log_z) ** 2 / max(len(log_z) - 1, 1)
+
+    def terms(self) -> Terms:
+        return Terms(Coupling.SPRINGS, self.log_density, strength=self.alpha)
+
+    def needs_sampling(self, incidence: Incidence) -> bool:
+        return has_loop(self.couplings(incidence))
+
+    def grid_model(self, incidence: Incidence, pins: Sequence[Floats], coarseness: float) -> GridModel:
+        scale, span = self._resolution(coarseness)
+        width = (2 * self.alpha) ** -0.5 if self.alpha else 1.0
+        furthest = max((np.exp(points.max()) for points in pins), default=0.0)
+        resolved = float(np.clip(furthest / width + _PAST_A_PIN, _LEAST_RESOLVED, _MOST_RESOLVED))
+        span = max(span, np.log(width) + 60)
+        grid = stretched_grid(SMOOTH_STEP * scale, -span, span, kernel=width, reach=1.7 * resolved).pinned(pins)
+        kernel = _SpringKernel(grid, self.alpha, resolved * width)
+        tree = Tree(incidence.n_variables, [PairLink(pair, kernel.apply) for pair in self.couplings(incidence)])
+        return FieldModel(grid, tree, [self.log_density(grid.nodes)] * incidence.n_variables)
+
+    def chains(self, ladder: Ladder) -> Chains:
+        return _SpringChains(self, ladder)
+
+    def check_pins(self, incidence: Incidence, variables: Sequence[int], kappa: Floats) -> None:
+        # A pinned variance squeezes its free neighbours into a narrow peak, which the grid resolves only so far.
+        per_width = (2 * self.alpha) ** 0.5
+        smallest = per_width / (per_width + _MOST_RESOLVED - _PAST_A_PIN)
+        if tuple(sorted(variables[:2])) not in self.couplings(incidence) and kappa.min() < smallest:
+            raise ValueError(f"At this alpha, two variables that share no group need κ of at least {smallest:.2g}.")
+
+
+@dataclass(frozen=True, eq=False)
+class _SpringKernel:
+    """Sums exp(−strength (z − z')²) against a mass on z', on a grid that resolves it up to z = ``resolved``."""
+
+    grid: Grid
+    strength: float
+    resolved: float
+
+    def _log_rows(self, sources: Floats, receivers: Floats) -> Floats:
+        return -self.strength * (sources[..., None] - receivers) ** 2
+
+    @cached_property
+    def _log_matrix(self) -> Floats:
+        return self._log_rows(self.grid.z, self.grid.z[self.grid.z <= self.resolved])
+
+    def apply(self, log_mass: Floats) -> Floats:
+        is_pinned = not np.isfinite(log_mass[..., np.isfinite(self.grid.log_weights)]).all()
+        if is_pinned:
+            pin = self.grid.z[log_mass.argmax(axis=-1)]
+            return log_mass.max(axis=-1, keepdims=True) + self._log_rows(pin, self.grid.z)
+        return np.concatenate([log_matmul(log_mass, self._log_matrix), self._by_gauss_hermite(log_mass)], axis=-1)
+
+    def _by_gauss_hermite(self, log_mass: Floats) -> Floats:
+        """Past ``resolved`` the kernel is narrower than the grid, but the density is smooth across it."""
+        grid, width = self.grid, (2 * self.strength) ** -0.5
+        known = np.isfinite(grid.log_weights) & (grid.z > self.resolved / 3)
+        per_z = log_mass[..., known] - grid.log_weights[known] - grid.nodes[known]
+        far = grid.z > self.resolved
+        points = grid.nodes[far, None] + np.log1p(width * _HERMITE_NODES / grid.z[far, None])
+        return log_sum_exp(CubicSpline(grid.nodes[known], per_z, axis=-1)(points) + np.log(width * _HERMITE_WEIGHTS))
+
+
+class _SpringChains(FieldChains):
+    """Adds moves in z to the random walk in log z, which alone would hardly move once z is many spring widths."""
+
+    def __init__(self, prior: ContinuousMarkovField, ladder: Ladder) -> None:
+        super().__init__(prior, ladder)
+        self.z, self.springs = np.exp(self.state), np.zeros((ladder.incidence.n_variables,) * 2)
+        for (one, other), strength in prior.couplings(ladder.incidence).items():
+            self.springs[one, other] = self.springs[other, one] = strength
+        component = connected_components(self.springs > 0)[1]
+        self.components = [np.flatnonzero(component == each) for each in np.flatnonzero(np.bincount(component) > 1)]
+        # Variables with no spring between them can move at once, which makes long chains affordable.
+        colour = nx.greedy_color(nx.from_numpy_array(self.springs))
+        self.blocks = [np.array([i for i in colour if colour[i] == each]) for each in set(colour.values())]
+
+    def _own(self, log_z: Floats) -> Floats:
+        return self.prior.log_density(log_z.astype(SINGLE))
+
+    def _propose(self, variables: Indices, z: Floats, log_ratio: Floats | None = None) -> None:
+        """Accept or refuse new values of z, by each variable's own density and likelihood.
+
+        With no ``log_ratio``, the proposal must leave the springs' Gaussian invariant, and each variable is judged by
+        itself. With one, which holds the change in the springs and the Jacobian, they stand or fall together.
+        """
+        valid = (self.free[variables] | (z == self.z[variables])) & (z > 0) & (z < np.exp(self.limit))
+        new, old = np.log(np.where(valid, z, 1.0)), self.state[variables]
+        before, after = (self._own(each) - each + self._log_likelihood(variables, each) for each in (old, new))
+        change = np.where(valid, after - before, -np.inf)
+        accepted = self._accept(change if log_ratio is None else change.sum(axis=0) + log_ratio)
+        self.state[variables] = np.where(accepted, new, old)
+        self.z[variables] = np.exp(self.state[variables])
+
+    def _update_block(self, block: Indices) -> None:
+        # Given the rest, the springs on a variable amount to exp(−strength (z − centre)²).
+        strength = self.springs[block].sum(axis=1, keepdims=True)
+        # A variable with no springs is given a centre of 0 and a width of 0, so its draws are refused.
+        inverse = np.divide(1, strength, out=np.zeros_like(strength), where=strength > 0)
+        centre = self.springs[block] @ self.z * inverse
+        self._metropolis(block, lambda log_z: self._own(log_z) - strength * (np.exp(log_z) - centre) ** 2, n_steps=1)
+        self.z[block] = np.exp(self.state[block])
+        # Then draw from that Gaussian. Over-relaxation, which overshoots the centre, carries a change along the
+        # groups much faster than diffusion does.
+        overshoot = np.where((self.rng.random() < 0.7) & (strength > 0), 0.9, 0.0)
+        noise = np.sqrt((1 - overshoot**2) * inverse / 2) * self.rng.standard_normal(centre.shape, dtype=SINGLE)
+        self._propose(block, centre + overshoot * (centre - self.z[block]) + noise)
+
+    def update(self, variable: int) -> None:
+        self._update_block(np.array([variable]))
+
+    def sweep(self) -> None:
+        for block in self.blocks:
+            self._update_block(block)
+        for joined in self.components:
+            # Springs do not resist a common shift, which one variable at a time would take for ever to make.
+            stretch = 0.3 * self._random_steps()
+            self._propose(joined, self.z[joined] + self.z[joined].min(axis=0) * np.expm1(stretch), stretch)
+            # Nor can single steps quickly raise or flatten a hill, so stretch all that is free together.
+            stretch = np.where(self.free[joined], 0.05 * self._random_steps(), 0)
+            z, springs = self.z[joined] * np.exp(stretch), self.springs[np.ix_(joined, joined)]
+            self._propose(joined, z, stretch.sum(axis=0) + _energy(springs, self.z[joined]) - _energy(springs, z))
+
+    def pinned(self, state: Floats, first: int, second: int, pins1: Floats, pins2: Floats) -> Iterator[PinnedDensity]:
+        def apart(variable: int, other: int, pins: Floats) -> Floats:
+            near = [j for j in np.flatnonzero(self.springs[variable]).tolist() if j != other]
+            energies = (self.springs[variable, j] * (np.exp(pins) - np.exp(state[j])) ** 2 for j in near)
+            return self._own(pins) - sum(energies, np.zeros(state.shape[1]))
+
+        between = -self.springs[first, second] * np.subtract.outer(np.exp(pins1), np.exp(pins2)) ** 2
+        yield PinnedDensity(apart(first, second, pins1[:, None]), apart(second, first, pins2[:, None]), between)
+
+
+def _energy(springs: Floats, z: Floats) -> Floats:
+    """Σ_{i<j} springs_ij (z_i − z_j)² for each column of z, about one of its rows so that large z do not cancel."""
+    z = z - z[0]
+    return springs.sum(axis=0) @ z**2 - (z * (springs @ z)).sum(axis=0)
 
 
 CARD = Card(

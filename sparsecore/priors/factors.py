@@ -1,7 +1,12 @@
-"""Factors over on/off nodes. Each binary prior is a few families of these.
+"""Factors over on/off nodes, with their sum-product messages. Each binary prior is a few families of these.
 
-A family holds many factors of one kind. Its ``nodes`` list the inputs of all its factors, then their
-targets, and messages are log-odds in that order.
+A family holds many factors of one kind. Its ``nodes`` list the inputs of all its factors, then their targets, and
+messages are log-odds in that order.
+
+A gate is a noisy OR (Pearl, 1988). Let Q be the probability that all its inputs are off, and A = 1 − p_on + p_on·e^m
+the Bayes factor for its being open, where m is the message from its target. The target is sent the probability
+p_on (1 − Q). An input is sent the ratio A / (Q' + (1 − Q') A), where Q' is Q without that input. So if another
+input already opens the gate, this one gets no credit: it is explained away.
 """
 
 from __future__ import annotations
@@ -38,6 +43,10 @@ class Factors:
         """The value of one factor when ``n_on`` of its inputs are on."""
         raise NotImplementedError
 
+    def summarised(self, n_on: Indices, n_seen: int) -> Indices:
+        """Counts of the inputs so far that are on, with those merged that the factor need not tell apart."""
+        return n_on
+
 
 @dataclass(frozen=True, eq=False)
 class Gates(Factors):
@@ -66,24 +75,28 @@ class Gates(Factors):
     def send(self, incoming: Floats) -> Floats:
         if self.needs_all or incoming.min() < _UNDERFLOWS_BELOW:
             return self.send_in_logs(incoming)
-        (log_on, log_off), (odds, heard) = self._log_on_off, np.split(incoming, [len(self.inputs.items)])
+        (log_on, log_off), (odds, from_target) = self._log_on_off, np.split(incoming, [len(self.inputs.items)])
+        # A hazard is −log P(off), so hazards add to −log Q.
         hazards, owner = _exact_softplus(odds), self.inputs.owner
         whole = self.inputs.reduce(np.add, hazards)
+        # Subtracting a hazard that is most of its sum would cancel, so the rest are summed afresh.
         dominant = hazards > 0.75 * whole[owner]
-        others = np.where(dominant, self.inputs.reduce(np.add, hazards * ~dominant)[owner], whole[owner] - hazards)
-        gain, is_open = np.logaddexp(log_off, log_on + heard), np.log(-np.expm1(-whole))
-        # With no other input the sum can underflow, and the message is then the whole gain.
-        left_to_others = np.maximum(np.exp(-others - gain[owner]) - np.expm1(-others), 1e-300)
-        to_inputs = np.where(others > 0, -np.log(left_to_others), gain[owner])
+        others = np.where(
+            dominant, self.inputs.reduce(np.add, np.where(dominant, 0, hazards))[owner], whole[owner] - hazards
+        )
+        log_bayes, is_open = np.logaddexp(log_off, log_on + from_target), np.log(-np.expm1(-whole))
+        # With no other input the sum can underflow, and the message is then the whole Bayes factor.
+        left_to_others = np.maximum(np.exp(-others - log_bayes[owner]) - np.expm1(-others), 1e-300)
+        to_inputs = np.where(others > 0, -np.log(left_to_others), log_bayes[owner])
         return np.concatenate([to_inputs, log_on + is_open - np.logaddexp(-whole, log_off + is_open)])
 
     def send_in_logs(self, incoming: Floats) -> Floats:
         """The same messages at any odds, at several times the cost."""
         log_on, log_off = self._log_on_off
         (is_open, is_shut), (others_open, others_shut) = self._states(incoming)
-        gain = np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])[self.inputs.owner]
-        left_to_others = np.logaddexp(others_shut, others_open + gain)
-        to_inputs = left_to_others if self.needs_all else gain - left_to_others
+        log_bayes = np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])[self.inputs.owner]
+        left_to_others = np.logaddexp(others_shut, others_open + log_bayes)
+        to_inputs = left_to_others if self.needs_all else log_bayes - left_to_others
         return np.concatenate([to_inputs, log_on + is_open - np.logaddexp(is_shut, log_off + is_open)])
 
     def _open_and_shut(self, incoming: Floats) -> tuple[Floats, Floats]:
@@ -98,6 +111,9 @@ class Gates(Factors):
         is_open, is_shut = self._open_and_shut(incoming)
         weight = is_open + np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])
         return np.exp(weight - np.logaddexp(weight, is_shut))
+
+    def summarised(self, n_on: Indices, n_seen: int) -> Indices:
+        return np.where(n_on == n_seen, n_seen, 0) if self.needs_all else np.minimum(n_on, 1)
 
     def log_potential(self, index: int, n_on: Indices, target: Mask) -> Floats:
         log_on, log_off = self._log_on_off
@@ -147,6 +163,9 @@ class Tallies(Factors):
             )
             outgoing[edges[real]] = to_inputs[real]
         return outgoing
+
+    def summarised(self, n_on: Indices, n_seen: int) -> Indices:
+        return np.minimum(n_on, self.cap + 1)
 
     def log_potential(self, index: int, n_on: Indices, target: Mask) -> Floats:
         return np.where(target == (n_on > 0), self._log_weight(index, n_on), -np.inf)

@@ -12,9 +12,20 @@ from sparsecore.priors.factors import FactorGraph, Gates
 
 @dataclass(frozen=True)
 class GroupCounting(BinaryPrior):
-    """P(z) ∝ ∏_i Bernoulli(z_i; p_on) · ∏_g Bernoulli(u_g; p_group), with u_g = max of z over g (eq. 8).
+    """The group counting prior: each group with any variable on pays a price (the paper's eq. 8).
 
-    Both rates are weights, not marginal probabilities; p_group = ½ makes the groups irrelevant.
+    P(z) ∝ ∏_i Bernoulli(z_i; p_on) · ∏_g Bernoulli(u_g; p_group), where u_g is the max of z over g. Both rates are
+    weights, not marginal probabilities. A group's posterior probability is that of any member being on.
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which may overlap.
+    p_group : float or sequence of float, optional
+        The weight on a group having something on: one for all groups, or one for each. At ½ the groups have no effect.
+        None learns it from the data.
+    p_on : float, optional
+        The probability that a variable is on, before its groups have any say. None learns it from the data.
     """
 
     groups: Groups

@@ -10,7 +10,15 @@ from sparsecore.priors.continuous import D, ScaleMixture, gb2_log_density
 
 @dataclass(frozen=True)
 class GroupHorseshoe(ScaleMixture):
-    """β_g ~ N(0, u_g I) with u_g ~ GB2(1, d, ½, ½), for disjoint groups (eq. 5)."""
+    """The group horseshoe: β_g ~ N(0, u_g I), with u_g ~ GB2(1, d, ½, ½) (the paper's eq. 5).
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which must not overlap.
+    d : float, default 1.0
+        The scale. Larger makes every coefficient larger.
+    """
 
     groups: Groups
     d: float = 1.0

@@ -16,7 +16,15 @@ class _OnDisjointGroups(CoverPrior):
 
 @dataclass(frozen=True)
 class GroupSpikeSlab(_OnDisjointGroups):
-    """u_g ~ Bernoulli(p_group), and z_i = u_g for every i in g (eq. 5)."""
+    """Group spike and slab: u_g ~ Bernoulli(p_group), and all of g is on or off with it (the paper's eq. 5).
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which must not overlap.
+    p_group : float or sequence of float, optional
+        The probability that a group is on: one for all groups, or one for each. None learns it from the data.
+    """
 
     groups: Groups
     p_group: Setting = None
@@ -27,7 +35,17 @@ class GroupSpikeSlab(_OnDisjointGroups):
 
 @dataclass(frozen=True)
 class NestedSpikeSlab(_OnDisjointGroups):
-    """u_g ~ Bernoulli(p_group), and z_i ~ Bernoulli(p_within · u_g) for i in g (eq. 7)."""
+    """Nested spike and slab: u_g ~ Bernoulli(p_group), and z_i ~ Bernoulli(p_within · u_g) (the paper's eq. 7).
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which must not overlap.
+    p_group : float or sequence of float, optional
+        The probability that a group is on: one for all groups, or one for each. None learns it from the data.
+    p_within : float, optional
+        The probability that a variable is on once its groups allow it. It may be 1. None learns it from the data.
+    """
 
     groups: Groups
     p_group: Setting = None

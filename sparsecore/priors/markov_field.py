@@ -12,9 +12,19 @@ from sparsecore.priors.factors import FactorGraph, Tallies
 
 @dataclass(frozen=True)
 class MarkovField(BinaryPrior):
-    """P(z) ∝ ∏_i Bernoulli(z_i; p_on) · ∏_g ∏_{i<j in g} exp(-coupling · [z_i ≠ z_j] / (|g| - 1)).
+    """A Markov random field, in which the variables of a group are pushed to agree.
 
-    The model has no group indicators, so a group's probability is that of any member being on.
+    P(z) ∝ ∏_i Bernoulli(z_i; p_on) · ∏_g ∏_{i<j in g} exp(−coupling · [z_i ≠ z_j] / (|g| − 1)). The model has no
+    group indicators, so a group's posterior probability is that of any member being on.
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which may overlap.
+    p_on : float, optional
+        The probability that a variable is on, before its groups have any say. None learns it from the data.
+    coupling : float or sequence of float, optional
+        The penalty on disagreement: one for all groups, or one for each. None learns it from the data.
     """
 
     groups: Groups

@@ -11,9 +11,17 @@ from sparsecore.priors.continuous import RATE, A, ScaleMixture, gamma_log_densit
 
 @dataclass(frozen=True)
 class NormalGamma(ScaleMixture):
-    """z_i ~ Ga(a, rate): the generalised beta as b and d grow with b/d = rate.
+    """The normal-gamma prior: z_i ~ Ga(a, rate).
 
-    At a = 1 it is the Bayesian Lasso, with density ∝ exp(-√(2·rate) |β_i|).
+    It is the limit of ``GeneralisedBeta`` as b and d grow with b/d = rate. At a = 1 it is the Bayesian Lasso, whose
+    density is ∝ exp(−√(2·rate) |β_i|).
+
+    Parameters
+    ----------
+    a : float, default 0.5
+        The shape near zero. Smaller puts more weight on tiny coefficients.
+    rate : float, default 1.0
+        The gamma distribution's rate. Larger shrinks every coefficient more.
     """
 
     a: float = 0.5

@@ -29,7 +29,19 @@ class _Restrained(CoverPrior):
 
 @dataclass(frozen=True)
 class SmoothSetCover(_Restrained):
-    """The set cover prior times MarkovField's penalty on pairs in a group that disagree."""
+    """``SetCover`` times the penalty of ``MarkovField`` on the pairs in a group that disagree.
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which may overlap.
+    p_group : float or sequence of float, optional
+        The probability that a group is on: one for all groups, or one for each. None learns it from the data.
+    p_within : float, optional
+        The probability that a variable is on once its groups allow it. It may be 1. None learns it from the data.
+    coupling : float or sequence of float, optional
+        The penalty on disagreement: one for all groups, or one for each. None learns it from the data.
+    """
 
     groups: Groups
     p_group: Setting = None
@@ -45,7 +57,19 @@ class SmoothSetCover(_Restrained):
 
 @dataclass(frozen=True)
 class CappedSetCover(_Restrained):
-    """The set cover prior, given that no group has more than ``cap`` of its variables on."""
+    """``SetCover``, given that no group has more than ``cap`` of its variables on.
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which may overlap.
+    p_group : float or sequence of float, optional
+        The probability that a group is on: one for all groups, or one for each. None learns it from the data.
+    p_within : float, optional
+        The probability that a variable is on once its groups allow it. It may be 1. None learns it from the data.
+    cap : int, default 2
+        The most variables that any group may have on.
+    """
 
     groups: Groups
     p_group: Setting = None

@@ -43,9 +43,28 @@ class CoverPrior(BinaryPrior):
 
 @dataclass(frozen=True)
 class SetCover(CoverPrior):
-    """u_g ~ Bernoulli(p_group); z_i ~ Bernoulli(p_within) if a group of i is on, else z_i = 0.
+    """The set cover prior: groups switch on, and only a variable in a group that is on can be on.
 
-    This is the generative form of eq. 9. With ``combine="min"`` all the groups of i must be on.
+    u_g ~ Bernoulli(p_group). Then z_i ~ Bernoulli(p_within) if a group of i is on, and z_i = 0 otherwise. This is
+    the generative form of the paper's eq. 9. Like every prior, it is frozen and compares by value.
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups, which may overlap.
+    p_group : float or sequence of float, optional
+        The probability that a group is on: one for all groups, or one for each. None learns it from the data.
+    p_within : float, optional
+        The probability that a variable is on once its groups allow it. It may be 1. None learns it from the data.
+    combine : {"max", "min"}, default "max"
+        With "min", all the groups of a variable must be on.
+
+    Examples
+    --------
+    >>> import sparsecore as sc
+    >>> prior = sc.SetCover([[0, 1], [1, 2]], p_group=0.2)
+    >>> prior.p_within is None  # so a fit will learn it
+    True
     """
 
     groups: Groups

@@ -12,7 +12,13 @@ from sparsecore.priors.factors import FactorGraph
 
 @dataclass(frozen=True)
 class SpikeSlab(BinaryPrior):
-    """z_i ~ Bernoulli(p_on), independently (eq. 2). None learns the rate from the data."""
+    """Spike and slab: each variable is on independently, z_i ~ Bernoulli(p_on) (the paper's eq. 2).
+
+    Parameters
+    ----------
+    p_on : float, optional
+        The probability that a variable is on. None learns it from the data.
+    """
 
     p_on: float | None = None
 

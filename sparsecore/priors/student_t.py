@@ -14,7 +14,15 @@ SCALE = Parameter("scale", "s", "Width", 0.1, 5.0, 1.0, meaning="Larger makes ev
 
 @dataclass(frozen=True)
 class StudentT(ScaleMixture):
-    """1/z_i ~ Ga(df/2, df·scale²/2), so β_i/scale has Student's t distribution."""
+    """Student's t prior: 1/z_i ~ Ga(df/2, df·scale²/2), so that β_i/scale has a t distribution.
+
+    Parameters
+    ----------
+    df : float, default 3.0
+        The degrees of freedom. Fewer make the tail heavier, and 1 is Cauchy.
+    scale : float, default 1.0
+        The width. Larger makes every coefficient larger.
+    """
 
     df: float = 3.0
     scale: float = 1.0

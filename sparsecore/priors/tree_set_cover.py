@@ -16,10 +16,19 @@ from sparsecore.priors.set_cover import CoverPrior
 
 @dataclass(frozen=True)
 class TreeSetCover(CoverPrior):
-    """u_g ~ Bernoulli(p_group) if the smallest group around g is on, else u_g = 0. Groups must nest.
+    """The set cover prior on nested groups: one can be on only if the group around it is (the paper's eq. 11).
 
-    A variable follows its smallest group. Under eq. 9's max it would follow the root, which is on
-    whenever anything is, and the hierarchy would have no effect.
+    A variable follows its smallest group. Under the max of eq. 9 it would follow the root, which is on whenever
+    anything is, and the hierarchy would have no effect.
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or dict
+        The groups. Any two must be disjoint, or one must lie inside the other.
+    p_group : float or sequence of float, optional
+        The probability that a group is on if its parent is: one for all groups, or one for each. None learns it.
+    p_within : float, optional
+        The probability that a variable is on once its groups allow it. It may be 1. None learns it from the data.
     """
 
     groups: Groups

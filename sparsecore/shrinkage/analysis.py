@@ -16,10 +16,8 @@ from sparsecore.groups import Matching
 from sparsecore.groups.matching import covering
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import SLAB_VAR
-from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
-from sparsecore.priors.propriety import is_proper, with_default_bound
-from sparsecore.shrinkage.grid import WINDOW
-from sparsecore.shrinkage.models import smallest_resolved_kappa
+from sparsecore.priors.propriety import with_default_bound
+from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import Sampler
 from sparsecore.shrinkage.solvers import kappa_solver, solver_for
@@ -33,10 +31,41 @@ Result = Floats | tuple[Floats, Floats]
 def posterior_mean(
     prior: Prior, y: ArrayLike, *, slab_var: float = 1.0, random_state: Seed = None, return_error: bool = False
 ) -> Result:
-    """E[β | y] at unit noise, for any prior on any structure. ``y`` is (..., P).
+    """The posterior mean E[β | y] when y ~ N(β, I), for any prior on any structure.
 
-    ``slab_var`` is for the binary priors. ``return_error`` adds the numerical error: a standard error where
-    the structure's loops call for sampling.
+    Parameters
+    ----------
+    prior : prior
+        Any prior. A binary one needs values for all its hyperparameters, since there are no data to learn them from.
+        A variable in none of its groups is treated as a group of one.
+    y : array_like of shape (..., n_variables)
+        The observations, in units of the noise and at most 10⁶ in size. Each row is a separate problem.
+    slab_var : float, default 1.0
+        The variance of a coefficient that is on, under a binary prior.
+    random_state : int, numpy.random.Generator or None, optional
+        The seed, for structures whose loops call for sampling.
+    return_error : bool, default False
+        Whether to return the numerical error too.
+
+    Returns
+    -------
+    mean : ndarray
+        The posterior means, in the shape of ``y``.
+    error : ndarray
+        Only if ``return_error``. It is a standard error where the value was sampled. Under quadrature it is the
+        change on a grid half as fine.
+
+    Warns
+    -----
+    UserWarning
+        If the prior is improper, has no bound, and the result does not exist without one. A bound of 10,000 is used.
+
+    Examples
+    --------
+    >>> import sparsecore as sc
+    >>> from sparsecore import shrinkage
+    >>> shrinkage.posterior_mean(sc.SpikeSlab(0.2), [1.0, 5.0], slab_var=4).round(2)
+    array([0.11, 4.  ])
     """
     observed = _observations(y)
     rows = observed.reshape(-1, observed.shape[-1])
@@ -58,7 +87,43 @@ def explain_away(
     random_state: Seed = None,
     return_error: bool = False,
 ) -> Result:
-    """E[κ3 | κ1, κ2] under the prior, with shape (len(kappa1), len(kappa2))."""
+    """E[κ3 | κ1, κ2] under the prior: what the shrinkage of two variables says about a third.
+
+    Parameters
+    ----------
+    prior : prior
+        A continuous prior. A variable in none of its groups is treated as a group of one.
+    kappa1, kappa2 : array_like
+        Values of κ for the first and the second variable, strictly between 0 and 1.
+    variables : sequence of three int, default (0, 1, 2)
+        The positions of the three variables.
+    random_state : int, numpy.random.Generator or None, optional
+        The seed, for structures whose loops call for sampling.
+    return_error : bool, default False
+        Whether to return the numerical error too.
+
+    Returns
+    -------
+    mean : ndarray of shape (len(kappa1), len(kappa2))
+        The conditional mean of the third variable's κ.
+    error : ndarray
+        Only if ``return_error``. It is a standard error where the value was sampled. Under quadrature it is the
+        change on a grid half as fine.
+
+    Warns
+    -----
+    UserWarning
+        If the prior is improper, has no bound, and the result does not exist without one. A bound of 10,000 is used.
+
+    Examples
+    --------
+    >>> import sparsecore as sc
+    >>> from sparsecore import shrinkage
+    >>> prior = sc.ContinuousSetCover([[0, 1], [1, 2]])
+    >>> shrinkage.explain_away(prior, [0.1, 0.9], [0.8]).round(2)  # κ3 falls as κ1 rises
+    array([[0.67],
+           [0.6 ]])
+    """
     chosen = _variables(variables, 3)
     first, second = _kappas(kappa1), _kappas(kappa2)
     solver = _pinned_solver(prior, chosen, np.concatenate([first, second]), random_state)
@@ -76,16 +141,49 @@ def joint_log_density(
     random_state: Seed = None,
     return_error: bool = False,
 ) -> Result:
-    """The natural log of the prior density of (κ1, κ2), with shape (len(kappa1), len(kappa2)).
+    """The natural log of the prior density of (κ1, κ2).
 
-    An improper prior has no density, so it is scaled to integrate to 1 with both κ inside ``window``.
+    Parameters
+    ----------
+    prior : prior
+        A continuous prior. A variable in none of its groups is treated as a group of one.
+    kappa1, kappa2 : array_like
+        Values of κ for the first and the second variable, strictly between 0 and 1.
+    variables : sequence of two int, default (0, 1)
+        The positions of the two variables.
+    window : (float, float), default (0.01, 0.99)
+        An improper prior has no density, so it is scaled to integrate to 1 with both κ in this range.
+    random_state : int, numpy.random.Generator or None, optional
+        The seed, for structures whose loops call for sampling.
+    return_error : bool, default False
+        Whether to return the numerical error too.
+
+    Returns
+    -------
+    log_density : ndarray of shape (len(kappa1), len(kappa2))
+        The log density at each pair of values.
+    error : ndarray
+        Only if ``return_error``. It is a standard error where the value was sampled. Under quadrature it is the
+        change on a grid half as fine.
+
+    Warns
+    -----
+    UserWarning
+        If the prior is improper, has no bound, and the result does not exist without one. A bound of 10,000 is used.
+
+    Examples
+    --------
+    >>> import sparsecore as sc
+    >>> from sparsecore import shrinkage
+    >>> shrinkage.joint_log_density(sc.ContinuousSetCover([[0, 1], [1, 2]]), [0.9], [0.1, 0.9]).round(2)
+    array([[-1.63,  1.04]])
     """
     chosen = _variables(variables, 2)
     first, second = _kappas(kappa1), _kappas(kappa2)
     if np.shape(window) != (2,) or not 0 < window[0] < window[1] < 1:
         raise ValueError(f"window must be (low, high) with 0 < low < high < 1, not {window!r}.")
     solver = _pinned_solver(prior, chosen, np.concatenate([first, second, window]), random_state)
-    needed = None if is_proper(prior, solver.incidence) else window
+    needed = None if prior.is_proper(solver.incidence) else window
     value, error = _answer(solver, lambda each: each.joint_log_density(first, second, chosen, needed), return_error)
     return (value, error) if return_error else value
 
@@ -98,19 +196,11 @@ def _structure(prior: Prior, n_variables: int, *, exactly: bool = False) -> Matc
 
 def _pinned_solver(prior: Prior, variables: tuple[int, ...], kappa: Floats, random_state: Seed) -> Quadrature | Sampler:
     incidence = _structure(prior, max(variables) + 1).incidence
-    solver = kappa_solver(
-        with_default_bound(prior, incidence, held=variables[:2], stacklevel=3), incidence, random_state
-    )
-    if "tied" in prior.wiring and len({*incidence.memberships.items[[*variables]]}) < len(variables):
-        raise ValueError("Under this prior the variables of a group share one κ; pick variables from different groups.")
+    bounded = with_default_bound(prior, incidence, held=variables[:2], stacklevel=3)
+    solver = kappa_solver(bounded, incidence, random_state)
+    solver.prior.check_pins(incidence, variables, kappa)
     if np.abs(logit(kappa)).max() > solver.prior.log_bound:
         raise ValueError("Some κ lie outside the prior's bound on the variances; widen the bound.")
-    if (
-        isinstance(prior, ContinuousMarkovField)
-        and tuple(sorted(variables[:2])) not in prior.couplings(incidence)
-        and kappa.min() < (least := smallest_resolved_kappa(prior))
-    ):
-        raise ValueError(f"At this alpha, two variables that share no group need κ of at least {least:.2g}.")
     few = np.unique(kappa)
     return replace(solver, also_at=tuple(few)) if isinstance(solver, Sampler) and len(few) <= 5 else solver
 

@@ -1,4 +1,8 @@
-"""The prior of one coefficient, as a mixture, and what it does to one observation at unit noise."""
+"""The prior of one coefficient as a finite mixture, and what it does to one observation at unit noise.
+
+With masses w_k on components under which y has the density p_k(y), the posterior weights are ∝ w_k p_k(y). The
+shrinkage y − E[β | y] is the mean, under those weights, of each component's own: y / (1 + z_k) for a Gaussian.
+"""
 
 from __future__ import annotations
 
@@ -13,8 +17,8 @@ from scipy.special import log_ndtr, logit, softmax
 from scipy.stats import norm
 
 from sparsecore.arrays import Floats
-from sparsecore.shrinkage.grid import Grid, log_jacobian
-from sparsecore.shrinkage.logspace import exp_or_zero, weighted_mean
+from sparsecore.priors.variances.grid import Grid, log_jacobian
+from sparsecore.priors.variances.logspace import exp_or_zero, weighted_mean
 
 _HERMITE_NODES, _HERMITE_WEIGHTS = hermegauss(40)
 

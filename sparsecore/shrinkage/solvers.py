@@ -9,9 +9,7 @@ from sparsecore.groups import Incidence, Matching
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
 from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.priors.group_lasso import BayesianGroupLassoMax
-from sparsecore.shrinkage.cubes import Cubes
-from sparsecore.shrinkage.models import needs_sampling
+from sparsecore.shrinkage.cubes import Cubes, MixesCubes
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import FULL, Sampler
 from sparsecore.shrinkage.supports import Supports
@@ -26,9 +24,10 @@ def solver_for(
     effort: int = FULL,
     tick: Tick = lambda: None,
 ) -> Quadrature | Sampler | Cubes | Supports:
+    """Every solver gives the shrinkage of a whole y, one variable's marginal prior, and an estimate's error."""
     if isinstance(prior, BinaryPrior):
         return Supports(prior, matching, slab_var, np.random.default_rng(random_state))
-    if isinstance(prior, BayesianGroupLassoMax):
+    if isinstance(prior, MixesCubes):
         return Cubes(prior, matching.incidence)
     return kappa_solver(prior, matching.incidence, random_state, effort=effort, tick=tick)
 
@@ -37,10 +36,10 @@ def kappa_solver(
     prior: Prior, incidence: Incidence, random_state: Seed, *, effort: int = FULL, tick: Tick = lambda: None
 ) -> Quadrature | Sampler:
     """For priors under which κ has a density."""
-    if not isinstance(prior, ContinuousPrior) or isinstance(prior, BayesianGroupLassoMax):
+    if not (isinstance(prior, ContinuousPrior) and prior.has_kappa):
         raise ValueError(
             f"κ has no density under {type(prior).__name__}; use a continuous prior such as ContinuousSetCover."
         )
-    if needs_sampling(prior, incidence):
+    if prior.needs_sampling(incidence):
         return Sampler(prior, incidence, np.random.default_rng(random_state), effort, tick)
     return Quadrature(prior, incidence)

@@ -1,4 +1,8 @@
-"""A binary prior on a structure, observed directly: y ~ N(β, I)."""
+"""Section 4 for a binary prior on a structure, observed directly: y ~ N(β, I).
+
+Each observation gives its variable the Bayes factor N(y; 0, 1 + slab) / N(y; 0, 1) for being on. The posterior over
+supports is the prior's factor graph with those factors added, and E[β_i | y] = P(on) · y_i · slab / (1 + slab).
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,7 @@ from sparsecore.arrays import Floats, Mask, Tick
 from sparsecore.groups import Matching
 from sparsecore.inference.elimination import CERTAIN, Eliminated
 from sparsecore.inference.particles import Particles, condition
-from sparsecore.inference.posterior import slab_evidence
+from sparsecore.inference.posterior import log_bayes_factor
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.binary import BinaryPrior, rate_parameter
 from sparsecore.priors.factors import FactorGraph
@@ -52,7 +56,7 @@ class Supports:
 
     def given(self, y: Floats) -> Eliminated | Particles:
         """NaN leaves a variable unobserved."""
-        return condition(self.graph, np.nan_to_num(slab_evidence(1.0, y, self.slab_var)), self.rng)
+        return condition(self.graph, np.nan_to_num(log_bayes_factor(1.0, y, self.slab_var)), self.rng)
 
     def estimate(self, compute: Callable[[Supports], Floats]) -> Estimate:
         return Estimate.of(np.array([compute(self) for _ in range(1 if self.before_data.exact else _REPLICATES)]))
@@ -77,8 +81,8 @@ class Supports:
 
     def cost_in_bits(self, support: Mask) -> float:
         """-log2 of the prior probability of exactly this support; infinite if the prior rules it out."""
-        clamped = condition(self.graph, np.where(support, CERTAIN, -CERTAIN), self.rng).log_total
-        cost = self.before_data.log_total - (clamped - CERTAIN * support.sum())
+        clamped = condition(self.graph, np.where(support, CERTAIN, -CERTAIN), self.rng).log_normaliser
+        cost = self.before_data.log_normaliser - (clamped - CERTAIN * support.sum())
         return float(max(cost, 0) / np.log(2)) if cost < CERTAIN / 2 else np.inf
 
     def expecting(self, size: float, tick: Tick = lambda: None) -> Supports:

@@ -123,7 +123,7 @@ def test_elimination_and_particles_against_enumeration(prior, whole_up_to, monke
     for found, tolerance in [(elimination.eliminate(graph, evidence), 1e-10), (sample(graph, evidence, rng), 0.04)]:
         np.testing.assert_allclose(found.marginals, expected, atol=tolerance)
         np.testing.assert_allclose(found.draw(20_000, rng).mean(axis=0), expected, atol=tolerance + 0.015)
-        assert found.log_total == pytest.approx(log_total, abs=tolerance)
+        assert found.log_normaliser == pytest.approx(log_total, abs=tolerance)
 
 
 @pytest.mark.parametrize("card", CARDS.values(), ids=list(CARDS))

@@ -56,14 +56,14 @@ def cholesky(matrix: Floats) -> float:
 
 
 @helper
-def invert(root: Floats, spare: Floats, out: Floats) -> None:
+def invert(lower: Floats, work: Floats, out: Floats) -> None:
     """The inverse of the matrix whose lower Cholesky factor this is."""
-    for column in range(len(root)):
-        for row in range(column, len(root)):
-            spare[column, row] = ((row == column) - dot(root[row][column:row], spare[column][column:])) / root[row, row]
-    for row in range(len(root)):
+    for column in range(len(lower)):
+        for row in range(column, len(lower)):
+            work[column, row] = ((row == column) - dot(lower[row][column:row], work[column][column:])) / lower[row, row]
+    for row in range(len(lower)):
         for column in range(row + 1):
-            out[row, column] = out[column, row] = dot(spare[row][row:], spare[column][row:])
+            out[row, column] = out[column, row] = dot(work[row][row:], work[column][row:])
 
 
 @helper

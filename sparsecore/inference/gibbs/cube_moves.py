@@ -1,98 +1,119 @@
-"""Compiled moves for the ℓ∞ group Lasso. It mixes cubes rather than Gaussians, so β cannot be integrated out."""
+"""Compiled moves for p(β) ∝ exp(−rate Σ_g ‖β_g‖∞), with β in units of the slab's standard deviation.
+
+This prior mixes cubes rather than Gaussians, so β cannot be integrated out. Given β_g, the half-width of its cube is
+‖β_g‖∞ plus an exponential draw. Given the half-width, each coefficient follows the likelihood cut off at the cube's
+faces, and is redrawn by slice sampling (Neal, 2003).
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Indices
+from sparsecore.arrays import Indices
 from sparsecore.compiling import entry, helper
 from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, span
-from sparsecore.inference.gibbs.evidence import Evidence, Fit
-from sparsecore.inference.gibbs.likelihood import draw_latent, find_residual, jump, scale_terms, tally
-from sparsecore.inference.gibbs.variance_state import Mixture
+from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
+from sparsecore.inference.gibbs.marginal_likelihood import find_residual, log_likelihood_change, log_scale_terms
+from sparsecore.inference.gibbs.metropolis import accepts, random_step
+from sparsecore.inference.gibbs.probit import draw_hidden
+from sparsecore.inference.gibbs.sampler import Statistics
+from sparsecore.inference.gibbs.variance_moves import record
+from sparsecore.inference.gibbs.variance_state import TabulatedPrior
+
+# K is never formed here, so ``work_row`` holds the residual throughout, and ``dual`` is room to work in.
 
 
 @helper
-def _norm(evidence: Evidence, fit: Fit, members: Indices) -> float:
+def _max_norm(data: Data, gaussian: Gaussian, members: Indices) -> float:
     largest = 0.0
-    for variable in members:
-        largest = max(largest, abs(fit.draw[variable]) / np.sqrt(evidence.slab_share[variable] * fit.scales[0]))
+    for i in members:
+        largest = max(largest, abs(gaussian.beta[i]) / np.sqrt(data.slab_factor[i] * gaussian.scales[SLAB]))
     return largest
 
 
 @helper
-def _slice_within(evidence: Evidence, fit: Fit, variable: int, reach: float, rng: np.random.Generator) -> None:
-    """Redraw a coefficient from the likelihood cut off at ±reach, uniformly on a slice under its density."""
-    column, residual, low, high = evidence.columns[variable], fit.spare_row, -reach, reach
-    if evidence.squares[variable] > 0:
-        offset = dot(column, residual) / evidence.squares[variable]
-        half = np.sqrt(offset**2 + 2 * rng.standard_exponential() * fit.scales[1] / evidence.squares[variable])
-        low, high = max(low, fit.draw[variable] + offset - half), min(high, fit.draw[variable] + offset + half)
+def _slice_within(data: Data, gaussian: Gaussian, variable: int, limit: float, rng: np.random.Generator) -> None:
+    """Redraw a coefficient from the likelihood cut off at ±limit, uniformly on a slice under its density."""
+    column, square, residual, beta = data.columns[variable], data.squares[variable], gaussian.work_row, gaussian.beta
+    low, high = -limit, limit
+    if square > 0:
+        to_peak = dot(column, residual) / square
+        half = np.sqrt(to_peak**2 + 2 * rng.standard_exponential() * gaussian.scales[NOISE] / square)
+        low, high = max(low, beta[variable] + to_peak - half), min(high, beta[variable] + to_peak + half)
     drawn = low + (high - low) * rng.random()
-    add_scaled(residual, fit.draw[variable] - drawn, column)
-    fit.draw[variable] = drawn
+    add_scaled(residual, beta[variable] - drawn, column)
+    beta[variable] = drawn
 
 
 @helper
-def _stretched(
-    evidence: Evidence, fit: Fit, members: Indices, factor: float, gain: float, rng: np.random.Generator
+def _try_stretch(
+    data: Data, gaussian: Gaussian, members: Indices, factor: float, log_ratio: float, rng: np.random.Generator
 ) -> bool:
-    """Multiply these coefficients by a factor, if the likelihood and ``gain`` allow."""
-    residual, change = fit.spare_row, fit.pull
+    """Propose to multiply these coefficients by a factor. ``log_ratio`` has all but the likelihood."""
+    residual, change = gaussian.work_row, gaussian.dual
     clear(change)
     for variable in members:
-        add_scaled(change, (1 - factor) * fit.draw[variable], evidence.columns[variable])
-    if not gain - (dot(change, residual) + 0.5 * dot(change, change)) / fit.scales[1] > -rng.standard_exponential():
+        add_scaled(change, (1 - factor) * gaussian.beta[variable], data.columns[variable])
+    if not accepts(log_ratio + log_likelihood_change(residual, change, gaussian.scales[NOISE]), rng):
         return False
     add_scaled(residual, 1.0, change)
     for variable in members:
-        fit.draw[variable] *= factor
+        gaussian.beta[variable] *= factor
     return True
 
 
 @helper
-def _update_scales(evidence: Evidence, fit: Fit, penalty: float, rng: np.random.Generator) -> None:
-    """The slab with β held, the slab with β in tow, and the noise."""
-    for kind in range(3):
-        if evidence.log_spreads[kind // 2] == 0:
-            continue
-        step, slab, noise = jump(rng), fit.scales[0], fit.scales[1]
-        gain = -scale_terms(evidence, slab, noise)
-        slab, noise = (slab, noise * np.exp(step)) if kind == 2 else (slab * np.exp(step), noise)
-        gain += scale_terms(evidence, slab, noise)
-        if kind == 0:
-            gain += penalty * (1 - np.exp(-step / 2)) - len(evidence.optional) * step / 2
-        if kind == 2:
-            gain += 0.5 * (dot(fit.spare_row, fit.spare_row) * (1 / fit.scales[1] - 1 / noise) - len(fit.y) * step)
-        if _stretched(evidence, fit, evidence.optional[: len(fit.draw) * (kind == 1)], np.exp(step / 2), gain, rng):
-            fit.scales[0], fit.scales[1] = slab, noise
+def _update_scales(data: Data, gaussian: Gaussian, penalty: float, rng: np.random.Generator) -> None:
+    """``penalty`` is rate Σ_g ‖β_g‖∞, at the present slab."""
+    scales, noise = gaussian.scales, gaussian.scales[NOISE]
+    for moves_beta in (False, True):
+        if data.log_sds[SLAB] > 0:
+            step = random_step(rng)
+            slab = scales[SLAB] * np.exp(step)
+            log_ratio = log_scale_terms(data, slab, noise) - log_scale_terms(data, scales[SLAB], noise)
+            # If β is stretched with the slab, only the likelihood changes. If it is held, only its prior does.
+            held_ratio = penalty * (1 - np.exp(-step / 2)) - len(data.optional) * step / 2
+            if (
+                _try_stretch(data, gaussian, data.optional, np.exp(step / 2), log_ratio, rng)
+                if moves_beta
+                else accepts(log_ratio + held_ratio, rng)
+            ):
+                scales[SLAB] = slab
+    if data.log_sds[NOISE] > 0:
+        step, misfit = random_step(rng), dot(gaussian.work_row, gaussian.work_row)
+        moved = noise * np.exp(step)
+        log_ratio = log_scale_terms(data, scales[SLAB], moved) - log_scale_terms(data, scales[SLAB], noise)
+        if accepts(log_ratio + 0.5 * (misfit * (1 / noise - 1 / moved) - len(gaussian.y) * step), rng):
+            scales[NOISE] = moved
 
 
 @entry
 def advance(
-    mixture: Mixture, evidence: Evidence, fit: Fit, rate: float, n_sweeps: int, totals: Floats, rng: np.random.Generator
+    prior: TabulatedPrior, data: Data, gaussian: Gaussian, n_sweeps: int, totals: Statistics, rng: np.random.Generator
 ) -> None:
-    n_variables, residual = len(fit.draw), fit.spare_row
+    """Run sweeps, adding each one's statistics to ``totals``."""
+    rate = prior.strength
     for _ in range(n_sweeps):
-        if len(evidence.signs):
-            draw_latent(evidence, fit, rng)
-        find_residual(evidence, fit, residual)
+        if len(data.signs):
+            draw_hidden(data, gaussian, rng)
+        find_residual(data, gaussian, gaussian.work_row)
         penalty = 0.0
-        for group in range(len(mixture.table_of)):
-            members = mixture.members[span(mixture.member_starts, group)]
-            radius = _norm(evidence, fit, members) + rng.standard_exponential() / rate
-            for variable in members:
-                fit.share[variable] = evidence.slab_share[variable] * radius**2 / 3
-                _slice_within(evidence, fit, variable, np.sqrt(3 * fit.share[variable] * fit.scales[0]), rng)
-            step = jump(rng) / 2
-            gain = len(members) * step - rate * _norm(evidence, fit, members) * (np.exp(step) - 1)
-            _stretched(evidence, fit, members, np.exp(step), gain, rng)
-            penalty += rate * _norm(evidence, fit, members)
-        for variable in range(n_variables):
-            if evidence.fixed_var[variable] > 0:
-                # A Gaussian is a mixture of uniforms too.
-                reach = np.sqrt(fit.draw[variable] ** 2 + 2 * rng.standard_exponential() * evidence.fixed_var[variable])
-                _slice_within(evidence, fit, variable, reach, rng)
-        _update_scales(evidence, fit, penalty, rng)
-        add_scaled(totals[2 * n_variables : 3 * n_variables], 1.0, fit.draw)
-        tally(evidence, fit, totals)
+        for group in range(len(prior.table_of)):
+            members = prior.members[span(prior.member_starts, group)]
+            half_width = _max_norm(data, gaussian, members) + rng.standard_exponential() / rate
+            for i in members:
+                gaussian.relative_var[i] = data.slab_factor[i] * half_width**2 / 3  # a uniform's variance
+                _slice_within(data, gaussian, i, np.sqrt(3 * gaussian.relative_var[i] * gaussian.scales[SLAB]), rng)
+            # The cube shrinks and grows slowly that way, so the group is also stretched as a whole.
+            step = random_step(rng) / 2
+            log_ratio = len(members) * step - rate * _max_norm(data, gaussian, members) * (np.exp(step) - 1)
+            _try_stretch(data, gaussian, members, np.exp(step), log_ratio, rng)
+            penalty += rate * _max_norm(data, gaussian, members)
+        for i in range(len(gaussian.beta)):
+            if data.fixed_var[i] > 0:
+                # A variable that is always in has a Gaussian prior, which is a mixture of uniforms too.
+                limit = np.sqrt(gaussian.beta[i] ** 2 + 2 * rng.standard_exponential() * data.fixed_var[i])
+                _slice_within(data, gaussian, i, limit, rng)
+        _update_scales(data, gaussian, penalty, rng)
+        add_scaled(totals.beta, 1.0, gaussian.beta)
+        record(data, gaussian, totals)

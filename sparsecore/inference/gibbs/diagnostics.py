@@ -1,4 +1,9 @@
-"""Whether chains of on/off states agree, from their means over equal stretches of sweeps."""
+"""Whether chains of on/off states agree, from their means over equal stretches of sweeps.
+
+R-hat compares the variance of a state over all the chains with its variance within half chains (Gelman and Rubin,
+1992). A state that is on with probability p has the variance p (1 − p), so both follow from the means. The Monte
+Carlo error comes from the means of long blocks, and the effective sample size is p (1 − p) over its square.
+"""
 
 from __future__ import annotations
 

@@ -1,11 +1,15 @@
-"""Run several chains until the probabilities they watch are precise, or the work allowed is spent."""
+"""Run several chains until the probabilities that they watch are precise, or the work allowed is spent.
+
+A chain keeps a record for each stretch of sweeps: the means over the stretch, and the draw at its end. When there
+are too many, neighbouring records are merged and the stretch doubles, so memory does not grow with the run.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -24,27 +28,39 @@ _FEWEST_RECORDS, _MOST_RECORDS, _RECORDS_AT_ONCE = 160, 320, 16
 _BURN_IN_SHARE = 0.2
 
 
-class Walk:
-    """One chain. Its records are the mean over each stretch of sweeps, and a draw at the end of each."""
+class Statistics(NamedTuple):
+    """What a chain adds up over its sweeps, or the means of that."""
 
-    n_watched: int  # the on/off states by which convergence is judged
+    watched: Floats  # on/off states, by which convergence is judged
+    beta: Floats
+    log_scales: Floats
+    rates: Floats
 
-    def __init__(self) -> None:
+
+class Chain:
+    """One chain. A subclass moves it, and counts the ``work`` done."""
+
+    def __init__(self, n_watched: int, n_variables: int, n_rates: int = 0) -> None:
+        self._sizes = [n_watched, n_variables, 2, n_rates]
         self.means: list[Floats] = []
         self.draws: list[Floats] = []
         self.work = 0.0
 
-    def advance(self, n_sweeps: int) -> tuple[Floats, Floats]:
-        """Totals of the watched states, β, the two log scales and any rates; and a draw that begins with β."""
+    def advance(self, n_sweeps: int, totals: Statistics) -> Floats:
+        """Add each sweep's statistics to ``totals``. Returns the last draw of β, and of any groups after it."""
         raise NotImplementedError
+
+    def named(self, record: Floats) -> Statistics:
+        """Views of the parts of a record."""
+        return Statistics(*np.split(record, np.cumsum(self._sizes)[:-1], axis=-1))
 
     def extend(self, stretch: int) -> None:
         for _ in range(_RECORDS_AT_ONCE):
-            totals, draw = self.advance(stretch)
+            totals = np.zeros(sum(self._sizes))
+            self.draws.append(self.advance(stretch, self.named(totals)).astype(np.float32))
             self.means.append((totals / stretch).astype(np.float32))
-            self.draws.append(draw.astype(np.float32))
 
-    def halve(self) -> None:
+    def merge_records(self) -> None:
         self.means = [(one + other) / 2 for one, other in zip(self.means[::2], self.means[1::2], strict=True)]
         self.draws = self.draws[1::2]
 
@@ -53,8 +69,7 @@ class Walk:
 class Pooled:
     """All the chains' records after burn-in."""
 
-    watched: Floats
-    means: Floats
+    means: Statistics
     draws: Floats
     agreement: Mixing
     n_sweeps: int
@@ -62,10 +77,10 @@ class Pooled:
 
     def of_coefficients(self, problem: Regression) -> dict[str, Any]:
         """The fields that every sampled posterior has."""
-        n_variables = problem.data.X.shape[1]
-        mean, draws = self.means[:n_variables], self.draws[:, :n_variables]
-        covariance = Covariance(np.zeros(n_variables), (draws - mean.astype(np.float32)) / len(draws) ** 0.5)
-        slab, noise = np.exp(self.means[n_variables:][:2]).tolist()
+        mean = self.means.beta
+        draws = self.draws[:, : len(mean)]
+        covariance = Covariance(np.zeros(len(mean)), (draws - mean.astype(np.float32)) / len(draws) ** 0.5)
+        slab, noise = np.exp(self.means.log_scales).tolist()
         return {
             "mean": mean,
             "variance": covariance.variances,
@@ -81,25 +96,27 @@ class Pooled:
         }
 
 
-def run_chains(start: Callable[[np.random.Generator], Walk], random_state: Seed, effort: float) -> Iterator[Pooled]:
-    walks = [start(rng) for rng in np.random.default_rng(random_state).spawn(N_CHAINS)]
-    stretch, n_watched, finished = 2, walks[0].n_watched, False
+def run_chains(start: Callable[[np.random.Generator], Chain], random_state: Seed, effort: float) -> Iterator[Pooled]:
+    """Yield the pooled records after each round. ``start`` makes a chain from its own stream of random numbers."""
+    chains = [start(rng) for rng in np.random.default_rng(random_state).spawn(N_CHAINS)]
+    stretch, named, finished = 2, chains[0].named, False
     libraries = ThreadpoolController()
     while not finished:
         with libraries.limit(limits=1), ThreadPoolExecutor(N_CHAINS) as pool:
-            list(pool.map(Walk.extend, walks, [stretch] * N_CHAINS))
-        n_records = len(walks[0].means)
-        first = int(_BURN_IN_SHARE * n_records)
-        means, draws = (np.array([getattr(each, name)[first:] for each in walks]) for name in ("means", "draws"))
-        agreement = mixing(means[..., :n_watched], stretch * (n_records - first))
+            list(pool.map(Chain.extend, chains, [stretch] * N_CHAINS))
+        n_records = len(chains[0].means)
+        burn_in = int(_BURN_IN_SHARE * n_records)
+        means = np.array([each.means[burn_in:] for each in chains])
+        draws = np.concatenate([each.draws[burn_in:] for each in chains])
+        agreement = mixing(named(means).watched, stretch * (n_records - burn_in))
         enough = n_records >= _FEWEST_RECORDS
-        spent = sum(each.work for each in walks) / (WORK * effort)
+        spent = sum(each.work for each in chains) / (WORK * effort)
         trusted = enough and agreement.error < TRUSTED_ERROR and agreement.r_hat < TRUSTED_R_HAT
+        # Chains may overspend to reach the fewest records that can be judged.
         finished = (trusted and agreement.error < TARGET_ERROR / effort**0.5) or spent > (1 if enough else 3)
-        watched, rest = np.split(means.mean(axis=(0, 1), dtype=float), [n_watched])
-        draws = draws.reshape(-1, draws.shape[-1])
-        yield Pooled(watched, rest, draws, agreement, stretch * n_records, finished and trusted)
+        pooled_means = named(means.mean(axis=(0, 1), dtype=float))
+        yield Pooled(pooled_means, draws, agreement, stretch * n_records, converged=finished and trusted)
         if n_records == _MOST_RECORDS:
             stretch *= 2
-            for each in walks:
-                each.halve()
+            for each in chains:
+                each.merge_records()

@@ -1,4 +1,15 @@
-"""Compiled Metropolis moves on the support."""
+"""Compiled Metropolis–Hastings moves on which variables and groups are on, with β integrated out.
+
+The moves are the births, deaths and swaps of stochastic search variable selection (Brown, Vannucci and Fearn, 1998),
+on the nodes of the prior's factor graph. A move flips a node or two. Each node downstream whose probability has
+changed is then redrawn from the prior: switching a group on draws its newly covered members. Those draws appear in
+both the prior and the proposal, and cancel. That leaves the acceptance ratio
+
+    prior odds of the flipped nodes × change in the tallies × Bayes factor × reverse / forward choice.
+
+Swapping a group for one that overlaps it keeps the variables that they share, so rivals can replace each other
+without passing through a state in which neither explains the data.
+"""
 
 from __future__ import annotations
 
@@ -6,265 +17,272 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Indices, Mask
+from sparsecore.arrays import Indices, Mask
 from sparsecore.compiling import entry, helper
-from sparsecore.inference.gibbs.evidence import Evidence
-from sparsecore.inference.gibbs.likelihood import draw_coefficients, gather, try_changes, update_latent, update_scales
-from sparsecore.inference.gibbs.support_state import Chain, Network
+from sparsecore.inference.gibbs.algebra import add_scaled, span
+from sparsecore.inference.gibbs.linear_model import Data
+from sparsecore.inference.gibbs.marginal_likelihood import (
+    draw_coefficients,
+    rebuild_kernel,
+    try_switching,
+    update_scales,
+)
+from sparsecore.inference.gibbs.probit import update_hidden
+from sparsecore.inference.gibbs.sampler import Statistics
+from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
 
-_MOST_MOVES = 60
+_MOST_MOVES = 60  # of each kind in a sweep
+_BIRTH, _DEATH, _SWAP, _OVERLAPPING_SWAP = range(4)
+N_NODES, N_FACTORS, WORK_DONE = range(3)
 
 
-class Scratch(NamedTuple):
-    """What a move has touched, so that it can be scored and undone."""
+class Move(NamedTuple):
+    """What the move in progress has changed, so that it can be scored and undone."""
 
-    nodes: Indices
-    factors: Indices
-    variables: Indices
+    nodes: Indices  # the first counters[N_NODES] have been flipped
+    factors: Indices  # the first counters[N_FACTORS] have had an input or their target flipped
+    variables: Indices  # room for the flipped nodes that are variables
     old_count: Indices  # -1 for a factor that is untouched
-    moved: Mask
-    used: Indices  # nodes touched, factors touched, and work done so far
+    is_flipped: Mask
+    counters: Indices
 
 
-def scratch_for(network: Network) -> Scratch:
-    n_nodes, n_factors = len(network.source), len(network.target)
-    nodes, factors, variables, used = (np.zeros(n, dtype=np.intp) for n in (n_nodes, n_factors, n_nodes, 3))
-    return Scratch(nodes, factors, variables, np.full(n_factors, -1), np.zeros(n_nodes, dtype=bool), used)
+def empty_move(graph: FlatGraph) -> Move:
+    n_nodes, n_factors = len(graph.source), len(graph.target)
+    nodes, factors, variables, counters = (np.zeros(n, dtype=np.intp) for n in (n_nodes, n_factors, n_nodes, 3))
+    return Move(nodes, factors, variables, np.full(n_factors, -1), np.zeros(n_nodes, dtype=bool), counters)
 
 
 @helper
-def _chance(network: Network, chain: Chain, factor: int, count: int) -> float:
-    if network.opens_at[factor] == 0:
+def _p_target(graph: FlatGraph, state: SupportState, factor: int, count: int) -> float:
+    """P(a factor's target is on), given how many of its inputs are."""
+    if graph.opens_at[factor] == 0:
         return 1.0 if count > 0 else 0.0
-    return chain.chance[factor] if count >= network.opens_at[factor] else 0.0
+    return state.gate_probability[factor] if count >= graph.opens_at[factor] else 0.0
 
 
 @helper
-def _log_tally(network: Network, factor: int, count: int) -> float:
-    size = network.size[factor]
-    return (
-        -np.inf
-        if count > network.cap[factor]
-        else -network.coupling[factor] * count * (size - count) / max(size - 1, 1)
-    )
+def _log_tally(graph: FlatGraph, factor: int, count: int) -> float:
+    if count > graph.cap[factor]:
+        return -np.inf
+    return -graph.coupling[factor] * count * (graph.size[factor] - count) / max(graph.size[factor] - 1, 1)
 
 
 @helper
-def _touch(chain: Chain, scratch: Scratch, factor: int) -> None:
-    if scratch.old_count[factor] < 0:
-        scratch.old_count[factor] = chain.counts[factor]
-        scratch.factors[scratch.used[1]] = factor
-        scratch.used[1] += 1
+def _touch(state: SupportState, move: Move, factor: int) -> None:
+    if move.old_count[factor] < 0:
+        move.old_count[factor] = state.counts[factor]
+        move.factors[move.counters[N_FACTORS]] = factor
+        move.counters[N_FACTORS] += 1
 
 
 @helper
-def _flip(network: Network, chain: Chain, scratch: Scratch, node: int) -> float:
-    chain.on[node] = not chain.on[node]
-    scratch.nodes[scratch.used[0]], scratch.moved[node] = node, True
-    scratch.used[0] += 1
-    change = 1 if chain.on[node] else -1
-    if network.source[node] >= 0:
-        _touch(chain, scratch, network.source[node])
-    for k in range(network.feed_starts[node], network.feed_starts[node + 1]):
-        _touch(chain, scratch, network.feeds[k])
-        chain.counts[network.feeds[k]] += change
-    return change * chain.bias[node]
+def _flip(graph: FlatGraph, state: SupportState, move: Move, node: int) -> float:
+    """Flip a node, and return the change in its own log prior odds."""
+    state.on[node] = not state.on[node]
+    move.nodes[move.counters[N_NODES]], move.is_flipped[node] = node, True
+    move.counters[N_NODES] += 1
+    change = 1 if state.on[node] else -1
+    if graph.source[node] >= 0:
+        _touch(state, move, graph.source[node])
+    for factor in graph.feeds[span(graph.feed_starts, node)]:
+        _touch(state, move, factor)
+        state.counts[factor] += change
+    return change * state.bias[node]
 
 
 @helper
-def _follow_through(network: Network, chain: Chain, scratch: Scratch, rng: np.random.Generator) -> float:
-    """Redraw from the prior each target whose chance has changed; those draws cancel in the acceptance ratio."""
-    gain, level, deeper = 0.0, 0, True
+def _redraw_downstream(graph: FlatGraph, state: SupportState, move: Move, rng: np.random.Generator) -> float:
+    """Redraw each target whose probability has changed, level by level. Returns the log ratio that does not cancel."""
+    log_ratio, level, deeper = 0.0, 0, True
     while deeper:
         deeper, k = False, 0
-        while k < scratch.used[1]:
-            factor = scratch.factors[k]
+        while k < move.counters[N_FACTORS]:  # which grows as targets flip
+            factor = move.factors[k]
             k += 1
-            deeper = deeper or network.level[factor] > level
-            if network.level[factor] != level:
+            deeper = deeper or graph.level[factor] > level
+            if graph.level[factor] != level:
                 continue
-            old, new, target = scratch.old_count[factor], chain.counts[factor], network.target[factor]
-            before, after = _chance(network, chain, factor, old), _chance(network, chain, factor, new)
-            if network.opens_at[factor] == 0:
-                gain += _log_tally(network, factor, new) - _log_tally(network, factor, old)
-            if scratch.moved[target]:
-                gain += np.log(after / (1 - before) if chain.on[target] else (1 - after) / before)
-            elif before != after and (rng.random() < after) != chain.on[target]:
-                gain += _flip(network, chain, scratch, target)
+            old, new, target = move.old_count[factor], state.counts[factor], graph.target[factor]
+            before, after = (
+                _p_target(graph, state, factor, old),
+                _p_target(graph, state, factor, new),
+            )
+            if graph.opens_at[factor] == 0:
+                log_ratio += _log_tally(graph, factor, new) - _log_tally(graph, factor, old)
+            if move.is_flipped[target]:
+                log_ratio += np.log(after / (1 - before) if state.on[target] else (1 - after) / before)
+            elif before != after and (rng.random() < after) != state.on[target]:
+                log_ratio += _flip(graph, state, move, target)
         level += 1
-    return gain
+    return log_ratio
 
 
 @helper
-def _settle(
-    network: Network, evidence: Evidence, chain: Chain, scratch: Scratch, gain: float, rng: np.random.Generator
-) -> None:
-    """Accept the move, given everything but the likelihood in ``gain``, or undo it."""
-    n_changed = 0
-    for k in range(scratch.used[0]):
-        node = scratch.nodes[k]
-        if node < network.n_variables:
-            scratch.variables[n_changed], chain.fit.share[node] = node, chain.on[node] * evidence.slab_share[node]
-            n_changed += 1
-    accepted = False
-    if gain > -np.inf:
-        accepted = try_changes(evidence, chain.fit, scratch.variables[:n_changed], -rng.standard_exponential() - gain)
-        scratch.used[2] += n_changed * len(chain.fit.y) ** 2
-    scratch.used[2] += 5000 + 200 * scratch.used[1]
-    for k in range(scratch.used[0]):
-        node = scratch.nodes[k]
-        scratch.moved[node], chain.on[node] = False, chain.on[node] == accepted
-        if node < network.n_variables:
-            chain.fit.share[node] = chain.on[node] * evidence.slab_share[node]
-    for k in range(scratch.used[1]):
-        factor = scratch.factors[k]
+def _set_variance(data: Data, state: SupportState, variable: int) -> None:
+    state.gaussian.relative_var[variable] = data.slab_factor[variable] if state.on[variable] else 0.0
+
+
+@helper
+def _accept_or_undo(
+    graph: FlatGraph, data: Data, state: SupportState, move: Move, log_ratio: float, rng: np.random.Generator
+) -> bool:
+    """Finish the move in progress. ``log_ratio`` has all but the Bayes factor."""
+    nodes, factors = move.nodes[: move.counters[N_NODES]], move.factors[: move.counters[N_FACTORS]]
+    n_switched, accepted = 0, False
+    for node in nodes:
+        if node < graph.n_variables:
+            move.variables[n_switched] = node
+            n_switched += 1
+            _set_variance(data, state, node)
+    if log_ratio > -np.inf:
+        threshold = -rng.standard_exponential() - log_ratio
+        accepted = try_switching(data, state.gaussian, move.variables[:n_switched], threshold)
+        move.counters[WORK_DONE] += n_switched * len(state.gaussian.y) ** 2
+    move.counters[WORK_DONE] += 5000 + 200 * len(factors)
+    for node in nodes:
+        move.is_flipped[node] = False
         if not accepted:
-            chain.counts[factor] = scratch.old_count[factor]
-        scratch.old_count[factor] = -1
-    scratch.used[0] = scratch.used[1] = 0
+            state.on[node] = not state.on[node]
+    for variable in move.variables[:n_switched]:
+        _set_variance(data, state, variable)
+    for factor in factors:
+        if not accepted:
+            state.counts[factor] = move.old_count[factor]
+        move.old_count[factor] = -1
+    move.counters[N_NODES] = move.counters[N_FACTORS] = 0
+    return accepted
 
 
 @helper
-def _count_on(on: Mask, pool: Indices) -> int:
-    total = 0
-    for node in pool:
-        total += on[node]
-    return total
-
-
-@helper
-def _below(limit: int, rng: np.random.Generator) -> int:
-    return int(rng.random() * limit)
+def _random_index(size: int, rng: np.random.Generator) -> int:
+    return int(rng.random() * size)
 
 
 @helper
 def _pick(on: Mask, pool: Indices, wanted: bool, rng: np.random.Generator) -> int:
+    """A random node of the pool that is on, or off, as wanted."""
     while True:
-        node = pool[_below(len(pool), rng)]
+        node = pool[_random_index(len(pool), rng)]
         if on[node] == wanted:
             return node
 
 
 @helper
-def _overlapping(network: Network, group_node: int, rng: np.random.Generator) -> tuple[int, float]:
-    """A group of a random member of this one, and the log ratio of the chances of that choice and its reverse."""
-    starts, group = network.member_starts, group_node - network.n_variables
-    variable = network.members[starts[group] + _below(starts[group + 1] - starts[group], rng)]
-    other = network.holders[
-        network.holder_starts[variable]
-        + _below(network.holder_starts[variable + 1] - network.holder_starts[variable], rng)
-    ]
-    return network.n_variables + other, np.log(
-        (starts[group + 1] - starts[group]) / (starts[other + 1] - starts[other])
-    )
+def _overlapping(graph: FlatGraph, group_node: int, rng: np.random.Generator) -> tuple[int, float]:
+    """A group of a random member of this one, and the log ratio of the reverse choice's probability to this one's."""
+    members = graph.members[span(graph.member_starts, group_node - graph.n_variables)]
+    groups = graph.memberships[span(graph.membership_starts, members[_random_index(len(members), rng)])]
+    other = groups[_random_index(len(groups), rng)]
+    return graph.n_variables + other, np.log(len(members) / len(graph.members[span(graph.member_starts, other)]))
 
 
 @helper
 def _births_deaths_and_swaps(
-    network: Network, evidence: Evidence, chain: Chain, scratch: Scratch, pool: Indices, rng: np.random.Generator
+    graph: FlatGraph, data: Data, state: SupportState, move: Move, pool: Indices, rng: np.random.Generator
 ) -> None:
-    """Few are on, so choosing among those that are is far more useful than choosing among all."""
-    n_on = _count_on(chain.on, pool)
+    """Few of the pool are on, so choosing among those that are is far more useful than choosing among all."""
+    n_on = 0
+    for node in pool:
+        n_on += state.on[node]
     for _ in range(min(2 * len(pool), _MOST_MOVES)):
-        # A birth, a death, a swap at random, or, half the time, a swap with an overlapping group.
-        kind = min(_below(6, rng), 3)
-        dies, born, n_off = kind != 0, kind != 1, len(pool) - n_on
-        if (dies and n_on == 0) or (born and n_off == 0):
+        kind = min(_random_index(6, rng), _OVERLAPPING_SWAP)  # which therefore gets half of the moves
+        one_leaves, one_joins, n_off = kind != _BIRTH, kind != _DEATH, len(pool) - n_on
+        if (one_leaves and n_on == 0) or (one_joins and n_off == 0):
             continue
-        leaving = _pick(chain.on, pool, True, rng) if dies else -1
-        nearby = kind == 3 and pool[0] >= network.n_variables
-        joining, gain = (
-            _overlapping(network, leaving, rng) if nearby else (_pick(chain.on, pool, False, rng) if born else -1, 0.0)
-        )
-        if nearby and chain.on[joining]:
-            continue
+        leaving = _pick(state.on, pool, True, rng) if one_leaves else -1
+        joining, log_ratio = -1, 0.0
+        overlaps = kind == _OVERLAPPING_SWAP and pool[0] >= graph.n_variables
+        if overlaps:
+            joining, log_ratio = _overlapping(graph, leaving, rng)
+            if state.on[joining]:
+                continue
+        elif one_joins:
+            joining = _pick(state.on, pool, False, rng)
         for node in (leaving, joining):
             if node >= 0:
-                gain += _flip(network, chain, scratch, node)
-        gain += _follow_through(network, chain, scratch, rng)
+                log_ratio += _flip(graph, state, move, node)
+        log_ratio += _redraw_downstream(graph, state, move, rng)
         then_on = n_on
-        for k in range(scratch.used[0]):
-            if pool[0] <= scratch.nodes[k] <= pool[-1]:
-                then_on += 1 if chain.on[scratch.nodes[k]] else -1
-        forward = (n_on if dies else 1) * (n_off if born and not nearby else 1)
-        backward = (then_on if born else 1) * (len(pool) - then_on if dies and not nearby else 1)
-        _settle(network, evidence, chain, scratch, gain + np.log(forward / backward), rng)
-        if chain.on[joining] if born else not chain.on[leaving]:
+        for node in move.nodes[: move.counters[N_NODES]]:
+            if pool[0] <= node <= pool[-1]:
+                then_on += 1 if state.on[node] else -1
+        # The numbers of equally likely choices that this move and its reverse are each one of.
+        forward = (n_on if one_leaves else 1) * (n_off if one_joins and not overlaps else 1)
+        reverse = (then_on if one_joins else 1) * (len(pool) - then_on if one_leaves and not overlaps else 1)
+        if _accept_or_undo(graph, data, state, move, log_ratio + np.log(forward / reverse), rng):
             n_on = then_on
 
 
 @helper
-def _update_support(
-    network: Network, evidence: Evidence, chain: Chain, scratch: Scratch, rng: np.random.Generator
-) -> None:
-    _births_deaths_and_swaps(network, evidence, chain, scratch, network.roots, rng)
-    if network.selects_groups:
-        _births_deaths_and_swaps(network, evidence, chain, scratch, network.group_nodes, rng)
-        for variable in range(network.n_variables):
-            factor = network.source[variable]
+def _update_support(graph: FlatGraph, data: Data, state: SupportState, move: Move, rng: np.random.Generator) -> None:
+    _births_deaths_and_swaps(graph, data, state, move, graph.roots, rng)
+    if graph.selects_groups:
+        _births_deaths_and_swaps(graph, data, state, move, graph.group_nodes, rng)
+        for variable in range(graph.n_variables):
+            factor = graph.source[variable]
+            is_free = factor >= 0 and 0 < _p_target(graph, state, factor, state.counts[factor]) < 1
             # Skipping some at random stops a variable with no evidence from merely alternating.
-            if factor >= 0 and 0 < _chance(network, chain, factor, chain.counts[factor]) < 1 and rng.random() < 0.7:
-                gain = _flip(network, chain, scratch, variable) + _follow_through(network, chain, scratch, rng)
-                _settle(network, evidence, chain, scratch, gain, rng)
+            if is_free and rng.random() < 0.7:
+                log_ratio = _flip(graph, state, move, variable) + _redraw_downstream(graph, state, move, rng)
+                _accept_or_undo(graph, data, state, move, log_ratio, rng)
         return
     # Strong ties within a group hold single variables in place, so whole groups are turned over too.
-    for _ in range(min(network.n_groups, _MOST_MOVES // 6)):
-        group, gain = _below(network.n_groups, rng), 0.0
-        members = network.members[network.member_starts[group] : network.member_starts[group + 1]]
-        if len(members) <= len(chain.fit.y):
+    for _ in range(min(graph.n_groups, _MOST_MOVES // 6)):
+        members, log_ratio = graph.members[span(graph.member_starts, _random_index(graph.n_groups, rng))], 0.0
+        if len(members) <= len(state.gaussian.y):
             for variable in members:
-                gain += _flip(network, chain, scratch, variable)
-            _settle(network, evidence, chain, scratch, gain + _follow_through(network, chain, scratch, rng), rng)
+                log_ratio += _flip(graph, state, move, variable)
+            _accept_or_undo(graph, data, state, move, log_ratio + _redraw_downstream(graph, state, move, rng), rng)
 
 
 @helper
-def _update_rate(network: Network, chain: Chain, which: int, rng: np.random.Generator) -> None:
-    n_on = n_tried = 0
-    for node in range(len(chain.on)):
-        if network.node_rate[node] == which:
-            n_on, n_tried = n_on + chain.on[node], n_tried + 1
-    for factor in range(len(chain.counts)):
-        if network.gate_rate[factor] == which and chain.counts[factor] >= network.opens_at[factor]:
-            n_on, n_tried = n_on + chain.on[network.target[factor]], n_tried + 1
-    odds = rng.standard_gamma(1.0 + n_on) / rng.standard_gamma(network.rate_prior[which] + n_tried - n_on)
+def _update_rate(graph: FlatGraph, state: SupportState, which: int, rng: np.random.Generator) -> None:
+    """Draw a rate from its Beta posterior. Its trials are the nodes that it biases, and the open gates that it sets."""
+    n_on = n_trials = 0
+    for node in range(len(state.on)):
+        if graph.node_rate[node] == which:
+            n_on, n_trials = n_on + state.on[node], n_trials + 1
+    for factor in range(len(state.counts)):
+        if graph.gate_rate[factor] == which and state.counts[factor] >= graph.opens_at[factor]:
+            n_on, n_trials = n_on + state.on[graph.target[factor]], n_trials + 1
+    odds = rng.standard_gamma(1.0 + n_on) / rng.standard_gamma(graph.rate_prior[which] + n_trials - n_on)
     log_odds = min(max(np.log(odds), -27.0), 27.0)
-    chain.rates[which] = 1 / (1 + np.exp(-log_odds))
-    for node in range(len(chain.on)):
-        if network.node_rate[node] == which:
-            chain.bias[node] = log_odds
-    for factor in range(len(chain.counts)):
-        if network.gate_rate[factor] == which:
-            chain.chance[factor] = chain.rates[which]
+    state.rates[which] = 1 / (1 + np.exp(-log_odds))
+    for node in range(len(state.on)):
+        if graph.node_rate[node] == which:
+            state.bias[node] = log_odds
+    for factor in range(len(state.counts)):
+        if graph.gate_rate[factor] == which:
+            state.gate_probability[factor] = state.rates[which]
 
 
 @entry
 def advance(
-    network: Network,
-    evidence: Evidence,
-    chain: Chain,
-    scratch: Scratch,
+    graph: FlatGraph,
+    data: Data,
+    state: SupportState,
+    move: Move,
     n_sweeps: int,
-    totals: Floats,
+    totals: Statistics,
     rng: np.random.Generator,
 ) -> None:
-    """Run sweeps, adding to ``totals`` each one's states, coefficient means, log scales and rates, in that order."""
-    n_nodes, fit = len(chain.on), chain.fit
-    after_means = n_nodes + network.n_variables
+    """Run sweeps, adding each one's statistics to ``totals``."""
+    gaussian, n_rows = state.gaussian, len(state.gaussian.y)
     for _ in range(n_sweeps):
-        for which in range(len(chain.rates)):
-            _update_rate(network, chain, which, rng)
-        gather(evidence, fit)
-        update_scales(evidence, fit, rng)
-        _update_support(network, evidence, chain, scratch, rng)
-        draw_coefficients(evidence, fit, totals[n_nodes:after_means], rng)
-        if len(evidence.signs):
-            update_latent(evidence, fit, rng)
+        for which in range(len(state.rates)):
+            _update_rate(graph, state, which, rng)
+        rebuild_kernel(data, gaussian)
+        update_scales(data, gaussian, rng)
+        _update_support(graph, data, state, move, rng)
+        draw_coefficients(data, gaussian, totals.beta, rng)
+        if len(data.signs):
+            update_hidden(data, gaussian, rng)
         n_on = 0
-        for node in range(n_nodes):
-            totals[node] += chain.on[node]
-            n_on += chain.on[node]
-        for k in range(2):
-            totals[after_means + k] += np.log(fit.scales[k])
-        for k in range(len(chain.rates)):
-            totals[after_means + 2 + k] += chain.rates[k]
-        scratch.used[2] += (3 * len(fit.y) + n_on) * len(fit.y) ** 2 + 100 * n_nodes + 300 * len(evidence.signs)
+        for node in range(len(state.on)):
+            totals.watched[node] += state.on[node]
+            n_on += state.on[node]
+        for which in range(len(gaussian.scales)):
+            totals.log_scales[which] += np.log(gaussian.scales[which])
+        add_scaled(totals.rates, 1.0, state.rates)
+        move.counters[WORK_DONE] += (3 * n_rows + n_on) * n_rows**2 + 100 * len(state.on) + 300 * len(data.signs)

@@ -1,4 +1,4 @@
-"""A binary prior and a chain as flat arrays, which is what the compiled kernels take."""
+"""A binary prior's factor graph, and one chain's state on it, as the flat arrays that the compiled moves take."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ import numpy as np
 
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.groups import Segments
-from sparsecore.inference.gibbs.evidence import Fit
+from sparsecore.inference.gibbs.linear_model import Gaussian
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.binary import group_nodes
-from sparsecore.priors.factors import Gates
+from sparsecore.priors.factors import Gates, Tallies
 
 
-class Network(NamedTuple):
+class FlatGraph(NamedTuple):
     """The prior. Factors are numbered across families; a ``_starts`` array indexes the list after it."""
 
     n_variables: int
@@ -22,36 +22,39 @@ class Network(NamedTuple):
     selects_groups: bool  # groups switch on first, rather than following their members
     member_starts: Indices
     members: Indices
-    holder_starts: Indices  # for each variable, its groups
-    holders: Indices
+    membership_starts: Indices  # for each variable, its groups
+    memberships: Indices
     feed_starts: Indices  # for each node, the factors that it is an input of
     feeds: Indices
     source: Indices  # the factor that a node is the target of, or -1
     target: Indices
     size: Indices
     level: Indices  # a factor comes after those that decide its inputs
-    opens_at: Indices  # a gate's count of inputs; 0 for a tally
+    opens_at: Indices  # how many inputs must be on to open a gate; 0 marks a tally
     coupling: Floats
     cap: Floats
     roots: Indices  # the variables that no factor decides and that may be off
     group_nodes: Indices
-    node_rate: Indices  # which sampled rate sets a node's bias or a gate's chance, or -1
+    node_rate: Indices  # which sampled rate sets a node's bias or a gate's probability, or -1
     gate_rate: Indices
     rate_prior: Floats  # each rate is Beta(1, this)
 
 
-class Chain(NamedTuple):
+class SupportState(NamedTuple):
     on: Mask
     counts: Indices  # inputs that are on, for each factor
-    bias: Floats
-    chance: Floats
-    rates: Floats
-    fit: Fit
+    bias: Floats  # each node's own log prior odds
+    gate_probability: Floats  # P(target on) for each gate that is open
+    rates: Floats  # the hyperparameters that are sampled
+    gaussian: Gaussian
 
 
-def network_of(model: SupportModel, sampled: tuple[str, ...]) -> Network:
+def flattened(model: SupportModel, sampled: tuple[str, ...]) -> FlatGraph:
+    """``sampled`` names the rates that the chains will draw."""
     graph, members = model.graph, model.incidence.members
     families, n_nodes = graph.families, len(graph.bias)
+    if not all(isinstance(each, Gates | Tallies) for each in families):
+        raise ValueError(f"{type(model.prior).__name__} has factors that the sampler cannot move; use method='ep'.")
     inputs = Segments(
         _joined([each.inputs.items for each in families]), _joined([each.inputs.sizes for each in families])
     )
@@ -59,10 +62,11 @@ def network_of(model: SupportModel, sampled: tuple[str, ...]) -> Network:
     source = np.full(n_nodes, -1)
     source[target] = np.arange(len(target))
     level = np.zeros(len(target), dtype=np.intp)
-    while (
-        len(level)
-        and (level != (deeper := inputs.reduce(np.maximum, np.append(level + 1, 0)[source[inputs.items]]))).any()
-    ):
+    while len(level):
+        # A node that no factor decides has the source -1, which picks the 0 at the end.
+        deeper = inputs.reduce(np.maximum, np.append(level + 1, 0)[source[inputs.items]])
+        if (deeper == level).all():
+            break
         level = deeper
 
     def per_factor(name: str, default: float) -> Floats:
@@ -73,19 +77,19 @@ def network_of(model: SupportModel, sampled: tuple[str, ...]) -> Network:
     for index, name in enumerate(sampled):
         one, other = (model.with_values({name: probe}) for probe in (0.25, 0.75))
         node_rate[one.graph.bias != other.graph.bias] = index
-        gate_rate[chances(one) != chances(other)] = index
+        gate_rate[_gate_probabilities(one) != _gate_probabilities(other)] = index
     opens_at = [
-        np.where(each.needs_all, each.inputs.sizes, 1) if isinstance(each, Gates) else 0 * each.targets
+        np.where(each.needs_all, each.inputs.sizes, 1) if isinstance(each, Gates) else np.zeros_like(each.targets)
         for each in families
     ]
-    return Network(
+    return FlatGraph(
         n_variables=graph.n_variables,
         n_groups=graph.n_groups,
         selects_groups=bool((source[graph.variables] >= 0).any()),
-        member_starts=np.append(0, np.cumsum(members.sizes)),
+        member_starts=members.bounds,
         members=members.items,
-        holder_starts=np.append(0, np.cumsum(model.incidence.degree)),
-        holders=model.incidence.memberships.items,
+        membership_starts=model.incidence.membership_bounds,
+        memberships=model.incidence.memberships.items,
         feed_starts=np.append(0, np.cumsum(np.bincount(inputs.items, minlength=n_nodes))),
         feeds=inputs.owner[np.argsort(inputs.items, kind="stable")],
         source=source,
@@ -104,7 +108,7 @@ def network_of(model: SupportModel, sampled: tuple[str, ...]) -> Network:
     )
 
 
-def chances(model: SupportModel) -> Floats:
+def _gate_probabilities(model: SupportModel) -> Floats:
     return _joined(
         [np.broadcast_to(getattr(each, "p_on", 1.0), len(each.targets)) for each in model.graph.families], float
     )
@@ -114,13 +118,13 @@ def _joined(parts: list[Floats], dtype: type = np.intp) -> Floats:
     return np.concatenate([np.empty(0), *parts]).astype(dtype)
 
 
-def empty_chain(model: SupportModel, network: Network, fit: Fit) -> Chain:
+def empty_support(model: SupportModel, graph: FlatGraph, gaussian: Gaussian) -> SupportState:
     """Nothing is on, which every prior allows."""
-    return Chain(
+    return SupportState(
         on=np.isin(np.arange(len(model.graph.bias)), model.always_on),
-        counts=np.zeros(len(network.target), dtype=np.intp),
+        counts=np.zeros(len(graph.target), dtype=np.intp),
         bias=model.graph.bias.copy(),
-        chance=chances(model),
-        rates=np.zeros(len(network.rate_prior)),
-        fit=fit,
+        gate_probability=_gate_probabilities(model),
+        rates=np.zeros(len(graph.rate_prior)),
+        gaussian=gaussian,
     )

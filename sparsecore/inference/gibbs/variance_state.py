@@ -1,4 +1,8 @@
-"""A continuous prior as flat arrays and tables of log densities, which is what the compiled kernels take."""
+"""A continuous prior as flat arrays and tables of log densities, which is what the compiled moves take.
+
+The prior gives its ``Terms`` as Python functions. They are tabulated here on a fine grid and interpolated in the
+moves, so a new prior needs no compiling.
+"""
 
 from __future__ import annotations
 
@@ -7,89 +11,81 @@ from typing import NamedTuple
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices
+from sparsecore.compiling import helper
 from sparsecore.groups import Incidence
-from sparsecore.priors.continuous import ContinuousPrior, ScaleMixture, gamma_log_density, gb2_log_density
-from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
-from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
-from sparsecore.priors.continuous_set_cover import ContinuousSetCover
+from sparsecore.priors.variances.terms import Coupling, Terms
 
 # Log variances stay in this range: below it a coefficient is nothing, and above it the data would be rounded away.
-LOWEST, HIGHEST, STEP = -80.0, 35.0, 0.02
-_NODES = np.arange(LOWEST, HIGHEST + STEP, STEP)
-
-# What a group does. Up to SMALLEST it has a scale, and a variable takes the largest or smallest of its groups'.
-# After that it is a potential on its members' variances.
-LARGEST, SMALLEST, OF_MAX, OF_SUM, OF_PRODUCT, SPRINGS = range(6)
+LOWEST, HIGHEST, _STEP = -80.0, 35.0, 0.02
+_NODES = np.arange(LOWEST, HIGHEST + _STEP, _STEP)
 
 
-class Mixture(NamedTuple):
-    """log z_i is the variable's own part, if it has one, plus the scale it takes from its groups, if any."""
+class TabulatedPrior(NamedTuple):
+    """log z_i is the variable's own part, if it has one, plus the log scale it takes from its groups, if any."""
 
-    role: int
+    coupling: int
+    groups_have_scales: bool  # or else they are potentials on their members' variances
     own_table: Floats  # empty if variables have no part of their own
-    group_tables: Floats
-    table_of: Indices  # for each group
-    stiffness: float
-    lowest: float
+    group_tables: Floats  # a row for each size of group
+    table_of: Indices  # each group's row
+    strength: float
+    lowest: float  # the limits on an own part and on a log scale
     highest: float
     member_starts: Indices
     members: Indices
-    holder_starts: Indices
-    holders: Indices
+    membership_starts: Indices
+    memberships: Indices  # for each variable, its groups
 
 
-class Variances(NamedTuple):
-    own: Floats
+class VarianceState(NamedTuple):
+    own: Floats  # each variable's own part of log z
     z: Floats
     groups: Floats  # each group's log scale, or its log potential
-    proposed: Floats  # this and the rest are room to work in
-    moved_z: Floats
-    moved_draw: Floats
+    residual: Floats  # y − Xβ
+    proposed_potentials: Floats  # NaN for a group that the move has not touched. This and the rest are room to work in
     touched: Indices
-    residual: Floats
+    work_z: Floats
+    work_beta: Floats
 
 
-def mixture_of(prior: ContinuousPrior, incidence: Incidence) -> Mixture:
+def tabulated(terms: Terms, log_bound: float, incidence: Incidence) -> TabulatedPrior:
     sizes, table_of = np.unique(incidence.members.sizes, return_inverse=True)
-    role, own, tables = LARGEST, np.empty(0), [np.zeros_like(_NODES)]
-    if isinstance(prior, ContinuousSetCover):
-        # A scale is the reciprocal of a rate, so the max of rates is the smallest scale.
-        role = SMALLEST if prior.combine == "max" else LARGEST
-        own, tables = gamma_log_density(_NODES, prior.a), [gamma_log_density(np.log(prior.d) - _NODES, prior.b)]
-    elif isinstance(prior, ContinuousGroupCounting):
-        role = {"max": OF_MAX, "sum": OF_SUM, "product": OF_PRODUCT}[prior.combine]
-        own, tables = _NODES, [prior.log_potential(_NODES)]
-    elif isinstance(prior, ContinuousMarkovField):
-        role, own = SPRINGS, gb2_log_density(_NODES, prior.a, prior.b, prior.d)
-    elif isinstance(prior, ScaleMixture) and prior.structure:
-        tables = [prior.log_density(_NODES, size) for size in sizes.tolist()]
-    elif isinstance(prior, ScaleMixture):
-        own = prior.log_density(_NODES)
-    return Mixture(
-        role=role,
-        own_table=own,
-        group_tables=np.array(tables),
-        table_of=np.minimum(table_of, len(tables) - 1),
-        stiffness=float(getattr(prior, "alpha", 0.0)),
-        lowest=max(LOWEST, -prior.log_bound),
-        highest=min(HIGHEST, prior.log_bound),
-        member_starts=np.append(0, np.cumsum(incidence.members.sizes)),
+    tables = [terms.group(_NODES, size) if terms.group else np.zeros_like(_NODES) for size in sizes.tolist()]
+    return TabulatedPrior(
+        coupling=int(terms.coupling),
+        groups_have_scales=terms.coupling in (Coupling.LARGEST_SCALE, Coupling.SMALLEST_SCALE),
+        own_table=terms.own(_NODES) if terms.own else np.empty(0),
+        group_tables=np.reshape(tables, (-1, len(_NODES))),
+        table_of=table_of,
+        strength=float(terms.strength),
+        lowest=max(LOWEST, -log_bound),
+        highest=min(HIGHEST, log_bound),
+        member_starts=incidence.members.bounds,
         members=incidence.members.items,
-        holder_starts=np.append(0, np.cumsum(incidence.degree)),
-        holders=incidence.memberships.items,
+        membership_starts=incidence.membership_bounds,
+        memberships=incidence.memberships.items,
     )
 
 
-def scattered_variances(mixture: Mixture, n_rows: int, rng: np.random.Generator) -> Variances:
-    n_variables, n_groups = len(mixture.holder_starts) - 1, len(mixture.table_of)
-    z, moved_z, moved_draw = np.zeros((3, n_variables))
-    return Variances(
-        own=rng.uniform(-2, 2, n_variables) * (len(mixture.own_table) > 0),
+@helper
+def interpolated(table: Floats, at: float) -> float:
+    """Linear between the nodes, and beyond the ends."""
+    place = (at - LOWEST) / _STEP
+    node = min(max(int(place), 0), len(table) - 2)
+    return table[node] + (place - node) * (table[node + 1] - table[node])
+
+
+def scattered_variances(prior: TabulatedPrior, n_rows: int, rng: np.random.Generator) -> VarianceState:
+    """A random start, so that chains differ."""
+    n_variables, n_groups = len(prior.membership_starts) - 1, len(prior.table_of)
+    own, (z, work_z, work_beta) = rng.uniform(-2, 2, n_variables), np.zeros((3, n_variables))
+    return VarianceState(
+        own=own if len(prior.own_table) else np.zeros(n_variables),
         z=z,
         groups=rng.uniform(-2, 2, n_groups),
-        proposed=np.full(n_groups, np.nan),
-        moved_z=moved_z,
-        moved_draw=moved_draw,
-        touched=np.zeros(n_groups, dtype=np.intp),
         residual=np.zeros(n_rows),
+        proposed_potentials=np.full(n_groups, np.nan),
+        touched=np.zeros(n_groups, dtype=np.intp),
+        work_z=work_z,
+        work_beta=work_beta,
     )

@@ -1,4 +1,9 @@
-"""Quadrature nodes in log z: fine where the mass is, sparse along the power-law tails."""
+"""Quadrature nodes in t = log z: fine where the mass is, sparse along the power-law tails.
+
+The nodes are t = centre + width · sinh(s) at evenly spaced s, and each weighs dt/ds. That is the trapezoid rule
+after a change of variable (Takahasi and Mori, 1974), which reaches t = ±200 with a few hundred nodes. An even grid
+would not do: with a tail exponent of 0.1, one that stops at ±40 is still wrong by 0.03.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +17,9 @@ from scipy.special import expit
 from sparsecore.arrays import Floats, Indices
 
 WINDOW = (0.01, 0.99)  # the range of κ that pictures show, and that improper densities are normalised on
-_LINEAR_STEP = 0.4  # in widths of the MRF's Gaussian kernel
+# The rule converges geometrically for smooth factors, but only as step² across the kink of a max.
+SMOOTH_STEP, KINKED_STEP = 0.1, 0.02
+_LINEAR_STEP = 0.4  # in widths of a Gaussian kernel in z
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,7 @@ class Grid:
         return -np.logaddexp(0, self.nodes)
 
     def pinned(self, points: Sequence[Floats]) -> Grid:
+        """This grid with further nodes, of no weight, at which a density can be read or a variance held."""
         extra = np.setdiff1d(np.concatenate([np.empty(0), *points]), self.nodes)
         at = np.searchsorted(self.nodes, extra)
         nodes, lower, upper = (np.insert(each, at, extra) for each in (self.nodes, self.lower, self.upper))
@@ -83,16 +91,16 @@ def stretched_grid(
     """
 
     def position(t: Floats) -> tuple[Floats, Floats]:
-        count, density = (
-            width / step * np.arcsinh((t - centre) / width),
-            1 / (step * np.hypot(1, (t - centre) / width)),
-        )
+        """How many nodes lie between the centre and t, and its derivative."""
+        count = width / step * np.arcsinh((t - centre) / width)
+        density = 1 / (step * np.hypot(1, (t - centre) / width))
         if reach:
             x = np.exp(np.minimum(t - np.log(kernel * reach), 5))
             count = count + reach / _LINEAR_STEP * np.tanh(x)
             density = density + reach / _LINEAR_STEP * x / np.cosh(x) ** 2
         return count, density
 
+    # Nodes and cell edges alternate, at whole and half counts. A table inverts the count, and Newton's steps polish it.
     first, last = np.arcsinh((np.array([low, high]) - centre) / width)
     table = centre + width * np.sinh(np.linspace(first, last, 2000))
     counts = position(table)[0]

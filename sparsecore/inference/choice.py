@@ -1,13 +1,61 @@
-"""What the columns of X are like, which decides the methods that can be trusted."""
+"""Choose the methods for a regression. EP and AMP are quick, but each can be trusted only on some designs.
+
+The tests of a design compare it with a matrix of independent entries. There the largest eigenvalue of the
+correlation matrix is near (1 + √(p/n))², by the law of Marchenko and Pastur, and the largest of all the correlations
+is near √(4 log p / n).
+"""
 
 from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from sparsecore.inference.regression import Regression
 
+METHODS = ("auto", "ep", "amp", "gibbs", "exact")
+# A sweep of the sampler costs the cube of the smaller side of X.
+MOST_SAMPLED_SIDE = 250
+# So few rows leave the hyperparameters uncertain, and EP, which takes one value of each, is then overconfident.
+_FEW_ROWS = 100
+_WIDEST_FOR_AMP = 15  # columns per row
 _SCREENED_COLUMNS, _SCREENED_ROWS, _BLOCK = 2000, 256, 512
 _STANDARD_ERRORS = 6
+
+
+class Stage(NamedTuple):
+    """One method in a sequence. The next runs only if this one does not settle, or if this one only prepares."""
+
+    method: str
+    max_iter: float = np.inf
+    only_prepares: bool = False
+
+
+def choose_stages(
+    method: str,
+    shape: tuple[int, ...],
+    *,
+    learns: bool,
+    needs_ep: bool,
+    is_correlated: Callable[[], bool],
+    is_independent: Callable[[], bool],
+) -> tuple[Stage, ...]:
+    """The methods to run for a binary prior, in order.
+
+    ``learns`` says that some hyperparameter is not given, and ``needs_ep`` that one of those is beyond the sampler,
+    so that EP must find it first. The two tests of the design take time, so they are called only if they matter.
+    """
+    n_rows, n_columns = shape
+    sampling = (Stage("ep", 300, only_prepares=True), Stage("gibbs")) if needs_ep else (Stage("gibbs"),)
+    if method != "auto":
+        return sampling if method == "gibbs" else (Stage(method),)
+    if min(shape) > MOST_SAMPLED_SIDE:
+        suits_amp = n_columns <= _WIDEST_FOR_AMP * n_rows and is_independent()
+        return (Stage("amp", 600), Stage("ep")) if suits_amp else (Stage("ep"),)
+    if (learns and not needs_ep and n_rows <= _FEW_ROWS) or is_correlated():
+        return sampling
+    return Stage("ep", 300), Stage("gibbs")
 
 
 def strongly_correlated(problem: Regression) -> bool:

@@ -1,0 +1,97 @@
+"""The data, and the Gaussian part of one chain's state, as the flat arrays that compiled code takes.
+
+A tall X is first compressed by its QR decomposition. The likelihood depends on β only through R and Qᵀy, and on the
+noise also through the sum of squares that is left over. So K never has more than min(n, p) rows.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sparsecore.arrays import Floats, Indices
+from sparsecore.inference.regression import LogNormal, Regression
+
+SLAB, NOISE = 0, 1  # the order of the two scales wherever they share an array
+
+
+class Data(NamedTuple):
+    """The data and the priors of the two scales. All chains share it, and none changes it."""
+
+    columns: Floats  # Xᵀ: (variables, rows)
+    squares: Floats  # ‖x_i‖²
+    response: Floats
+    basis: Floats  # Qᵀ if a probit's rows were compressed; else empty
+    signs: Floats  # ±1 for each observation under the probit; else empty
+    left_over: float  # the sum of squares that compression removed
+    left_over_count: int  # and its degrees of freedom
+    optional: Indices  # the variables that are not always in
+    slab_factor: Floats  # a variable's own multiple of the slab; 0 if it is always in
+    fixed_var: Floats  # the prior variance of a variable that is always in; 0 for the others
+    fixed_kernel: Floats  # the part of K that fixed_var gives
+    log_medians: Floats  # of the scales' log-normal priors
+    log_sds: Floats  # 0 for a scale that is given
+
+
+class Gaussian(NamedTuple):
+    """One chain's linear model. A variable's prior variance is relative_var · slab + fixed_var."""
+
+    relative_var: Floats
+    scales: Floats
+    y: Floats  # under the probit, the hidden responses, compressed as the rows are
+    hidden: Floats  # the hidden responses before compression
+    beta: Floats  # the latest draw
+    kernel: Floats  # Σ relative_var_i x_i x_iᵀ
+    precision: Floats  # K⁻¹
+    dual: Floats  # K⁻¹y, from which E[β_i | y] = v_i x_iᵀK⁻¹y
+    log_determinant: Floats  # of K, in an array of one so that it can be changed in place
+    cholesky: Floats  # this and the rest are room to work in
+    work_matrix: Floats
+    work_row: Floats
+
+
+def compressed(problem: Regression, slab_prior: LogNormal) -> Data:
+    data = problem.data
+    X, y, basis, left_over = data.X, data.y, np.empty((0, 0)), 0.0
+    if len(y) > X.shape[1]:
+        orthonormal, X = np.linalg.qr(X)
+        y = data.y @ orthonormal
+        left_over = 0.0 if problem.probit else float(np.sum((data.y - orthonormal @ y) ** 2))
+        basis = np.ascontiguousarray(orthonormal.T) if problem.probit else basis
+    fixed = X[:, problem.always_on] * np.sqrt(problem.fixed_var[problem.always_on])
+    return Data(
+        columns=np.ascontiguousarray(X.T),
+        squares=np.einsum("ij,ij->j", X, X),
+        response=y,
+        basis=basis,
+        signs=data.y if problem.probit else np.empty(0),
+        left_over=left_over,
+        left_over_count=0 if problem.probit else data.n_free - len(y),
+        optional=np.flatnonzero(problem.optional),
+        slab_factor=problem.slab_factor,
+        fixed_var=problem.fixed_var,
+        fixed_kernel=fixed @ fixed.T,
+        log_medians=np.log([slab_prior.median, problem.noise_prior.median]),
+        log_sds=np.array([slab_prior.log_sd, problem.noise_prior.log_sd]),
+    )
+
+
+def first_gaussian(data: Data, rng: np.random.Generator) -> Gaussian:
+    """No variable is on yet. The scales start scattered, so that chains differ."""
+    n_variables, n_rows = data.columns.shape
+    precision, kernel, cholesky, work_matrix = np.zeros((4, n_rows, n_rows))
+    return Gaussian(
+        relative_var=np.zeros(n_variables),
+        scales=np.exp(data.log_medians + 0.5 * data.log_sds * rng.standard_normal(2)),
+        y=data.response.copy(),
+        hidden=data.signs.copy(),
+        beta=np.zeros(n_variables),
+        kernel=kernel,
+        precision=precision,
+        dual=np.zeros(n_rows),
+        log_determinant=np.zeros(1),
+        cholesky=cholesky,
+        work_matrix=work_matrix,
+        work_row=np.zeros(n_rows),
+    )

@@ -1,0 +1,66 @@
+"""The sum-product algorithm on a tree whose nodes take values on one grid (Kschischang, Frey and Loeliger, 2001).
+
+A node sends a link its own mass times the messages from its other links. A link sends a node its factor, summed
+over the other nodes with their messages as weights. One pass towards a root and one away from it give every
+node's marginal exactly. Arrays are logs, with the grid on the last axis; leading axes broadcast.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+import networkx as nx
+import numpy as np
+
+from sparsecore.arrays import Floats
+from sparsecore.priors.variances.links import PairLink
+from sparsecore.priors.variances.logspace import log_sum_exp
+
+
+class Link(Protocol):
+    """A factor joining some nodes."""
+
+    @property
+    def nodes(self) -> tuple[int, ...]: ...
+
+    def send(self, incoming: Mapping[int, Floats], receivers: Sequence[int]) -> list[Floats]:
+        """The message to each receiver, from the masses of the other nodes."""
+
+
+def has_loop(scopes: Iterable[Iterable[int]]) -> bool:
+    """Whether links on these sets of nodes would form a loop."""
+    edges = [(scope, node) for scope in (tuple(map(int, each)) for each in scopes) for node in scope]
+    return bool(edges) and not nx.is_forest(nx.Graph(edges))
+
+
+class Tree:
+    """Nodes numbered from 0, and links that form no loop."""
+
+    def __init__(self, n_nodes: int, links: Iterable[Link]) -> None:
+        self._graph = nx.empty_graph(n_nodes)
+        self._graph.add_edges_from((link, node) for link in links for node in link.nodes)
+        parts = [min(each for each in part if isinstance(each, int)) for part in nx.connected_components(self._graph)]
+        # Constant factors join a forest into one tree, so that each message carries the whole normaliser.
+        for node in parts[1:]:
+            constant = PairLink((parts[0], node), lambda log_mass: log_sum_exp(log_mass)[..., None])
+            self._graph.add_edges_from((constant, each) for each in constant.nodes)
+
+    def cavities(self, masses: Sequence[Floats], wanted: Sequence[int]) -> list[Floats]:
+        """For each wanted node, the weight that the rest of the tree gives to each of its values."""
+        received: dict[int, dict[Link, Floats]] = {node: {} for node in range(len(masses))}
+
+        def message_to(link: Link, node: int) -> Floats:
+            return sum((message for sender, message in received[node].items() if sender is not link), masses[node])
+
+        downward = [(link, node) for node, link in nx.bfs_edges(self._graph, wanted[0]) if isinstance(node, int)]
+        for link, parent in reversed(downward):
+            below = {node: message_to(link, node) for node in link.nodes if node != parent}
+            [received[parent][link]] = link.send(below, [parent])
+        # The root has heard from everything by now. Only other nodes need the pass back down.
+        for link, parent in downward if len(wanted) > 1 else ():
+            children = [node for node in link.nodes if node != parent]
+            messages = link.send({node: message_to(link, node) for node in link.nodes}, children)
+            for node, message in zip(children, messages, strict=True):
+                received[node][link] = message
+        return [sum(received[node].values(), np.zeros(masses[node].shape[-1])) for node in wanted]
