@@ -19,7 +19,7 @@ from scipy.special import logit
 
 from sparsecore.arrays import Floats
 from sparsecore.imaging.patch_search import SIDE, find_similar, put_back
-from sparsecore.priors.continuous import softplus
+from sparsecore.priors.variances.logspace import softplus
 
 STRIDE = 4
 P_GROUP, P_WITHIN, SLAB = 0.2, 0.15, 12.0

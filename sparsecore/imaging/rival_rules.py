@@ -19,7 +19,7 @@ from sparsecore.baselines.group_lasso import GroupNorm
 from sparsecore.groups import Segments
 from sparsecore.imaging.rules import Rule, log_bayes_factors
 from sparsecore.imaging.wavelets import copy_to_children, sum_of_children
-from sparsecore.priors.continuous import softplus
+from sparsecore.priors.variances.logspace import softplus
 
 _LATENT_SWEEPS, _LATENT_TOL = 40, 0.01
 

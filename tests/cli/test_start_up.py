@@ -8,7 +8,7 @@ import pytest
 import sparsecore
 from sparsecore.cli import arguments
 from sparsecore.imaging.denoising import QUALITIES
-from sparsecore.inference.fitting import METHODS
+from sparsecore.inference.choice import METHODS
 from sparsecore.io.groups import KINDS
 from sparsecore.priors.registry import CARDS
 from sparsecore.reproduce.studies import STUDIES
