@@ -13,7 +13,7 @@ import numpy as np
 from sparsecore.arrays import Floats, Tick
 from sparsecore.groups import Incidence
 from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.priors.propriety import bounded_if_needed, is_proper
+from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.shrinkage.marginal import Estimate, Marginal
 from sparsecore.shrinkage.quadrature import Quadrature
@@ -118,7 +118,7 @@ class Study:
         return ExplainAway(means.reshape(_REPLICATED), getattr(self._before_data.prior, "bound", None))
 
     def joint_density(self) -> JointDensity:
-        window = None if is_proper(self.prior, self.incidence) else WINDOW
+        window = None if self.prior.is_proper(self.incidence) else WINDOW
         logs = self._before_data.joint_log_density(KAPPA, KAPPA, self.variables[:2], window)
         bound = getattr(self._before_data.prior, "bound", None)
         return JointDensity(Estimate.of(logs.reshape(_REPLICATED)), window is not None, bound)

@@ -14,10 +14,6 @@ from sparsecore.priors.continuous import BOUND
 AnyPrior = TypeVar("AnyPrior", bound=Prior)
 
 
-def is_proper(prior: Prior, incidence: Incidence, *, observed: bool | Mask = False, held: tuple[int, ...] = ()) -> bool:
-    return prior.is_proper(incidence, observed=observed, held=held)
-
-
 def bounded_if_needed(
     prior: AnyPrior, incidence: Incidence, *, observed: bool | Mask = False, held: tuple[int, ...] = ()
 ) -> AnyPrior:

@@ -19,7 +19,7 @@ from sparsecore.figures.structure import picture
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.continuous import ALPHA, BOUND, A, B, D
 from sparsecore.priors.registry import CARDS
-from sparsecore.shrinkage.grid import WINDOW
+from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.shrinkage.marginal import Estimate
 from sparsecore.shrinkage.sampling import FULL, QUICK
 from sparsecore.views.host import Cache, Host

@@ -10,7 +10,6 @@ from sparsecore import shrinkage
 from sparsecore.experiments.section4 import Study
 from sparsecore.experiments.structures import PRESETS
 from sparsecore.groups.matching import covering
-from sparsecore.priors.propriety import is_proper
 
 TRIANGLE = sc.Groups([[0, 1], [1, 2], [0, 2]])
 LOG_Z = np.arange(-14, 12, 0.125)
@@ -119,7 +118,7 @@ def test_the_seed_decides_the_sample():
 )
 def test_which_group_counting_posteriors_exist(groups, settings, proper):
     prior = sc.ContinuousGroupCounting(groups, **settings)
-    assert is_proper(prior, covering(prior.groups).incidence, observed=True) == proper
+    assert prior.is_proper(covering(prior.groups).incidence, observed=True) == proper
 
 
 def test_a_wider_bound_moves_an_improper_posterior_but_not_a_proper_one():
