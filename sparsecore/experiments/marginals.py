@@ -32,10 +32,10 @@ class MarginalPrior:
     bound: float | None  # the prior is improper without it
 
     def posterior_p_zero(self, y: float) -> float:
-        return float(self.marginal.p_zero * likelihood(y, np.zeros(1))[0] / self.marginal.evidence(y))
+        return float(self.marginal.p_zero * likelihood(y, np.zeros(1))[0] / self.marginal.marginal_likelihood(y))
 
     def posterior_density(self, y: float, beta: Floats) -> Floats:
-        return self.marginal.density(beta) * likelihood(y, beta) / self.marginal.evidence(y)
+        return self.marginal.density(beta) * likelihood(y, beta) / self.marginal.marginal_likelihood(y)
 
     def risk(self, beta: float) -> float:
         """The mean squared error of the posterior mean, when the true coefficient is ``beta``."""

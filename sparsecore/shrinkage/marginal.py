@@ -68,7 +68,7 @@ class Marginal:
         """The density of β, apart from any spike at zero."""
         return self._component_density(beta) @ self.mass[self.scales > 0]
 
-    def evidence(self, y: float) -> float:
+    def marginal_likelihood(self, y: float) -> float:
         return float(np.exp(self.components(np.array(y))[0]) @ self.mass)
 
     def shrinkage(self, y: Floats) -> Estimate:
