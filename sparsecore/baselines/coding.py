@@ -7,8 +7,6 @@ With r the residual, and Z a block's columns less their projection on the suppor
 Zᵀr and the Gram matrix ZᵀZ are updated as columns are added, so no block is ever refitted from the start.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 import numpy as np

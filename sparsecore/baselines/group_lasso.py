@@ -8,8 +8,6 @@ accelerated proximal gradient, known as FISTA. From a point b that momentum has 
 The curvature L is found by backtracking. ``norm_sweeps`` computes the proximal point.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Check the arguments of the public baselines."""
 
-from __future__ import annotations
-
 from numbers import Real
 
 import numpy as np

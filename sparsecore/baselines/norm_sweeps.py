@@ -12,8 +12,6 @@ Group g is ``items[ends[g]:ends[g + 1]]``. Each function carries on from the dua
 the point together with how far its last sweep moved it.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices

@@ -4,8 +4,6 @@ Each gives a path of estimates from sparse to dense, as its penalty falls or its
 path on several cases at once, and takes the point with the lowest mean loss.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial

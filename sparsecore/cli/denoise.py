@@ -1,7 +1,5 @@
 """``sparsecore denoise``."""
 
-from __future__ import annotations
-
 import argparse
 
 from sparsecore.cli.output import progress_bar, write_whole

@@ -1,7 +1,5 @@
 """``sparsecore fit``."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 

@@ -1,7 +1,5 @@
 """``sparsecore reproduce``."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterable
 from contextlib import nullcontext

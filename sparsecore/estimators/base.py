@@ -1,7 +1,5 @@
 """What the regressor and the classifier share: settings, standardising, fitting and summaries."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace

@@ -1,7 +1,5 @@
 """Probit classification under a sparsity prior."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

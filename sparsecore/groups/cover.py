@@ -4,8 +4,6 @@ The paper's eq. 10 is the set cover problem: minimise Σ u_g, where each variabl
 with u_g = 1. It is solved here greedily, and exactly as an integer programme.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Arrange nested groups as a tree."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

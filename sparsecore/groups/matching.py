@@ -1,7 +1,5 @@
 """Match groups, as the user gave them, to the columns of a data matrix."""
 
-from __future__ import annotations
-
 import unicodedata
 import warnings
 from collections import defaultdict

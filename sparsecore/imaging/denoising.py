@@ -6,8 +6,6 @@ coefficient is one observation of its own signal. Each plane of the image is the
 over stacks of similar patches (``patches``).
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial

@@ -3,8 +3,6 @@
 The foreground is frame − background, with the differences below a threshold set to zero.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from PIL import Image
 

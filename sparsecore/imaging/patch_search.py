@@ -4,8 +4,6 @@ Two patches are as far apart as the sum of their pixels' squared differences. Af
 weighted mean of all the patches that cover it.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices

@@ -8,8 +8,6 @@ Egiazarian, 2007). Each coefficient c of a transformed stack is multiplied by a 
 - In the second pass it is Wiener's factor ĉ² / (ĉ² + 1), where ĉ is the coefficient of the first pass's estimate.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 import numpy as np

@@ -5,8 +5,6 @@ Two are Bayesian, and return P(on) · y · v / (1 + v) for a slab variance v, as
 group's weight, changes at each coarser level.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise

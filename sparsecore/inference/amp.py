@@ -10,8 +10,6 @@ m is the posterior mean so far. The term in the last score is the Onsager correc
 out of its prediction. ``prior_half`` then turns these likelihoods into the next m and τ.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

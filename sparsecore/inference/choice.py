@@ -5,8 +5,6 @@ correlation matrix is near (1 + √(p/n))², by the law of Marchenko and Pastur,
 is near √(4 log p / n).
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ of the result. That leaves a table for a later step, and the node's conditional 
 conditionals multiply to the whole distribution, so they give the marginals and exact draws.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache

@@ -4,8 +4,6 @@ On a support S the model is ridge regression. With P = X_SᵀX_S / σ² + diag(1
 is N(P⁻¹b, P⁻¹), and the log Bayes factor against the empty support is ½ (bᵀP⁻¹b − log det P − Σ log slab).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -11,8 +11,6 @@ Each site is then set so that cavity × site has those moments: 1 / site varianc
 precision. Hyperparameters that are not given take one EM step per iteration.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Run the methods that ``choice`` picks for a regression, one after another."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace

@@ -4,8 +4,6 @@ The messages are those of ``priors.factors.Gates``. A pass forwards over a gate'
 any before each is on, and a pass backwards does the same for those after it.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -6,8 +6,6 @@ site's variance. The cavity has the mean m̃_i + g_i / c_i and the variance 1 / 
 min(n, p) gives them all.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

@@ -5,8 +5,6 @@ The others would need the prior's normaliser. They get one Fisher scoring step o
 Σ_i log P(z_i | the rest), with the beliefs standing in for the unknown z.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import expit, logit
 

@@ -5,8 +5,6 @@ brings in, and is weighted by that factor. Belief propagation's messages stand i
 each is divided out when its factor arrives. The particles are resampled when their effective number halves.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What every inference method returns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -4,8 +4,6 @@ A node's log-odds are its bias, plus its log Bayes factor if it is a variable, p
 It sends each factor those log-odds less that factor's own message. ``priors.factors`` has what the factors send back.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """A likelihood with the variances that go with it: everything a method needs besides the prior on supports."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple

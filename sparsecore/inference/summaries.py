@@ -1,7 +1,5 @@
 """Quantiles and draws from moments, for methods that keep no samples."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import ndtr, ndtri
 

@@ -1,7 +1,5 @@
 """From a table as it was saved to predictors, a response and groups, with a note of all that was changed."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Edge lists: one edge per row, in two columns, with or without a header."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from decimal import Decimal

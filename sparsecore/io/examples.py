@@ -1,7 +1,5 @@
 """Built-in examples. All come with the installed packages, so none needs a network."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, partial
 

@@ -1,7 +1,5 @@
 """Read a graph in any of the common formats."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections import Counter

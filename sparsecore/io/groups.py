@@ -1,7 +1,5 @@
 """Read groups from GMT, a two-column table, JSON or a graph."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter, defaultdict

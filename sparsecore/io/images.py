@@ -1,7 +1,5 @@
 """Read and write PNG, JPEG and TIFF, keeping depth, colour and transparency."""
 
-from __future__ import annotations
-
 import io
 import warnings
 from pathlib import PurePath

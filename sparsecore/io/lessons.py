@@ -1,7 +1,5 @@
 """Lessons: TOML files of steps, each a link to a page, a question, and choices that the page's numbers decide."""
 
-from __future__ import annotations
-
 import math
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """The paper's four networks. They are other people's data, so they are found or fetched, never shipped."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from pathlib import Path

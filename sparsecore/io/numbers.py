@@ -1,7 +1,5 @@
 """Cells of text to numbers, with either decimal mark."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Pajek .net files. networkx cannot read those that leave out the vertex lines, which the format allows."""
 
-from __future__ import annotations
-
 import re
 
 from sparsecore.io.source import brief

@@ -1,7 +1,5 @@
 """A fitted model as tables, and tables as CSV that is safe to open in a spreadsheet."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from sparsecore.estimators.base import SparseEstimator

@@ -1,7 +1,5 @@
 """Split delimited text into rows of cells, as spreadsheets and scripts save it."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

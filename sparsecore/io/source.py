@@ -1,7 +1,5 @@
 """From a path or a binary file to bytes and text."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 from typing import BinaryIO

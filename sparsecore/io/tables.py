@@ -1,7 +1,5 @@
 """Read a table of samples from CSV, TSV, xlsx, or GCT with CLS."""
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """Groups as one line of text, for typing and for links: ``1-10; 9-18`` or ``wnt: a, b; notch: b, c``."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import count, groupby

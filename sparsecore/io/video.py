@@ -1,7 +1,5 @@
 """Read a short video as small grey frames."""
 
-from __future__ import annotations
-
 import io
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What every prior has: named parameters with ranges, and a card that describes it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal

@@ -1,7 +1,5 @@
 """The base of priors on which variables are on: β_i ~ N(0, slab) if z_i = 1, else β_i = 0 (the paper's §2)."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar

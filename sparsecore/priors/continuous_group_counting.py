@@ -7,8 +7,6 @@ and −1 − b towards infinity. So the log density is piecewise linear in log z
 exactly if it falls along every ray. A linear programme decides that.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce

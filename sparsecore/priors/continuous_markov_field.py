@@ -6,8 +6,6 @@ Each pair is joined as if by a spring. The springs act on z itself, so on the sc
 z grows. Both methods therefore treat large variances in z, not in log z.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -5,8 +5,6 @@ the rates, the variances are independent. So both methods integrate each z_i out
 observation into a likelihood for its rate, and then work on the rates alone.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

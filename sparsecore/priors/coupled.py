@@ -1,7 +1,5 @@
 """The base of priors whose groups tie their members' variances together: a Markov random field on log z."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

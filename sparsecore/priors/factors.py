@@ -9,8 +9,6 @@ p_on (1 − Q). An input is sent the ratio A / (Q' + (1 − Q') A), where Q' is 
 input already opens the gate, this one gets no credit: it is explained away.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Bound the variances of an improper prior where the quantity asked for would not exist, and only there."""
 
-from __future__ import annotations
-
 import warnings
 from dataclasses import replace
 from typing import TypeVar

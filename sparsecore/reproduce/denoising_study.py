@@ -1,7 +1,5 @@
 """Table 2: six Haar levels at σ = 25, with one slab for all of them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import partial
 from itertools import product

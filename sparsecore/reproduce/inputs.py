@@ -1,7 +1,5 @@
 """Other people's data that the protocols need, or built-in substitutes that are labelled as such."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Run independent jobs here or on a cluster, and note each result so that an interrupted run can be taken up."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import sqlite3

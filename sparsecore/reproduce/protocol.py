@@ -1,7 +1,5 @@
 """What every study takes and gives."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What the papers report, as they print it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

@@ -1,7 +1,5 @@
 """§5.1 to §5.4: tune each method on extra runs, then score it on fresh ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

@@ -1,7 +1,5 @@
 """A folder of results: CSV tables, and a manifest that says how each study was run."""
 
-from __future__ import annotations
-
 import json
 import platform
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Figures 7 to 9: three variables in two groups, at a = b = d = ½ and α = 0.01. Nothing here is random."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The slides' toy and image studies. Each model's β, and each rival's strength, is tuned on an extra run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import product

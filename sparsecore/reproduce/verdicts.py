@@ -1,7 +1,5 @@
 """Judge measured results against the papers' tables and claims, by one rule."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product

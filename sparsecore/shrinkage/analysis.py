@@ -1,7 +1,5 @@
 """What a prior does to y ~ N(β, I): the quantities of the paper's Section 4, with their input checks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral

@@ -5,8 +5,6 @@ sample the mixture p(s) Σ_r t_r(s) / Z_r, so the weight w(s) = 1 / Σ_r (t_r(s)
 The normalisers solve Z_r ∝ Σ_s w(s) t_r(s), which Newton's method does here.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats

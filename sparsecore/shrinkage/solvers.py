@@ -1,7 +1,5 @@
 """Choose how to compute with a prior on a structure."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Seed, Tick

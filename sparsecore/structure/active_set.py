@@ -5,8 +5,6 @@ The union of two sets is proposed when the mean rank correlation between them is
 the size of the smaller. The slides name this "active set" search but give no details, so the rule is our own.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import combinations
 

@@ -1,7 +1,5 @@
 """A family of groups over some tasks: what both ways of learning its weights start from, and yield."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

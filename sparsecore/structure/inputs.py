@@ -1,7 +1,5 @@
 """Check the tasks that a caller gives."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

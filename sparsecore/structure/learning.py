@@ -3,8 +3,6 @@
 The model is set out in this package's docstring.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

@@ -10,8 +10,6 @@ each sweep, 1 / f is multiplied by
 with momentum. This method is not in the slides.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -5,8 +5,6 @@ The slides give two: Student's t and the generalised Gaussian. Each class has wh
 Arrays are (groups, tasks), and ``sizes`` are the groups' sizes.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar

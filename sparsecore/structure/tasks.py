@@ -9,8 +9,6 @@ q_i is the expectation of r_i² under the model. So a variance should grow when 
 *expected* q, and both learners compare those two. For the noise, ‖C⁻¹y‖² and the trace of C⁻¹ play the same parts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -11,8 +11,6 @@ With both terms taken at the new scales, each 1 / f is then multiplied by √(Σ
 Momentum on log f speeds this up, and is dropped whenever it would lower the bound.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest

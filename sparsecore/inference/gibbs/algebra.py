@@ -1,7 +1,5 @@
 """Small dense linear algebra in place, for matrices too small to be worth a call to BLAS."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices

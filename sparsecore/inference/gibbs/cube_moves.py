@@ -5,8 +5,6 @@ This prior mixes cubes rather than Gaussians, so β cannot be integrated out. Gi
 faces, and is redrawn by slice sampling (Neal, 2003).
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Indices

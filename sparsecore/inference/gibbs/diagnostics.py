@@ -5,8 +5,6 @@ R-hat compares the variance of a state over all the chains with its variance wit
 Carlo error comes from the means of long blocks, and the effective sample size is p (1 − p) over its square.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -5,8 +5,6 @@ the residual of those others, V_B the prior variances and L Lᵀ = X_BᵀX_B / n
 is ½ ‖L⁻¹X_Bᵀr / noise‖² − log det L − ½ log det V_B. Then β_B is redrawn from its Gaussian conditional.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -4,8 +4,6 @@ A tall X is first compressed by its QR decomposition. The likelihood depends on 
 noise also through the sum of squares that is left over. So K never has more than min(n, p) rows.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -5,8 +5,6 @@ gives the new inverse, K⁻¹ − d dᵀ/c. So yᵀK⁻¹y falls by (dᵀy)²/c,
 costs the square of K's side for each variable that it switches. Changing a scale needs a new factorisation.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices

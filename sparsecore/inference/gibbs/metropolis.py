@@ -1,7 +1,5 @@
 """The pieces of a Metropolis step that all the compiled moves share."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.compiling import helper

@@ -4,8 +4,6 @@ Each label is the sign of a hidden response, h = xᵀβ + N(0, 1). Given the hid
 with unit noise, so every other move applies as it is. Given the rest, each is a truncated normal.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.compiling import helper

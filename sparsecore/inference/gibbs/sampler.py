@@ -4,8 +4,6 @@ A chain keeps a record for each stretch of sweeps: the means over the stretch, a
 are too many, neighbouring records are merged and the stretch doubles, so memory does not grow with the run.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass

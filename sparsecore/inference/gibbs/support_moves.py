@@ -11,8 +11,6 @@ Swapping a group for one that overlaps it keeps the variables that they share, s
 without passing through a state in which neither explains the data.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A binary prior's factor graph, and one chain's state on it, as the flat arrays that the compiled moves take."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

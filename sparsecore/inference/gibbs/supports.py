@@ -1,7 +1,5 @@
 """Sample a regression under a binary prior. ``support_moves`` describes the sweep."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

@@ -9,8 +9,6 @@ precision = ‖x_i‖² / noise. The share of the prior variance that the poster
 k = 1 / (1 + v_i · precision), and the log marginal likelihood of v_i is ½ (shift² v_i k + log k).
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices

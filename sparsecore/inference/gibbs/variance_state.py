@@ -4,8 +4,6 @@ The prior gives its ``Terms`` as Python functions. They are tabulated here on a 
 moves, so a new prior needs no compiling.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

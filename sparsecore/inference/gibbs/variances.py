@@ -1,7 +1,5 @@
 """Sample a regression under a continuous prior: β_i ~ N(0, slab · z_i). The prior's ``terms`` pick the moves."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Factors between values on a grid, each with its sum-product messages. Arrays are logs, with the grid last."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache

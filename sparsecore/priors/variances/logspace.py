@@ -1,7 +1,5 @@
 """Sums and products of arrays that are stored as logs, several times quicker than SciPy's on these shapes."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats

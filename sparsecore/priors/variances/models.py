@@ -1,7 +1,5 @@
 """A prior laid out on a grid of log variances, so that every integral over it is a finite sum."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

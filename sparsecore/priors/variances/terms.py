@@ -1,7 +1,5 @@
 """A continuous prior as the regression sampler takes it: densities of one argument, and how they are coupled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum

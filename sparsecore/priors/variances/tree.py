@@ -5,8 +5,6 @@ over the other nodes with their messages as weights. One pass towards a root and
 node's marginal exactly. Arrays are logs, with the grid on the last axis; leading axes broadcast.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
