@@ -10,6 +10,8 @@ from sparsecore.baselines.lasso import lasso_scores
 from sparsecore.baselines.paths import BASELINES, Case
 from sparsecore.groups import Segments
 
+pytestmark = pytest.mark.quick
+
 TREE = [range(9), range(1, 5), range(5, 9), [2, 3], [4], [6], [7, 8], [8]]
 
 

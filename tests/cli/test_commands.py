@@ -9,6 +9,8 @@ from sparsecore.experiments.denoising import add_noise, psnr
 from sparsecore.io import read_image
 from sparsecore.io.images import encode_image
 
+pytestmark = pytest.mark.quick
+
 CLEAN = skimage.data.coffee()[100:200, 200:333]
 
 

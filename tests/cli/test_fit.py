@@ -5,6 +5,8 @@ import pytest
 import sparsecore as sc
 from sparsecore.cli import main
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def table(tmp_path, monkeypatch):

@@ -61,6 +61,7 @@ def test_the_order_of_columns_and_groups_does_not_matter(method, tolerance):
     np.testing.assert_allclose(moved.group_inclusion_, plain.group_inclusion_[order], atol=tolerance)
 
 
+@pytest.mark.quick
 def test_a_pipeline_keeps_the_names_by_which_groups_are_given():
     table = pd.DataFrame(X).add_prefix("x")
     prior = sc.SetCover({str(g): table.columns[[*group]] for g, group in enumerate(CHAIN)}, 0.2, 1)
@@ -107,6 +108,7 @@ def test_learned_hyperparameters_leave_the_probabilities_calibrated():
     assert (np.abs(np.bincount(bins, np.subtract(claimed, truly)) / counts) < 1.5 / np.sqrt(counts)).all()
 
 
+@pytest.mark.quick
 def test_predictive_intervals_cover_new_data():
     inside = []
     for problem in (chain_problem(seed, 250) for seed in range(30)):
@@ -135,6 +137,7 @@ def test_grid_search_reaches_the_priors_parameters():
     assert np.ptp(search.cv_results_["mean_test_score"]) > 0.01
 
 
+@pytest.mark.quick
 def test_groups_by_name_with_uncovered_and_constant_columns():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(60, 5)), columns=list("abcde")).assign(flat=0.1)
@@ -155,6 +158,7 @@ def test_groups_by_name_with_uncovered_and_constant_columns():
         ({"always_in": ["age"]}, "not a column"),
     ],
 )
+@pytest.mark.quick
 def test_bad_settings_name_the_cause(settings, cause):
     with pytest.raises(ValueError, match=cause):
         sc.SparseRegressor(**settings).fit(X, y)
@@ -189,6 +193,7 @@ def test_intervals_and_draws_are_those_of_a_spike_and_a_slab(method):
     np.testing.assert_allclose((model.sample_coef(4000, random_state=0) != 0).mean(axis=0), on, atol=0.04)
 
 
+@pytest.mark.quick
 def test_ep_draws_carry_the_correlations():
     model = sc.SparseRegressor(sc.SetCover(CHAIN, 0.2, 1), 1, 1, "ep", False, False).fit(X, y)
     on = PROBLEM.coef != 0
@@ -196,6 +201,7 @@ def test_ep_draws_carry_the_correlations():
     np.testing.assert_allclose(np.cov(model.sample_coef(20_000, random_state=0)[:, on].T), expected, atol=0.005)
 
 
+@pytest.mark.quick
 def test_auto_samples_duplicate_columns_and_shares_the_credit():
     rng = np.random.default_rng(0)
     columns = rng.normal(size=(40, 6))

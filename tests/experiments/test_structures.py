@@ -11,6 +11,8 @@ from sparsecore.groups.cover import greedy_cover, smallest_cover
 from sparsecore.views.explaining_away import beliefs
 from sparsecore.views.structure import expectation
 
+pytestmark = pytest.mark.quick
+
 CHAIN = PRESETS["Overlapping chain"]
 
 

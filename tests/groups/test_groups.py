@@ -5,6 +5,8 @@ import pytest
 from sparsecore import Groups
 from sparsecore.groups import match
 
+pytestmark = pytest.mark.quick
+
 
 def test_groups_are_values():
     assert Groups([[0, 1, 1], range(1, 3)]) == Groups([np.array([0, 1]), {2, 1}])

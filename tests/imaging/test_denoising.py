@@ -20,6 +20,7 @@ from sparsecore.io import read_image
 PAPER = {"house256": 28.77, "lena512": 28.27, "peppers256": 26.57, "boat512": 26.80, "barbara512": 24.93}
 
 
+@pytest.mark.quick
 def test_tree_posterior_against_enumeration():
     rng = np.random.default_rng(0)
     details = [rng.normal(0, 2, (3, 1, 1)), rng.normal(0, 2, (3, 2, 2))]
@@ -45,6 +46,7 @@ def test_em_recovers_the_hyperparameters_of_a_simulated_tree():
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 9), (7, 3), (65, 130)])
+@pytest.mark.quick
 def test_the_transform_inverts_at_any_size(shape):
     plane = np.random.default_rng(0).normal(size=shape)
     tree = QuadTree.of(plane, "sym4", (2, 5))
@@ -76,6 +78,7 @@ def test_best_reaches_30_db_and_fast_beats_bayes_shrink_on_every_image(data):
     assert np.mean(best) >= 30.0
 
 
+@pytest.mark.quick
 def test_the_patch_search_against_brute_force():
     guide, found = np.random.default_rng(0).normal(size=(50, 45)).astype(np.float32), np.empty((3, 16, 2), np.intp)
     corners, every = np.array([[0, 0], [20, 19], [42, 30]]), sliding_window_view(guide, (8, 8))
@@ -168,6 +171,7 @@ def test_bad_input_names_the_cause(arguments, cause):
 
 @pytest.mark.parametrize("photo", [skimage.data.camera, skimage.data.chelsea])
 @pytest.mark.parametrize("sigma", [0, 2, 100])
+@pytest.mark.quick
 def test_ssim_is_scikit_images(photo, sigma):
     clean = photo()[:151, :200].astype(float)
     noisy, channel_axis = add_noise(clean, sigma, 0), 2 if clean.ndim == 3 else None

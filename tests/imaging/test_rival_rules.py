@@ -20,6 +20,8 @@ from sparsecore.imaging.rival_rules import (
 )
 from sparsecore.imaging.wavelets import QuadTree
 
+pytestmark = pytest.mark.quick
+
 
 def small_trees(seed, n_levels=3):
     rng = np.random.default_rng(seed)

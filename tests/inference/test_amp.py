@@ -8,6 +8,8 @@ from sparsecore.groups import Segments
 from sparsecore.inference.gate_sweep import sweep_gates
 from sparsecore.priors.factors import Gates
 
+pytestmark = pytest.mark.quick
+
 GROUPS = sc.Groups([range(start, start + 6) for start in range(0, 595, 4)], 600)
 PRIOR = sc.SetCover(GROUPS, 0.1, 1)
 

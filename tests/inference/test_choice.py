@@ -2,6 +2,8 @@ import pytest
 
 from sparsecore.inference.choice import choose_stages
 
+pytestmark = pytest.mark.quick
+
 SMALL, TALL, LARGE, VERY_WIDE = (50, 80), (200, 80), (300, 600), (300, 5000)
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from sparsecore.io import read_graph
 
+pytestmark = pytest.mark.quick
+
 COUNTS = {
     "networks/jazz.net": (198, 2742),
     "networks/netscience.gml": (1589, 2742),

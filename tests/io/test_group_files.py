@@ -4,6 +4,8 @@ import pytest
 
 from sparsecore.io import read_groups
 
+pytestmark = pytest.mark.quick
+
 
 def read(text, encoding="utf-8", **options):
     return read_groups(io.BytesIO(text.encode(encoding)), **options)

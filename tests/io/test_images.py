@@ -8,6 +8,8 @@ from PIL import Image, ImageOps
 from sparsecore.io import read_image
 from sparsecore.io.images import encode_image
 
+pytestmark = pytest.mark.quick
+
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 9, 3), dtype=np.uint8)
 
 

@@ -9,6 +9,8 @@ from sparsecore import Groups
 from sparsecore.io import read_table
 from sparsecore.io.datasets import prepare
 
+pytestmark = pytest.mark.quick
+
 CLEAN = pd.DataFrame({"id": ["Zoë", "b", "c"], "dose": [1234.5, -2.0, np.nan], "arm": ["None", "x", "x"]})
 
 

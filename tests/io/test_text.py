@@ -2,6 +2,8 @@ import pytest
 
 from sparsecore.io.source import to_text
 
+pytestmark = pytest.mark.quick
+
 ACCENTED = bytes(range(128, 256)).decode("cp1252", "ignore")
 
 

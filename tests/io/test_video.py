@@ -7,6 +7,8 @@ import pytest
 from sparsecore.io import read_image, video
 from sparsecore.io.video import read_video
 
+pytestmark = pytest.mark.quick
+
 
 def film(container, codec, n_frames=12, pixels="yuv420p"):
     """A bright square that moves one pixel to the right in each frame."""

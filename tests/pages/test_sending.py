@@ -11,6 +11,8 @@ from sparsecore.figures.deferred import height_of
 from sparsecore.figures.frame import Panels
 from sparsecore.figures.traces import line
 
+pytestmark = pytest.mark.quick
+
 
 def figure():
     panels = Panels(["One", "Two"], {"title": "x"}, {}, height=200)

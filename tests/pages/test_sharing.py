@@ -14,6 +14,8 @@ from sparsecore.experiments.search import minimise
 from sparsecore.experiments.section4 import Study
 from sparsecore.priors.binary import NOISE_VAR
 
+pytestmark = pytest.mark.quick
+
 
 def test_heavy_runs_take_turns_and_a_failed_one_frees_its_turn(monkeypatch):
     monkeypatch.setattr(room, "IS_SHARED", True)

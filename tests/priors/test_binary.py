@@ -16,6 +16,8 @@ from sparsecore.inference.propagation import propagate
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.registry import CARDS
 
+pytestmark = pytest.mark.quick
+
 TREE = sc.Groups([[0, 1, 2], [2, 3], [2, 4], [4, 5], [5]], 6)
 NESTED = sc.Groups([range(6), [0, 1, 2], [3, 4], [1]], 6)
 LOOPS = sc.Groups([[0, 1, 2], [1, 2, 3], [3, 4], [0, 4, 5]], 6)

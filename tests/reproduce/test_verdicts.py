@@ -7,6 +7,8 @@ from sparsecore.reproduce.published import TABLES
 from sparsecore.reproduce.results import Result, read_results
 from sparsecore.reproduce.studies import STUDIES
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     ("study", "ours", "theirs", "error", "sign"),

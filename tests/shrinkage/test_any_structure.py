@@ -87,7 +87,7 @@ def test_set_cover_on_a_ring_of_thirty_against_transfer_matrices(combine):
 @pytest.mark.parametrize("name", ["Overlapping chain", "Nested", "Grid patches"])
 def test_theorem_1(name):
     structure = PRESETS[name]
-    study = Study(sc.ContinuousSetCover(structure.groups), structure.matching.incidence, structure.telling_three, 0, 1)
+    study = Study(sc.ContinuousSetCover(structure.groups), structure.matching.incidence, structure.overlap_triple, 0, 1)
     for marginal in study.profiles((1,) * structure.size, 1000).marginals:
         at_100, at_1000 = marginal.shrinkage(np.array([100.0, 1000.0])).value
         assert at_1000 < 0.02

@@ -40,10 +40,12 @@ def shrunk(prior, y):
         ((1, 20, 1), [0.1005, 0.2099, 0.1432, 0.7547]),
     ],
 )
+@pytest.mark.quick
 def test_reference_shrinkage(y, expected):
     np.testing.assert_allclose([shrunk(prior, y)[np.argmax(y)] for prior in PRIORS], expected, atol=2e-4)
 
 
+@pytest.mark.quick
 def test_reference_surfaces():
     for prior, expected in [(SCP, [0.670, 0.615, 0.597]), (GCP, [0.466] * 3), (MRF, [0.690] * 3)]:
         np.testing.assert_allclose(shrinkage.explain_away(prior, [0.1, 0.5, 0.9], [0.8])[:, 0], expected, atol=1e-3)
@@ -175,6 +177,7 @@ def test_the_middle_of_a_stiff_chain_lies_between_its_pinned_ends():
 
 
 @pytest.mark.parametrize("b", [0.1, 0.5, 5])
+@pytest.mark.quick
 def test_tails_follow_their_power_laws(b):
     y = [2000.0, 1, 1]
     for kind, slope in [(sc.ContinuousSetCover, 2 * b + 1), (sc.ContinuousMarkovField, 6 * b + 7)]:
@@ -192,6 +195,7 @@ def test_an_improper_density_totals_one_on_its_window():
 
 
 @pytest.mark.parametrize("kind", [sc.ContinuousSetCover, sc.ContinuousGroupCounting, sc.ContinuousMarkovField])
+@pytest.mark.quick
 def test_the_conditional_density_has_the_contours_mean(kind):
     prior = kind(EXAMPLE, 3, 3, 1)
     density = study(prior).conditional_density(0.2, 0.6)

@@ -25,6 +25,7 @@ def designed(coef, low, high, seed=0, noise_sd=2.0):
     return [x @ w + noise_sd * rng.normal(size=len(x)) for x, w in zip(X, coef, strict=True)], X
 
 
+@pytest.mark.quick
 def test_the_solver_agrees_with_the_gaussian_written_out():
     rng = np.random.default_rng(0)
     Y, X = designed(rng.normal(size=(12, 4)), 1, 9)
@@ -45,6 +46,7 @@ def test_the_solver_agrees_with_the_gaussian_written_out():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(("prior", "shape"), PRIORS)
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.quick
 def test_the_bound_never_falls(prior, shape, seed):
     rng, bounds = np.random.default_rng(seed), []
     groups = [rng.choice(5, rng.integers(1, 5), replace=False) for _ in range(5)]
@@ -61,6 +63,7 @@ def test_the_bound_never_falls(prior, shape, seed):
 
 @pytest.mark.parametrize("beta", [0, 0.02])
 @pytest.mark.parametrize("prior", ["student", "generalised-gaussian"])
+@pytest.mark.quick
 def test_it_ends_where_the_plain_mean_field_updates_do(prior, beta):
     groups, sizes = [[0, 1], [2]], np.array([2, 1])
     Y = draw_tasks(sc.Groups(groups), np.array([0.1, 0.3]), 200, prior, 0, 1.0).Y
@@ -241,6 +244,7 @@ def test_silence_drops_every_group_and_a_seed_repeats(method):
         ({"beta": -1}, "beta must"),
     ],
 )
+@pytest.mark.quick
 def test_bad_input_is_named(changes, cause):
     with pytest.raises(ValueError, match=cause):
         sc.learn_structure(**{"Y": np.ones((20, 2))} | changes)

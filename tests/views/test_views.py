@@ -171,6 +171,7 @@ def test_the_script_prints_the_views_numbers_and_each_chart_has_a_table(name, tm
         )
 
 
+@pytest.mark.quick
 def test_a_download_holds_what_is_drawn():
     view = learning.view(learning.Settings(n_tasks=300))
     table = view.charts["learned"].table.set_index(["series", "x"])["y"]
@@ -194,6 +195,7 @@ def test_one_chart_does_not_pay_for_those_after_it():
     assert [key[2] for key in host.cache("network", 32) if key[0] == "fit"] == [SCP]
 
 
+@pytest.mark.quick
 def test_a_host_spares_the_work_that_it_has_seen_and_can_stop_new_work():
     host = EagerHost()
     signal.view(signal.Settings(), host)
@@ -225,6 +227,7 @@ def test_a_draft_gives_way_to_the_result_that_no_host_would_get():
     assert contours(host) == contours(None) != draft
 
 
+@pytest.mark.quick
 def test_settings_that_cannot_be_shown_say_why():
     with pytest.raises(NothingToShow, match="needs a Bayesian prior"):
         signal.view(signal.Settings(methods=(CCR,), mode=signal.STEPS))
@@ -243,6 +246,7 @@ assert "sparsecore.views.section4" in sys.modules and "streamlit" not in sys.mod
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+@pytest.mark.quick
 def test_the_packages_example_holds():
     assert doctest.testmod(views) == (0, 3)
 
