@@ -1,6 +1,8 @@
 # The names of the top-level package. lazy_loader reads this file too, and imports each name on first use.
 from . import estimators, groups, imaging, inference, priors, structure
 from .estimators import SparseClassifier as SparseClassifier, SparseRegressor as SparseRegressor
+from .estimators.leave_one_out import LeaveOneOut as LeaveOneOut
+from .estimators.selection import CredibleSet as CredibleSet
 from .groups import Groups as Groups
 from .imaging.denoising import Denoised as Denoised, denoise as denoise
 from .priors.ard import ARD as ARD, GroupARD as GroupARD

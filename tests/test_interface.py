@@ -40,7 +40,10 @@ SIGNATURES = {
         "MarkovField": "(groups, p_on=None, coupling=None)",
         "SetCover": "(groups, p_group=None, p_within=None, *, combine='max')",
         "SparseRegressor": "(prior=None, slab_var=None, noise_var=None, method='auto', fit_intercept=True, "
-        "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0)",
+        "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0, "
+        "noise='gaussian')",
+        "CredibleSet": "(members, names, probability)",
+        "LeaveOneOut": "(elpd, se, pointwise, pareto_k, refitted, unreliable)",
         "SparseClassifier": "(prior=None, slab_var=None, method='auto', fit_intercept=True, "
         "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0)",
         "SpikeSlab": "(p_on=None)",

@@ -3,16 +3,23 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sparsecore.arrays import Floats, Indices, Mask, Seed
+from sparsecore.arrays import Floats, Indices, Mask, Seed, spawnable
+from sparsecore.estimators.checks import check_fit
+from sparsecore.estimators.columns import ACCEPTED, dense, standardised
+from sparsecore.estimators.student import UNSETTLED, Run
+from sparsecore.estimators.training import Training
 from sparsecore.groups import Groups, Incidence, Matching, Segments, match
 from sparsecore.inference.choice import METHODS
 from sparsecore.inference.fitting import fit_continuous, fit_posterior
@@ -47,22 +54,33 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     max_iter: int
     tol: float
     effort: float
+    # A model that was pickled by an earlier release has none of these.
+    _training: Training | None = None
+    _traces: dict[str, Floats] | None = None
+    _notes: tuple[str, ...] = ()
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
         """Validate the data, and pose the problem with ``_posed``."""
         raise NotImplementedError
 
-    def _report(self, posterior: Coefficients) -> None:
+    def _posed_y(self, y: Floats) -> Floats:
+        """Responses as the fit has them: centred, or ±1."""
+        raise NotImplementedError
+
+    def _report(self, training: Training) -> None:
         """Set the attributes that only this estimator has."""
         raise NotImplementedError
+
+    def _trained(self, run: Run, problem: Regression) -> Iterator[Training]:
+        return Training.of_each(problem, run(problem, 1.0))
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Compute the posterior, and learn each hyperparameter that was not given.
 
         Parameters
         ----------
-        X : array_like or DataFrame of shape (n_samples, n_features)
-            The predictors, with no missing values.
+        X : array_like, sparse matrix or DataFrame of shape (n_samples, n_features)
+            The predictors, with no missing values. A sparse matrix is made dense.
         y : array_like of shape (n_samples,)
             The response: numbers for the regressor, and two labels for the classifier.
 
@@ -80,12 +98,28 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         -----
         ConvergenceWarning
             If the method did not converge. The attributes then hold its last state.
+        UserWarning
+            If a response is a wild outlier, or if the fit explains far less than ridge regression does.
         """
         for _ in self.iter_fit(X, y):
             pass
         if not self.converged_:
             warnings.warn(self.why_not_converged(), ConvergenceWarning, stacklevel=2)
+        for note in self._notes:
+            warnings.warn(note, stacklevel=2)
         return self
+
+    def caveats(self) -> list[str]:
+        """Every reason that was found not to trust this fit.
+
+        Returns
+        -------
+        list of str
+            The sentences that ``fit`` gives as warnings: no convergence, a wild outlier, or a fit far behind ridge
+            regression. The last two are looked for once ``iter_fit`` has run to its end.
+        """
+        check_is_fitted(self, "coef_")
+        return [*self._notes] if self.converged_ else [self.why_not_converged(), *self._notes]
 
     def why_not_converged(self) -> str:
         """Explain a fit that did not converge, and what to try.
@@ -95,6 +129,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         str
             The sentence that ``fit`` gives in its warning.
         """
+        if UNSETTLED in self._unsettled:
+            return "The row weights for Student noise did not converge, so do not trust this fit; raise effort."
         if self._unsettled:
             return (
                 f"The learning of {' and '.join(self._unsettled)} did not converge, and the sampler cannot draw "
@@ -113,12 +149,12 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
         """Fit step by step, to show progress or to stop early.
 
-        Unlike ``fit``, this does not warn. Check ``converged_`` at the end, and see ``why_not_converged``.
+        Unlike ``fit``, this does not warn. At the end, ``caveats`` gives the same sentences.
 
         Parameters
         ----------
-        X : array_like or DataFrame of shape (n_samples, n_features)
-            The predictors, with no missing values.
+        X : array_like, sparse matrix or DataFrame of shape (n_samples, n_features)
+            The predictors, with no missing values. A sparse matrix is made dense.
         y : array_like of shape (n_samples,)
             The response: numbers for the regressor, and two labels for the classifier.
 
@@ -130,7 +166,11 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         prior, problem = self._checked_prior(), self._regression(X, y)
         n_features, matching = self.n_features_in_, self._matched(prior, problem.always_on)
         self.groups_ = matching.groups
-        for method, posterior in self._steps(prior, problem, matching):
+        observed = np.asarray(y).flatten()
+        for training in self._trained(partial(self._steps, prior, matching), problem):
+            method, posterior = training.method, training.posterior
+            self._training, self._y, self._notes = training.without_caches(), observed, ()
+            self._derived: dict[str, Any] = {}
             self.coef_ = posterior.mean[:n_features] / self._scale
             self.coef_std_ = np.sqrt(posterior.variance[:n_features]) / self._scale
             self.slab_var_ = (
@@ -141,22 +181,27 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             # Plain arrays, so that a pickled model names no private class.
             self._covariance, self._draws = vars(posterior.covariance), posterior.draws
             self._unsettled, self._group_draws = posterior.unsettled, None
+            self._traces = dict(posterior.traces or {})
             if isinstance(posterior, Posterior):
                 self.prior_, self._inclusion = posterior.model.learned_prior(), posterior.inclusion[:n_features]
                 self._group_inclusion = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
                 if posterior.group_draws is not None and posterior.draws is not None:
                     self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
-            self._report(posterior)
+            self._report(training)
             yield self
+        self._notes = check_fit(training, y.index if isinstance(y, pd.Series | pd.DataFrame) else None)
 
-    def _steps(self, prior: Prior, problem: Regression, matching: Matching) -> Iterator[tuple[str, Coefficients]]:
+    def _steps(
+        self, prior: Prior, matching: Matching, problem: Regression, effort_share: float
+    ) -> Iterator[tuple[str, Coefficients]]:
+        rng, effort = spawnable(self.random_state), effort_share * self.effort
         n_rows, n_columns = problem.data.X.shape
         incidence = replace(matching.incidence, n_variables=n_columns)
         if isinstance(prior, BinaryPrior):
             fitted = replace(matching, incidence=incidence)
             model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
-            settings: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol, "effort": self.effort}
-            return fit_posterior(problem, model, self.method, self.random_state, **settings)
+            settings: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol, "effort": effort}
+            return fit_posterior(problem, model, self.method, rng, **settings)
         assert isinstance(prior, ContinuousPrior)
         if prior.structure:
             alone = np.setdiff1d(incidence.uncovered, problem.always_on)[:, None]
@@ -165,8 +210,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         observed = hasattr(prior, "bound") and not problem.probit and n_rows >= n_columns
         observed = observed and np.linalg.matrix_rank(problem.data.X) == n_columns
         held = tuple(problem.always_on.tolist())
-        self.prior_ = bounded = with_default_bound(prior, incidence, observed=observed, held=held, stacklevel=4)
-        return fit_continuous(problem, bounded, incidence, self.random_state, effort=self.effort)
+        self.prior_ = bounded = with_default_bound(prior, incidence, observed=observed, held=held, stacklevel=5)
+        return fit_continuous(problem, bounded, incidence, rng, effort=effort)
 
     @property
     def inclusion_(self) -> Floats:
@@ -302,6 +347,11 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             self.prior = replace(prior, **changes)
         return self
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _checked_prior(self) -> Prior:
         if self.method not in METHODS:
             raise ValueError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}.")
@@ -317,14 +367,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:
         """Standardise the columns. A probit cannot be centred, so its intercept is one more column."""
         n_rows, n_features = columns.shape
-        self._centre = exact_mean(columns) if self.fit_intercept else np.zeros(n_features)
-        self._scale = np.ones(n_features)
-        if self.fit_intercept or self.standardize:
-            columns = columns - self._centre
-        if self.standardize:
-            size = np.sqrt(np.einsum("ij,ij->j", columns, columns) / n_rows)
-            self._scale = np.where(size > 0, size, 1.0)
-            columns /= self._scale
+        ready = standardised(dense(columns), centre=self.fit_intercept, scale=self.standardize)
+        columns, self._centre, self._scale = ready.values, ready.centre, ready.scale
         slab = None if self.slab_var is None else np.array(SLAB_VAR.checked(self.slab_var, n_features))[()]
         always_on = self._always_in_positions()
         if probit and self.fit_intercept:
@@ -356,11 +400,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         kept = [(name, [i for i in group if i not in always_on]) for name, group in given]
         return match(Groups._named(kept, self.n_features_in_), self.n_features_in_, columns)
 
-    def _standardised(self, X: ArrayLike) -> Floats:
+    def _posed_rows(self, X: ArrayLike) -> Floats:
+        """New rows as the fit has them."""
         check_is_fitted(self, "coef_")
-        return (validate_data(self, X, reset=False, dtype=np.float64) - self._centre) / self._scale
-
-
-def exact_mean(values: Floats) -> Floats:
-    """Column means, exact for a constant column so that rounding is not standardised into a signal."""
-    return np.where(np.ptp(values, axis=0) == 0, values[0], values.mean(axis=0))
+        return (dense(validate_data(self, X, reset=False, **ACCEPTED)) - self._centre) / self._scale

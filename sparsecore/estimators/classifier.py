@@ -11,14 +11,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from sparsecore.arrays import Floats, Seed
-from sparsecore.estimators.base import SparseEstimator
+from sparsecore.estimators.columns import ACCEPTED
+from sparsecore.estimators.decisions import DecidingEstimator
+from sparsecore.estimators.training import Training
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.posterior import Coefficients
 from sparsecore.inference.regression import Regression
 from sparsecore.priors.base import Prior, Setting
 
 
-class SparseClassifier(ClassifierMixin, SparseEstimator):
+class SparseClassifier(ClassifierMixin, DecidingEstimator):
     """Bayesian probit classification under a sparsity prior, as a scikit-learn estimator.
 
     The model is P(y = classes_[1]) = Φ(intercept + xᵀβ), for any two labels.
@@ -81,6 +82,11 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
     r_hat_, ess_ : float or None
         The sampler's worst R-hat and effective sample size. None for the other methods.
 
+    Notes
+    -----
+    A fitted model keeps its training data in memory, for ``loo`` and ``credible_sets``. A pickle or a copy of it does
+    not. That holds the posterior, each row's leave-one-out score, and the correlations among the likely columns.
+
     Examples
     --------
     >>> import numpy as np
@@ -132,8 +138,7 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
         ndarray of shape (n_samples, 2)
             A column for each of ``classes_``.
         """
-        rows = self._standardised(X)
-        rows = np.column_stack([rows, np.ones((len(rows), len(self._mean) - rows.shape[1]))])
+        rows = self._posed_rows(X)
         if self._draws is None:
             second = ndtr(rows @ self._mean / np.sqrt(1 + Covariance(**self._covariance).along(rows)))
         else:
@@ -163,7 +168,7 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
         return tags
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
-        columns, labels = validate_data(self, X, y, dtype=np.float64, order="C")
+        columns, labels = validate_data(self, X, y, **ACCEPTED)
         self.classes_, which = np.unique(labels, return_inverse=True)
         if len(self.classes_) == 1:
             raise ValueError(f"y has only one class, {self.classes_[0]}, so there is nothing to tell apart.")
@@ -172,6 +177,13 @@ class SparseClassifier(ClassifierMixin, SparseEstimator):
             raise ValueError(f"Only binary classification is supported. y has {len(self.classes_)} classes.")
         return self._posed(columns, 2.0 * which - 1, 1.0, probit=True)
 
-    def _report(self, posterior: Coefficients) -> None:
-        self._mean = posterior.mean
-        self.intercept_ = float(posterior.mean[len(self.coef_) :].sum() - self._centre @ self.coef_)
+    def _posed_rows(self, X: ArrayLike) -> Floats:
+        rows = super()._posed_rows(X)
+        return np.column_stack([rows, np.ones((len(rows), len(self._mean) - rows.shape[1]))])
+
+    def _posed_y(self, y: Floats) -> Floats:
+        return np.where(y == self.classes_[1], 1.0, -1.0)
+
+    def _report(self, training: Training) -> None:
+        self._mean = training.posterior.mean
+        self.intercept_ = float(self._mean[len(self.coef_) :].sum() - self._centre @ self.coef_)

@@ -1,6 +1,6 @@
 """Linear regression under a sparsity prior."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,15 +8,19 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import validate_data
 
 from sparsecore.arrays import Floats, Seed
-from sparsecore.estimators.base import SparseEstimator, exact_mean
+from sparsecore.estimators.columns import ACCEPTED, standardised
+from sparsecore.estimators.decisions import DecidingEstimator
+from sparsecore.estimators.student import DEGREES_OF_FREEDOM, Run, fit_student
+from sparsecore.estimators.training import Training
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.posterior import Coefficients
 from sparsecore.inference.regression import Regression
 from sparsecore.priors.base import Prior, Setting
 from sparsecore.priors.binary import NOISE_VAR
 
+NOISES = ("gaussian", "student")
 
-class SparseRegressor(RegressorMixin, SparseEstimator):
+
+class SparseRegressor(RegressorMixin, DecidingEstimator):
     """Bayesian linear regression under a sparsity prior, as a scikit-learn estimator.
 
     The model is y = intercept + Xβ + N(0, noise_var). The prior says which coefficients are on, and those are
@@ -50,6 +54,10 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
         The distance from a fixed point at which EP or AMP has converged.
     effort : float, default 1.0
         Multiplies the work that the sampler may do, and tightens its target.
+    noise : {"gaussian", "student"}, default "gaussian"
+        "student" is Student's t with 4 degrees of freedom, under which a few wild responses do little harm. It is an
+        approximation that refits on reweighted rows, so it takes several times as long. ``noise_var`` and
+        ``noise_var_`` are then the square of the t's scale, which is half its variance.
 
     Attributes
     ----------
@@ -84,6 +92,11 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
     r_hat_, ess_ : float or None
         The sampler's worst R-hat and effective sample size. None for the other methods.
 
+    Notes
+    -----
+    A fitted model keeps its training data in memory, for ``loo`` and ``credible_sets``. A pickle or a copy of it does
+    not. That holds the posterior, each row's leave-one-out score, and the correlations among the likely columns.
+
     Examples
     --------
     >>> import numpy as np
@@ -96,6 +109,10 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
     >>> model.group_inclusion_ > 0.5
     array([ True, False])
     """
+
+    # A model that was pickled before the noise could be chosen has neither of these.
+    noise = "gaussian"
+    _variance_per_scale = 1.0
 
     def __init__(
         self,
@@ -111,6 +128,7 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
         max_iter: int = 1000,
         tol: float = 1e-4,
         effort: float = 1.0,
+        noise: str = "gaussian",
     ) -> None:
         self.prior = prior
         self.slab_var = slab_var
@@ -123,6 +141,7 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
         self.max_iter = max_iter
         self.tol = tol
         self.effort = effort
+        self.noise = noise
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """The posterior mean of y.
@@ -141,21 +160,31 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
         std : ndarray of shape (n_samples,)
             Only if ``return_std``. It includes the noise.
         """
-        rows = self._standardised(X)
+        rows = self._posed_rows(X)
         mean = rows @ (self.coef_ * self._scale) + self._y_centre
         if not return_std:
             return mean
         spread = Covariance(**self._covariance).along(rows)
-        return mean, np.sqrt(spread + self.noise_var_ * (1 + self._intercept_share))
+        return mean, np.sqrt(spread + self.noise_var_ * self._variance_per_scale * (1 + self._intercept_share))
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
-        columns, response = validate_data(self, X, y, dtype=np.float64, y_numeric=True, order="C")
-        response = response.astype(np.float64)
-        self._y_centre = float(exact_mean(response)) if self.fit_intercept else 0.0
+        if self.noise not in NOISES:
+            raise ValueError(f"noise must be one of {', '.join(NOISES)}, not {self.noise!r}.")
+        columns, response = validate_data(self, X, y, y_numeric=True, **ACCEPTED)
+        centred = standardised(response.astype(np.float64)[:, None], centre=self.fit_intercept, scale=False)
+        self._y_mean = float(centred.centre[0])
         self._intercept_share = 1 / len(response) if self.fit_intercept else 0.0
         noise_var = None if self.noise_var is None else float(np.array(NOISE_VAR.checked(self.noise_var)))
-        return self._posed(columns, response - self._y_centre, noise_var)
+        return self._posed(columns, centred.values[:, 0], noise_var)
 
-    def _report(self, posterior: Coefficients) -> None:
+    def _trained(self, run: Run, problem: Regression) -> Iterator[Training]:
+        return fit_student(run, problem) if self.noise == "student" else Training.of_each(problem, run(problem, 1.0))
+
+    def _posed_y(self, y: Floats) -> Floats:
+        return y.astype(np.float64) - self._y_centre
+
+    def _report(self, training: Training) -> None:
+        self._y_centre = self._y_mean + training.shift
         self.intercept_ = float(self._y_centre - self._centre @ self.coef_)
-        self.noise_var_ = posterior.noise_var
+        self.noise_var_ = training.student_var or training.posterior.noise_var
+        self._variance_per_scale = DEGREES_OF_FREEDOM / (DEGREES_OF_FREEDOM - 2) if training.student_var else 1.0

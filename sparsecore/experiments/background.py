@@ -9,7 +9,7 @@ import numpy as np
 import skimage.data
 from PIL import Image
 
-from sparsecore.arrays import Floats, Indices, Seed, Tick
+from sparsecore.arrays import Floats, Indices, Seed, Tick, spawnable
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import Recovery, implied_values, recover
 from sparsecore.experiments.tuning import Method, fit_from_truth
@@ -54,7 +54,7 @@ def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd:
         raise ValueError(f"The foreground must be {SIDE} × {SIDE}, but its shape is {truth.shape}.")
     if not coef.any():
         raise ValueError("The frame and the background do not differ; choose another frame, or a lower threshold.")
-    design, noise = np.random.default_rng(random_state).spawn(2)
+    design, noise = spawnable(random_state).spawn(2)
     X = design.standard_normal((n_rows, len(coef)))
     X /= np.sqrt(n_rows)
     y = X @ coef + noise_sd * noise.standard_normal(n_rows)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Indices, Mask, Seed
+from sparsecore.arrays import Floats, Indices, Mask, Seed, spawnable
 from sparsecore.groups import Groups, Segments
 from sparsecore.groups.cover import disjoint_parts
 from sparsecore.groups.matching import covering
@@ -97,7 +97,7 @@ class Signal:
     correlation: float = 0.0  # between neighbouring columns of X
 
     def draw(self, random_state: Seed) -> Problem:
-        rng, first = np.random.default_rng(random_state), max((len(self.groups) - self.n_active) // 2 - 1, 0)
+        rng, first = spawnable(random_state), max((len(self.groups) - self.n_active) // 2 - 1, 0)
         plain = _measured(self.groups, np.arange(first, first + self.n_active), self.n_rows, self.noise_sd, rng)
         if not (self.stray or self.mislabelled or self.correlation):
             return plain
@@ -153,7 +153,7 @@ def network_problem(
     """
     if not isinstance(edges, Groups) or not edges.n_features or not 0 < support <= 1:
         raise ValueError("Give the edges as Groups.from_graph(graph), and a support above 0 and up to 1.")
-    rng = np.random.default_rng(random_state)
+    rng = spawnable(random_state)
     picked: list[int] = []
     touched: set[int] = set()
     for edge in rng.permutation(len(edges)).tolist():

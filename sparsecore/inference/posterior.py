@@ -1,5 +1,6 @@
 """What every inference method returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,7 @@ class Coefficients:
     converged: bool = True
     unsettled: tuple[str, ...] = ()  # hyperparameters that were held at a value that EP had not settled on
     draws: Floats | None = None  # this and the rest are the sampler's alone
+    traces: Mapping[str, Floats] | None = None  # by name, each as (chains, draws) and aligned with ``draws``
     r_hat: float | None = None
     ess: float | None = None
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Mask
+from sparsecore.arrays import Floats, Mask, Seed
 from sparsecore.groups import Groups, Incidence
 from sparsecore.pickling import PickledByPublicName
 
@@ -78,6 +78,49 @@ class Prior(PickledByPublicName):
     def structure(self) -> Groups | None:
         """The groups, or None for an independent prior."""
         return getattr(self, "groups", None)
+
+    def sample(self, n_features: int, size: int, random_state: Seed = None, *, slab_var: float = 1.0) -> Floats:
+        """Draw coefficients from the prior.
+
+        A binary prior's draws are exact, unless its groups are so densely looped that particles stand in. A prior
+        that couples continuous variances is drawn by a short Markov chain for each row.
+
+        Parameters
+        ----------
+        n_features : int
+            The number of variables. One that is in no group is treated as a group of one.
+        size : int
+            The number of draws.
+        random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
+            The seed.
+        slab_var : float, default 1.0
+            The variance of a coefficient that is on. Under a continuous prior it multiplies every variance.
+
+        Returns
+        -------
+        ndarray of shape (size, n_features)
+            A draw of β per row. Under a binary prior, a variable that is off is exactly 0.
+
+        Raises
+        ------
+        ValueError
+            If a rate or a coupling is None, since there are no data to learn it from, or if the groups list names.
+
+        Warns
+        -----
+        UserWarning
+            If the prior is improper and has no bound. A bound of 10,000 is used, and the draws depend on it.
+
+        Examples
+        --------
+        >>> import sparsecore as sc
+        >>> draws = sc.SetCover([[0, 1], [1, 2]], p_group=0.5, p_within=1).sample(3, 10_000, random_state=0)
+        >>> (draws != 0).mean(axis=0).round(1)[[0, 2]]
+        array([0.5, 0.5])
+        """
+        from sparsecore.shrinkage.draws import sample_prior  # the solvers are built on the priors
+
+        return sample_prior(self, n_features, size, random_state, slab_var)
 
     def is_proper(self, incidence: Incidence, *, observed: bool | Mask = False, held: tuple[int, ...] = ()) -> bool:
         """Whether the density, with no bound, has a finite integral.

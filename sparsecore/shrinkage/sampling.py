@@ -224,7 +224,10 @@ class Sampler:
         return density
 
     def draw_log_variances(self, size: int) -> Floats:
-        chains, sweeps = self._run(self._unset(1), self._unset(1), size)
+        """A row per draw, each from a chain of its own."""
+        # A run has only half the chains asked for if the prior mixes slowly, and rounds to whole replicates.
+        n_chains = (2 if self.prior.mixes_slowly else 1) * (size + REPLICATES)
+        chains, sweeps = self._run(self._unset(1), self._unset(1), n_chains)
         for _ in sweeps:
             pass
         return chains.log_variances()[:, :size].T

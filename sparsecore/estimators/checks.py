@@ -1,0 +1,118 @@
+"""Checks on a finished fit, for the ways in which it can converge and still mislead. Each gives a sentence or None."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import erf
+
+from sparsecore.arrays import Floats
+from sparsecore.estimators.training import Training
+from sparsecore.inference.regression import Regression
+
+_FEWEST_ROWS, _MOST_NAMED = 10, 5
+_WILD = 8.0  # robust standard deviations
+_NEGLIGIBLE = 1e-3  # of the spread of y, or of its mean square
+_MOST_ROWS_LEFT_OUT_SINGLY = 250
+_HELD_OUT_SHARE, _MOST_STEPS = 1 / 8, 100
+
+
+def check_fit(training: Training, row_labels: Sequence[object] | None) -> tuple[str, ...]:
+    """What is wrong with a fit. A wild row spoils the comparison with ridge too, so then only it is reported."""
+    problem = training.problem
+    if len(problem.data.y) < _FEWEST_ROWS or not problem.data.y.any():
+        return ()
+    fitted = problem.data.X @ training.posterior.mean
+    # Under the probit, the mean of a label of ±1 is 2Φ(xᵀβ) − 1.
+    residual = problem.data.y - (erf(fitted / np.sqrt(2)) if problem.probit else fitted)
+    is_gaussian = not problem.probit and training.student_var is None
+    found = (is_gaussian and _wild_rows(problem.data.y, residual, row_labels)) or _behind_ridge(problem, residual)
+    return (found,) if found else ()
+
+
+def _wild_rows(y: Floats, residual: Floats, row_labels: Sequence[object] | None) -> str | None:
+    """Rows that are far from the rest, and that each add at least a quarter to the noise variance.
+
+    A flexible fit can bend to a wild row and so hide it. The other rows then fit worse than a constant would, and
+    the row is looked for in y itself.
+    """
+    distances = [np.abs(each - np.median(each)) for each in (residual, y)]
+    # Nine tenths of a Gaussian lie within 1.645 standard deviations.
+    of_residual, of_y = (np.quantile(each, 0.9, method="lower") / 1.645 for each in distances)
+    least = _NEGLIGIBLE * (of_y or y.std())
+    is_bent = of_y > 0 and of_residual > max(1.5 * of_y, least)
+    sizes = distances[1] / of_y if is_bent else distances[0] / max(of_residual, least)
+    wild = np.flatnonzero((sizes > max(_WILD, np.sqrt(len(y)) / 2)) & (distances[0] > _NEGLIGIBLE * y.std()))
+    if not len(wild):
+        return None
+    wild = wild[np.argsort(-sizes[wild])]
+    names = ", ".join(str(row if row_labels is None else row_labels[row]) for row in wild[:_MOST_NAMED])
+    names += f" and {len(wild) - _MOST_NAMED} more" if len(wild) > _MOST_NAMED else ""
+    names += " (counting from 0)" if row_labels is None else ""
+    return (
+        f"The response in {'row' if len(wild) == 1 else 'rows'} {names} is an outlier, "
+        f"{'' if len(wild) == 1 else 'up to '}{sizes.max():,.0f} times as far out as is typical. Under Gaussian noise "
+        "that can hide every effect; check the data, or use noise='student'."
+    )
+
+
+def _behind_ridge(problem: Regression, residual: Floats) -> str | None:
+    """Compares the fit's error on rows that it has seen with ridge's on rows that it has not, which favours the fit."""
+    n_rows = len(residual)
+    if n_rows <= _MOST_ROWS_LEFT_OUT_SINGLY:
+        ours, margin = float(np.mean(residual**2)), _margin(n_rows)
+        ridge = _ridge_error(problem)
+    else:
+        # A fixed seed: the same fit must always get the same verdict.
+        held_out = np.random.default_rng(0).permutation(n_rows) < _HELD_OUT_SHARE * n_rows
+        ours, margin = float(np.mean(residual[held_out] ** 2)), _margin(int(held_out.sum()))
+        ridge = _early_stopping_error(problem, held_out, target=ours / margin)
+    if ours < max(margin * ridge, _NEGLIGIBLE * problem.power):
+        return None
+    return (
+        f"This fit explains far less than ridge regression does: its mean squared error is {ours:.3g}, against "
+        f"{ridge:.3g} for ridge on held-out rows. The truth may not be sparse, or the prior or a fixed hyperparameter "
+        "may not suit the data, so do not trust what it selects."
+    )
+
+
+def _margin(n_rows: int) -> float:
+    """A ratio of errors that matters, widened by 2.5 standard errors of the log of a mean square."""
+    return float(1.25 * np.exp(2.5 * np.sqrt(2 / n_rows)))
+
+
+def _ridge_error(problem: Regression) -> float:
+    """Ridge's least leave-one-out error. With A = (XXᵀ + λI)⁻¹, row i's error when left out is (Ay)_i / A_ii."""
+    X, y = problem.data.X, problem.data.y
+    kernel = X @ X.T
+    size = kernel.trace() / len(y) or 1.0
+    # The constant is an intercept with a wide prior. Without it, centring would give away each row from the others.
+    values, axes = np.linalg.eigh(kernel / size + 1e4)
+    inverse = 1 / (np.maximum(values, 0)[:, None] + np.geomspace(1e-5, 1e2, 15))
+    errors = axes @ (inverse * (y @ axes)[:, None]) / (axes**2 @ inverse)
+    return float(np.mean(errors**2, axis=0).min())
+
+
+def _early_stopping_error(problem: Regression, held_out: Floats, target: float) -> float:
+    """The least held-out error along conjugate gradients for least squares, whose early steps shrink as ridge does.
+
+    A step is two products with X. It gives up once its pace could not reach ``target``, which on a good fit is soon.
+    """
+    X, unit = problem.unit_columns, problem.power**0.5
+    residual = (problem.data.y / unit).astype(np.float32)
+    errors = [float(np.mean(residual[held_out] ** 2))]
+    direction, last_length = np.zeros(X.shape[1], np.float32), np.inf
+    for step in range(1, _MOST_STEPS):
+        gradient = np.where(held_out, 0, residual) @ X
+        if not (length := float(gradient @ gradient)) > 1e-10:
+            break
+        direction, last_length = gradient + length / last_length * direction, length
+        moved = X @ direction
+        residual -= length / float(moved[~held_out] @ moved[~held_out]) * moved
+        errors.append(min(errors[-1], float(np.mean(residual[held_out] ** 2))))
+        # Early steps make the most headway, so the pace of the latter half, kept up ten times as long, is generous.
+        pace = errors[-1] / max(errors[step // 2], 1e-30)
+        if step > 1 and errors[-1] * pace**10 * problem.power >= target:
+            break
+    return errors[-1] * problem.power

@@ -1,0 +1,94 @@
+"""Regression with Student's t noise, built around any method for Gaussian noise.
+
+The t with ν degrees of freedom and scale σ is a Gaussian whose precision has a random weight for each row. The
+mean-field update of that weight (Tipping and Lawrence, 2005) is
+
+    w_i = (ν + 1) / (ν + E[r_i²] / σ²),    with σ² = mean(w_i E[r_i²]),
+
+where r is the residual. Fits on the weighted rows alternate with this update until the weights settle.
+
+A weighted fit takes the weights as known, so its intervals are too narrow. The last fit is therefore unweighted, on
+Huber's (1981) pseudo-observations: fitted + ψ(r) / mean ψ′(r), with ψ(r) = w r. To first order it has the same mean,
+and its spread is the sampling variance of that robust estimate. The result approximates the posterior under t noise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import gammaln, logsumexp
+
+from sparsecore.arrays import Floats
+from sparsecore.estimators.training import Training
+from sparsecore.inference.posterior import Coefficients
+from sparsecore.inference.regression import Regression
+
+DEGREES_OF_FREEDOM = 4
+UNSETTLED = "row weights"
+_MOST_ROUNDS, _SCALE_STEPS = 20, 50
+_ROUND_EFFORT = 0.1
+# Limits on the mean and the largest change in a log weight. They are wide enough for a sampler's own noise.
+_MEAN_CHANGE, _LARGEST_CHANGE = 0.02, 0.25
+_LEAST_SLOPE = 0.3
+
+# Runs a method on a problem, with a share of the usual effort.
+Run = Callable[[Regression, float], Iterator[tuple[str, Coefficients]]]
+
+
+def fit_student(run: Run, problem: Regression) -> Iterator[Training]:
+    """Yield each step of each round. Only the last fit can count as converged."""
+    X, y, nu = problem.data.X, problem.data.y, DEGREES_OF_FREEDOM
+    has_intercept, weights = problem.data.n_free < len(y), _first_weights(y)
+    for _ in range(_MOST_ROUNDS):
+        shares = weights / weights.sum() if has_intercept else np.zeros(len(y))
+        rows, level, root = X - shares @ X, float(shares @ y), np.sqrt(weights)
+        rows *= root[:, None]
+        weighted = replace(problem, data=replace(problem.data, X=rows, y=root * (y - level)))
+        for method, posterior in run(weighted, _ROUND_EFFORT):
+            step = Training(problem, method, replace(posterior, converged=False, unsettled=(UNSETTLED,)), level)
+            yield step
+
+        residual, variance = (weighted.data.y - rows @ posterior.mean) / root, step.variance_along(rows)
+        if method == "amp":
+            variance = variance * posterior.noise_var / (variance + posterior.noise_var)
+        squares = residual**2 + (variance + shares * posterior.noise_var) / weights
+        scale_var = problem.noise_var or _squared_scale(squares, least=1e-10 * weighted.power)
+        before, weights = weights, (nu + 1) / (nu + squares / scale_var)
+        change = np.abs(np.log(weights / before))
+        if settled := bool(change.mean() < _MEAN_CHANGE and change.max() < _LARGEST_CHANGE):
+            break
+
+    slope = np.mean(weights * (1 - 2 * weights * residual**2 / ((nu + 1) * scale_var)))
+    pseudo = y - residual + weights * residual / max(slope, _LEAST_SLOPE)
+    level = float(pseudo.mean()) if has_intercept else 0.0
+    # The inverse of the Fisher information that one row holds about its mean.
+    noise_var = None if problem.noise_var is None else problem.noise_var * (nu + 3) / (nu + 1)
+    last = replace(problem, data=replace(problem.data, y=pseudo - level), noise_var=noise_var)
+    for method, posterior in run(last, 1.0):
+        answer = posterior if settled else replace(posterior, converged=False, unsettled=(UNSETTLED,))
+        yield Training(last, method, answer, level, scale_var)
+
+
+def _first_weights(y: Floats) -> Floats:
+    """Only wild values are held back at first, since a large one may yet be explained by its predictors."""
+    distance = np.abs(y - np.median(y))
+    reach = 3 * np.quantile(distance, 0.9, method="lower")
+    return (reach / np.maximum(distance, reach)) ** 2 if reach > 0 else np.ones(len(y))
+
+
+def _squared_scale(squares: Floats, least: float) -> float:
+    scale_var = max(float(np.median(squares)), least)
+    for _ in range(_SCALE_STEPS):
+        weights = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM + squares / scale_var)
+        scale_var = max(float(np.mean(weights * squares)), least)
+    return scale_var
+
+
+def student_log_density(error: Floats, variance: Floats, scale_var: float) -> Floats:
+    """The log density of t noise plus an independent Gaussian, by quadrature over the log of the weight."""
+    shape, (log_weight, step) = DEGREES_OF_FREEDOM / 2, np.linspace(-45, 4, 80, retstep=True)
+    log_mass = shape * (np.log(shape) + log_weight - np.exp(log_weight)) - gammaln(shape) + np.log(step)
+    total = variance[..., None] + scale_var * np.exp(-log_weight)
+    return logsumexp(log_mass - 0.5 * (np.log(2 * np.pi * total) + error[..., None] ** 2 / total), axis=-1)
