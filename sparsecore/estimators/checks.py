@@ -68,7 +68,7 @@ def _behind_ridge(problem: Regression, residual: Floats) -> str | None:
         held_out = np.random.default_rng(0).permutation(n_rows) < _HELD_OUT_SHARE * n_rows
         ours, margin = float(np.mean(residual[held_out] ** 2)), _margin(int(held_out.sum()))
         ridge = _early_stopping_error(problem, held_out, target=ours / margin)
-    if ours < max(margin * ridge, _NEGLIGIBLE * problem.power):
+    if not ours > max(margin * ridge, _NEGLIGIBLE * problem.power):
         return None
     return (
         f"This fit explains far less than ridge regression does: its mean squared error is {ours:.3g}, against "

@@ -90,6 +90,8 @@ class DerivingEstimator(SparseEstimator):
         return self._once("closest rival", compute)
 
     def _candidates(self, of: str, tick: Tick = lambda: None) -> selection.Candidates:
+        of = of if self.prior_.structure else "variables"  # each variable is then a group of one
+
         def compute() -> dict[str, Any]:
             X, joint = self._rows().problem.data.X, self._joint(tick)
             coef = joint["coef"][:, : self.n_features_in_]

@@ -154,6 +154,7 @@ def test_groups_by_name_with_uncovered_and_constant_columns():
         ({"method": "magic"}, "method"),
         ({"slab_var": [1, 2]}, "slab_var"),
         ({"noise_var": 0}, "noise_var"),
+        ({"noise": "cauchy"}, "noise must be"),
         ({"prior": "scp"}, "SetCover"),
         ({"always_in": ["age"]}, "not a column"),
     ],
@@ -230,7 +231,8 @@ def test_auto_samples_when_ep_does_not_converge():
     assert (model.method_, model.converged_) == ("gibbs", True)
 
 
+@pytest.mark.parametrize("noise", ["gaussian", "student"])
 @pytest.mark.parametrize("method", ["ep", "gibbs"])
-def test_a_constant_response_is_predicted_as_it_is(method):
-    model = sc.SparseRegressor(method=method, random_state=0).fit(X[:, :5], np.full(50, 0.7))
+def test_a_constant_response_is_predicted_as_it_is(method, noise):
+    model = sc.SparseRegressor(method=method, random_state=0, noise=noise).fit(X[:, :5], np.full(50, 0.7))
     np.testing.assert_allclose(model.predict(X[:3, :5]), 0.7)

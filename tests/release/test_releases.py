@@ -49,6 +49,17 @@ def test_a_stored_model_can_be_fitted_again(release):
         assert model.fit(X, Y).coef_ == pytest.approx([2, -1, 0, 0], abs=0.4)
 
 
+@pytest.mark.parametrize("name", ["regressor ep", "regressor gibbs", "classifier gibbs"])
+def test_a_model_from_before_the_decision_methods_answers_them_or_asks_for_a_refit(name):
+    stored = pickle.loads((Path(__file__).with_name("1c90182") / "objects.pickle").read_bytes())[name]
+    assert repr(stored) == repr(clone(stored))
+    assert stored.summary().index[stored.discoveries(0.05)[0]] == "a"
+    assert len(stored.caveats()) == (0 if stored.converged_ else 1)
+    for question in stored.loo, stored.credible_sets:
+        with pytest.raises(ValueError, match="fit it again"):
+            question()
+
+
 @pytest.mark.parametrize(("release", "page", "code"), entries("programs.json"))
 def test_a_documented_program_runs(release, page, code):
     names = {}
