@@ -43,7 +43,7 @@ class DerivingEstimator(SparseEstimator):
         return self._training
 
     def _once(self, key: str, compute: Callable[[], Any]) -> Any:
-        derived = vars(self).setdefault("_derived", {})
+        derived = self.__dict__.setdefault("_derived", {})
         if key not in derived:
             derived[key] = compute()
         return derived[key]
