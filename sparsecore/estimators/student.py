@@ -5,7 +5,9 @@ mean-field update of that weight (Tipping and Lawrence, 2005) is
 
     w_i = (ν + 1) / (ν + E[r_i²] / σ²),    with σ² = mean(w_i E[r_i²]),
 
-where r is the residual. Fits on the weighted rows alternate with this update until the weights settle.
+where r is the residual. Fits on the weighted rows alternate with this update until the weights settle. Under the
+t, even an absurd row adds (ν + 1) σ² to the sum of squares, which matters when rows are few. So past 10 σ, where the t
+has under a thousandth of its mass, the weight falls faster.
 
 A weighted fit takes the weights as known, so its intervals are too narrow. The last fit is therefore unweighted, on
 Huber's (1981) pseudo-observations: fitted + ψ(r) / mean ψ′(r), with ψ(r) = w r. To first order it has the same mean,
@@ -32,6 +34,7 @@ _ROUND_EFFORT = 0.1
 # Limits on the mean and the largest change in a log weight. They are wide enough for a sampler's own noise.
 _MEAN_CHANGE, _LARGEST_CHANGE = 0.02, 0.25
 _LEAST_SLOPE = 0.3
+_WILD = 10.0  # in units of the scale
 
 # Runs a method on a problem, with a share of the usual effort.
 Run = Callable[[Regression, float], Iterator[tuple[str, Coefficients]]]
@@ -40,7 +43,14 @@ Run = Callable[[Regression, float], Iterator[tuple[str, Coefficients]]]
 def fit_student(run: Run, problem: Regression) -> Iterator[Training]:
     """Yield each step of each round. Only the last fit can count as converged."""
     X, y, nu = problem.data.X, problem.data.y, DEGREES_OF_FREEDOM
+    ties = np.mean(y == np.median(y))
+    if problem.noise_var is None and nu / (nu + 1) <= ties < 1:  # the likelihood then grows without bound as σ → 0
+        raise ValueError(
+            f"{ties:.0%} of the responses are the same, so Student noise would take all the others for outliers; "
+            "use Gaussian noise, or give the noise variance."
+        )
     has_intercept, weights = problem.data.n_free < len(y), _first_weights(y)
+    least = 1e-10 * float(np.mean(weights * (y - np.median(y)) ** 2)) or 1e-30
     for _ in range(_MOST_ROUNDS):
         shares = weights / weights.sum() if has_intercept else np.zeros(len(y))
         rows, level, root = X - shares @ X, float(shares @ y), np.sqrt(weights)
@@ -53,9 +63,10 @@ def fit_student(run: Run, problem: Regression) -> Iterator[Training]:
         residual, variance = (weighted.data.y - rows @ posterior.mean) / root, step.variance_along(rows)
         if method == "amp":
             variance = variance * posterior.noise_var / (variance + posterior.noise_var)
-        squares = residual**2 + (variance + shares * posterior.noise_var) / weights
-        scale_var = problem.noise_var or _squared_scale(squares, least=1e-10 * weighted.power)
-        before, weights = weights, (nu + 1) / (nu + squares / scale_var)
+        # The cap is for a row that alone informs a column: less weight on it would widen that prior without end.
+        squares = residual**2 + np.minimum((variance + shares * posterior.noise_var) / weights, np.ptp(y) ** 2)
+        scale_var = problem.noise_var or _squared_scale(squares, least)
+        before, weights = weights, _weights(squares / scale_var)
         change = np.abs(np.log(weights / before))
         if settled := bool(change.mean() < _MEAN_CHANGE and change.max() < _LARGEST_CHANGE):
             break
@@ -75,14 +86,22 @@ def _first_weights(y: Floats) -> Floats:
     """Only wild values are held back at first, since a large one may yet be explained by its predictors."""
     distance = np.abs(y - np.median(y))
     reach = 3 * np.quantile(distance, 0.9, method="lower")
-    return (reach / np.maximum(distance, reach)) ** 2 if reach > 0 else np.ones(len(y))
+    # An effect shows in several rows, so a row is wild if it stands alone, or else if it is very far out.
+    is_wild = distance > min(3 * np.sort(distance)[-2:][0], 30 * reach)
+    return np.where(is_wild, reach / np.maximum(distance, reach), 1.0) ** 2 if reach > 0 else np.ones(len(y))
+
+
+def _weights(squares: Floats) -> Floats:
+    """From the expected squared residuals, in units of the scale."""
+    # At most a tenth of the rows are wild, or the scale could collapse onto the few that a fit passes through.
+    limit = max(_WILD**2, np.quantile(squares, 0.9, method="higher"))
+    return (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM + squares) * limit / np.maximum(squares, limit)
 
 
 def _squared_scale(squares: Floats, least: float) -> float:
     scale_var = max(float(np.median(squares)), least)
     for _ in range(_SCALE_STEPS):
-        weights = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM + squares / scale_var)
-        scale_var = max(float(np.mean(weights * squares)), least)
+        scale_var = max(float(np.mean(_weights(squares / scale_var) * squares)), least)
     return scale_var
 
 

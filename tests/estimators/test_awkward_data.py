@@ -45,11 +45,18 @@ def test_student_intervals_cover_and_its_scale_is_recovered():
     assert np.mean(scales) == pytest.approx(2, rel=0.05)
 
 
-def test_student_noise_keeps_a_large_effect_that_few_rows_have():
+@pytest.mark.parametrize("effect", [30, 1000])
+def test_student_noise_keeps_a_large_effect_that_few_rows_have(effect):
     X, y = problem(150, 6)
     X[:, 5] = np.arange(150) < 4
-    model = sc.SparseRegressor(method="ep", noise="student").fit(X, y + 200 * X[:, 5])
-    assert model.coef_[5] == pytest.approx(200, abs=2)
+    model = sc.SparseRegressor(method="ep", noise="student").fit(X, y + effect * X[:, 5])
+    assert model.coef_[5] == pytest.approx(effect, abs=2)
+
+
+def test_student_noise_refuses_a_response_that_is_nearly_all_one_value():
+    X, y = problem(60, 4)
+    with pytest.raises(ValueError, match="responses are the same"):
+        sc.SparseRegressor(noise="student").fit(X, np.maximum(y, 14))
 
 
 @pytest.mark.parametrize("shape", [(60, 8), (40, 300), (600, 20)])
