@@ -13,7 +13,14 @@ from numpydoc.docscrape import NumpyDocString, Parameter
 from sparsecore.priors.base import Prior
 
 PAGE = Path(__file__).with_name("reference.md")
-MODULES = ("sparsecore", "sparsecore.shrinkage", "sparsecore.baselines", "sparsecore.io", "sparsecore.experiments")
+MODULES = (
+    "sparsecore",
+    "sparsecore.shrinkage",
+    "sparsecore.baselines",
+    "sparsecore.io",
+    "sparsecore.experiments",
+    "sparsecore.plots",
+)
 LISTS = ("Parameters", "Attributes", "Returns", "Yields", "Raises", "Warns")
 OPENING = """# Reference
 

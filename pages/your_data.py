@@ -12,12 +12,16 @@ from sparsecore.views.host import NothingToShow
 from sparsecore.views.wording import title_of
 
 METHODS = {"Automatic": "auto", "Expectation propagation": "ep", "Sampler": "gibbs"}
+NOISES = {"Gaussian": "gaussian", "Student's t, for outliers": "student"}
 
 st.title("Which of your groups matter?")
 with st.sidebar:
     data = tables.choose_data()
     card = linked.choice("Prior", "fitted_prior", {each.title: each for each in data.cards}, view.Settings.prior)
     parameters, is_binary, fixed = hyperparameters(card, data.dataset), card.prior.is_binary, {}
+    meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
+    fdr = linked.ladder("False share allowed", "fdr", [0.01, 0.05, 0.1, 0.2], 0.1, meaning) if is_binary else 0.1
+    noise = "gaussian" if data.dataset.has_classes else linked.choice("Noise", "noise_kind", NOISES)
     with st.expander("Hyperparameters and method"):
         for each in parameters:
             name = each.name if is_binary else f"{card.key}.{each.name}"
@@ -25,9 +29,11 @@ with st.sidebar:
                 fixed[each.name] = priors.slider(each, f"data.{name}")
         always_in = linked.multiselect("Always in the model", data.dataset.X.columns, select_all=False, key="always")
         method = linked.choice("Method", "method", METHODS) if is_binary else "auto"
-        key, usual = ("live_effort", view.Settings.effort) if data.identity == view.LIVE_TABLE else ("effort", 1)
+        key, usual = ("live_effort", 0.3) if data.identity == view.CHAIN_TABLE else ("effort", 1)
         effort = linked.ladder("The sampler's effort", key, [0.3, 1, 3, 10], usual)
     settings = view.Settings(data, card, tuple(fixed.items()), tuple(always_in), method, effort, linked.seed())
+    settings = replace(settings, noise=noise, fdr=fdr)
+tables.keep_choice_in_link()
 show(view.report, settings)
 
 status = st.empty()

@@ -59,6 +59,7 @@ SIGNATURES = {
         "joint_log_density": f"(prior, kappa1, kappa2, variables=(0, 1), *, window=(0.01, 0.99), {SAMPLED})",
         "posterior_mean": f"(prior, y, *, slab_var=1.0, {SAMPLED})",
     },
+    "sparsecore.plots": {"fit": "(model)"},
     "sparsecore.io": {
         "read_graph": "(source, *, header=None)",
         "read_groups": "(source, *, kind=None)",

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from pages.controls import linked
 from pages.controls.structure_editor import KINDS
 from pages.controls.uploads import UPLOAD, reading, uploader
 from pages.shell.memory import cache
@@ -13,10 +12,11 @@ from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.tables import CLASS_COLUMN, MAX_TABLE_MEGABYTES
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.learning import OwnTasks
-from sparsecore.views.your_data import Data, built_in
+from sparsecore.views.your_data import CHAIN_TABLE, FIRST_TABLE, Data, built_in
 
 MISSING = {"Ask me": None, "Drop the rows": "drop", "Fill with the median": "fill"}
 MARKS = {"Work it out": None, "Point": ".", "Comma": ","}
+_OLDER_PARAMETERS = {"fitted_prior", "always", "method", "live_effort", "seed", "check", "swept", "lesson"}
 
 
 def _how_to_read() -> list[str | None]:
@@ -25,8 +25,23 @@ def _how_to_read() -> list[str | None]:
     return [answers[st.selectbox(label, list(answers))] for label, answers in questions.items()]
 
 
+def _implied_table() -> str:
+    """The table of a link that names none. The page used to open on the chain, and those links keep their meaning."""
+    is_older = any(key in _OLDER_PARAMETERS or key.startswith(("fix.", "data.")) for key in st.query_params)
+    return CHAIN_TABLE if is_older else FIRST_TABLE
+
+
+def keep_choice_in_link() -> None:
+    """Streamlit's own binding leaves a default out of the link, but here the default depends on the rest of it."""
+    if st.query_params.get("data", _implied_table()) != st.session_state["data"]:
+        st.query_params["data"] = st.session_state["data"]
+
+
 def choose_data() -> Data:
-    name = linked.selectbox("Data", [*TABLES, UPLOAD], key="data")
+    names, asked = [*TABLES, UPLOAD], st.query_params.get("data")
+    st.session_state.setdefault("data", asked if asked in names else _implied_table())
+    name = st.selectbox("Data", names, key="data")
+    keep_choice_in_link()
     with reading("These files cannot be used yet. {error}"):
         return cache("datasets", 3).fetch(name, built_in, name) if name in TABLES else _uploaded_data()
 

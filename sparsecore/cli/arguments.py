@@ -9,6 +9,7 @@ from sparsecore import __version__
 DEFAULT_PORT = 8501
 # The modules that define these take seconds to import. A test keeps the two in step.
 METHODS = ("auto", "ep", "amp", "gibbs", "exact")
+NOISES = ("gaussian", "student")
 KINDS = ("gmt", "table", "json", "graph")
 QUALITIES = ("fast", "best")
 STUDIES = ("figures7-9", "figure10", "figure11", "table1", "figure12", "table2", "structure-toy", "structure-images")
@@ -44,9 +45,12 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("data", metavar="DATA", type=Path, help="a CSV, TSV, xlsx or GCT table")
     add("--target", required=True, metavar="COLUMN", help="what to predict: numbers, or two classes")
     add("--groups", metavar="FILE", type=Path, help="GMT, a two-column table, JSON or a graph")
-    add("--out", required=True, metavar="DIR", type=Path, help="gets coefficients.csv and groups.csv")
+    add("--out", required=True, metavar="DIR", type=Path, help="gets the results, as four CSV files")
     add("--prior", choices=CARDS, metavar="NAME", help=f"{', '.join(CARDS)} (default: set-cover, given groups)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add("--fdr", type=float, default=0.1, metavar="Q", help="the false share to allow in a selection (default: 0.1)")
+    add("--noise", choices=NOISES, default="gaussian", help="student withstands outliers (default: gaussian)")
+    add("--expected-size", type=float, metavar="K", help="about how many variables matter (default: any number)")
     add("--method", choices=METHODS, default="auto", help="default: auto")
     add("--effort", type=float, default=1.0, metavar="X", help="multiplies the sampler's work (default: 1)")
     add("--always-in", action="append", default=[], metavar="COLUMN", help="a covariate to keep; may be repeated")

@@ -9,14 +9,19 @@ from sparsecore.cli.output import make_folder, write_whole
 from sparsecore.experiments.own_data import hyperparameters, model_for, value_of
 from sparsecore.io import read_groups, read_table
 from sparsecore.io.datasets import prepare
-from sparsecore.io.reports import coefficient_table, group_table, to_csv
+from sparsecore.io.reports import summary_files
 from sparsecore.priors.registry import CARDS
+from sparsecore.views import answer
+
+_FILES = ("coefficients.csv", "groups.csv", "selected.csv", "credible_sets.csv")
 
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.seed < 0:
         raise ValueError("--seed must be 0 or more.")
-    outputs = {arguments.out / "coefficients.csv": coefficient_table, arguments.out / "groups.csv": group_table}
+    if not 0 <= arguments.fdr < 1:
+        raise ValueError("--fdr must be at least 0 and under 1.")
+    outputs = [arguments.out / name for name in _FILES]
     inputs = {each.resolve() for each in (arguments.data, arguments.groups) if each}
     if clash := inputs & {path.resolve() for path in outputs}:
         raise ValueError(f"The results would overwrite the input {clash.pop().name}; choose another --out.")
@@ -27,23 +32,29 @@ def run(arguments: argparse.Namespace) -> None:
     dataset = prepare(table, arguments.target, groups, log2=arguments.log2, missing=arguments.missing)
     card = CARDS[arguments.prior or ("set-cover" if dataset.groups else "spike-slab")]
     settings = {"method": arguments.method, "random_state": arguments.seed, "effort": arguments.effort}
-    model = model_for(dataset, card, {}, arguments.always_in, **settings)
+    if arguments.expected_size is not None:
+        settings["expected_size"] = arguments.expected_size
+    model = model_for(dataset, card, {}, arguments.always_in, arguments.noise, **settings)
     make_folder(arguments.out)
     for note in dataset.notes:
         print(note, flush=True)
 
-    steps = tqdm(model.iter_fit(dataset.X, dataset.y), "Fitting", disable=None, leave=False, unit=" steps")
+    steps = tqdm(model.iter_fit(dataset.X, dataset.numbered_y), "Fitting", disable=None, leave=False, unit=" steps")
     for _ in steps:
         steps.set_postfix_str(f"{model.method_}, within {model.residual_:.1g}", refresh=False)
-    for path, tabulate in outputs.items():
-        write_whole(path, to_csv(tabulate(model)))
+    with tqdm(desc="Finding credible sets", disable=None, leave=False, unit=" steps") as bar:
+        sets = answer.sets_of(model, len(dataset.y), bar.update)
+    contents = summary_files(model) | answer.files(model, sets, arguments.fdr)
+    for path in outputs:
+        write_whole(path, contents[path.name])
 
+    print(*answer.selection(model, arguments.fdr), *answer.ambiguities(sets), sep="\n")
     if dataset.has_classes:
         print(f"Positive coefficients favour the class {dataset.y.max()}.")
     learned = ", ".join(f"{each.name} {value_of(model, each):.3g}" for each in hyperparameters(card, dataset))
     print(f"Fitted {card.key} by {model.method_}: {learned}.")
     if not card.prior.is_binary:
         print("A continuous prior has no inclusion probabilities, so that column is empty; rank groups by effect.")
-    print(f"Wrote {' and '.join(map(str, outputs))}.")
-    if not model.converged_:
-        print(f"sparsecore: warning: {model.why_not_converged()}", file=sys.stderr)
+    print(f"Wrote {', '.join(map(str, outputs))}.")
+    for warning in answer.warnings_of(model, sets):
+        print(f"sparsecore: warning: {warning}", file=sys.stderr)

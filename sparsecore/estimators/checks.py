@@ -53,7 +53,7 @@ def _wild_rows(y: Floats, residual: Floats, row_labels: Sequence[object] | None)
     return (
         f"The response in {'row' if len(wild) == 1 else 'rows'} {names} is an outlier, "
         f"{'' if len(wild) == 1 else 'up to '}{sizes.max():,.0f} times as far out as is typical. Under Gaussian noise "
-        "that can hide every effect; check the data, or use noise='student'."
+        "that can hide every effect; check the data, or use Student noise."
     )
 
 

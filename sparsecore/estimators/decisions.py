@@ -85,7 +85,7 @@ class DecidingEstimator(DerivingEstimator):
         ConvergenceWarning
             If the fit behind the sets did not converge.
         """
-        found = self._sets_found(coverage, min_correlation, of)
+        found = find_sets(self, coverage, min_correlation, of, lambda: None)
         if found.trouble:
             warnings.warn(found.trouble, ConvergenceWarning, stacklevel=2)
         return found.sets
@@ -199,28 +199,6 @@ class DecidingEstimator(DerivingEstimator):
             dims={"coef": ["feature"], "group_on": ["group"]},
         )
 
-    def _sets_found(self, coverage: float, min_correlation: float, of: str, tick: Tick = lambda: None) -> SetsFound:
-        """``credible_sets`` with its warning as a value."""
-        inclusion, names = self._inclusion_of(of), self._names(of)
-        if not 0 < coverage < 1 or not 0 <= min_correlation <= 1:
-            raise ValueError("coverage must be between 0 and 1, and min_correlation from 0 to 1.")
-        are_variables = of == "variables" or not self.prior_.structure
-        if self._draws is None and are_variables and self._closest_rival() < min_correlation:
-            sure = np.flatnonzero((inclusion >= coverage) & self._optional(of)).tolist()
-            found = [selection.Found([each], float(inclusion[each])) for each in sure]
-            trouble = None if self.converged_ else self.why_not_converged()
-        else:
-            found = selection.credible_sets(self._candidates(of, tick), coverage, min_correlation)
-            trouble = self._joint()["trouble"]
-        found.sort(key=lambda each: (len(each.members), -each.probability))
-        return SetsFound(
-            [
-                CredibleSet(tuple(each.members), tuple(names[i] for i in each.members), each.probability)
-                for each in found
-            ],
-            trouble,
-        )
-
     def _names(self, of: str) -> list[str]:
         check_is_fitted(self, "coef_")
         if of not in ("variables", "groups"):
@@ -232,3 +210,23 @@ class DecidingEstimator(DerivingEstimator):
     def _inclusion_of(self, of: str) -> Floats:
         self._names(of)
         return self.group_inclusion_ if of == "groups" else self.inclusion_
+
+
+def find_sets(model: DecidingEstimator, coverage: float, min_correlation: float, of: str, tick: Tick) -> SetsFound:
+    """``credible_sets`` with its warning as a value, and a tick for any run of the sampler."""
+    inclusion, names = model._inclusion_of(of), model._names(of)
+    if not 0 < coverage < 1 or not 0 <= min_correlation <= 1:
+        raise ValueError("coverage must be between 0 and 1, and min_correlation from 0 to 1.")
+    are_variables = of == "variables" or not model.prior_.structure
+    if model._draws is None and are_variables and model._closest_rival() < min_correlation:
+        sure = np.flatnonzero((inclusion >= coverage) & model._optional(of)).tolist()
+        found = [selection.Found([each], float(inclusion[each])) for each in sure]
+        trouble = None if model.converged_ else model.why_not_converged()
+    else:
+        found = selection.credible_sets(model._candidates(of, tick), coverage, min_correlation)
+        trouble = model._joint()["trouble"]
+    found.sort(key=lambda each: (len(each.members), -each.probability))
+    return SetsFound(
+        [CredibleSet(tuple(each.members), tuple(names[i] for i in each.members), each.probability) for each in found],
+        trouble,
+    )

@@ -1,4 +1,4 @@
-"""One coefficient's marginal prior under any of the priors, and draws of all the coefficients.
+"""One coefficient's marginal prior under any of the priors.
 
 With one observation y ~ N(β, 1), Bayes' rule gives p(β | y) = p(β) N(y; β, 1) / p(y). This is the setting of
 Section 4 of the set cover paper.
@@ -12,11 +12,8 @@ from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.experiments.structures import Structure
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
-from sparsecore.priors.continuous import ScaleMixture
 from sparsecore.priors.propriety import bounded_if_needed
-from sparsecore.shrinkage.cubes import Cubes
 from sparsecore.shrinkage.marginal import Marginal
-from sparsecore.shrinkage.sampling import Sampler
 from sparsecore.shrinkage.solvers import solver_for
 from sparsecore.shrinkage.supports import Supports
 
@@ -65,26 +62,6 @@ def marginal_prior(
     prior = bounded_if_needed(prior, matching.incidence, observed=~np.isnan(held))
     solver = solver_for(prior, matching, seed, slab_var=slab_var, effort=_EFFORT, tick=tick)
     return MarginalPrior(solver.marginal(variable, held, REACH, alone=True), getattr(prior, "bound", None))
-
-
-def draw_coefficients(
-    prior: Prior, structure: Structure, size: int, seed: Seed, tick: Tick = lambda: None
-) -> tuple[Floats, float | None]:
-    """Draws of β, one per row, and the bound that they depend on if the prior is improper."""
-    matching, rng = structure.matching_for(prior), np.random.default_rng(seed)
-    incidence = matching.incidence
-    prior = bounded_if_needed(prior, incidence)
-    solver = solver_for(prior, matching, rng)
-    if isinstance(solver, Cubes):
-        return solver.draw(size, rng), None
-    if isinstance(solver, Supports):
-        z = solver.draw(size)
-    elif isinstance(prior, ScaleMixture):
-        shared = (solver.marginal(group[0], np.full(structure.size, np.nan), REACH) for group in incidence.members)
-        z = np.array([rng.choice(each.scales, size, p=each.mass) for each in shared]).T[:, incidence.memberships.items]
-    else:
-        z = np.exp(Sampler(solver.prior, incidence, rng, _EFFORT, tick).draw_log_variances(size))
-    return np.sqrt(z, dtype=float) * rng.standard_normal(z.shape), getattr(prior, "bound", None)
 
 
 def supports_on(prior: BinaryPrior, structure: Structure, slab_var: float = 1.0, seed: Seed = 0) -> Supports:

@@ -26,7 +26,12 @@ def can_be_learned(card: Card, parameter: Parameter) -> bool:
 
 
 def model_for(
-    dataset: Dataset, card: Card, fixed: Mapping[str, float], always_in: Sequence[str], **settings: Any
+    dataset: Dataset,
+    card: Card,
+    fixed: Mapping[str, float],
+    always_in: Sequence[str],
+    noise: str = "gaussian",
+    **settings: Any,
 ) -> Model:
     """An estimator that learns whatever is not fixed."""
     if card.takes_groups and dataset.groups is None:
@@ -35,8 +40,10 @@ def model_for(
     prior = card.build(dataset.groups, {**learned, **fixed})
     variances = {name: fixed[name] for name in ("slab_var", "noise_var") if name in fixed}
     covariates = [part for name in always_in for part in dataset.expanded.get(name, [name])]
-    kind = SparseClassifier if dataset.has_classes else SparseRegressor
-    return kind(prior, always_in=covariates).set_params(**variances, **settings)
+    if dataset.has_classes and noise != "gaussian":
+        raise ValueError("Student noise is for a numeric target, and this one has two classes.")
+    model = SparseClassifier(prior) if dataset.has_classes else SparseRegressor(prior, noise=noise)
+    return model.set_params(always_in=covariates, **variances, **settings)
 
 
 def value_of(model: Model, parameter: Parameter) -> float:

@@ -31,7 +31,8 @@ def rankings(model: Model, colour: str) -> go.Figure:
     inclusion = model.inclusion_.round(2) if is_binary else np.zeros_like(model.coef_)
     variables = np.lexsort((-np.abs(model.coef_) / np.maximum(model.coef_std_, 1e-300), -inclusion))[:_SHOWN]
     group_names = [_short(model.groups_.names[g]) for g in groups]
-    columns = [_short(model.feature_names_in_[i]) + (f" ({inclusion[i]:.2f})" if is_binary else "") for i in variables]
+    features = model.summary().index
+    columns = [_short(features[i]) + (f" ({inclusion[i]:.2f})" if is_binary else "") for i in variables]
     across = (_score_axis(model), {"title": "coefficient, with its 95% interval", "zeroline": True})
     for index, names in enumerate([group_names, columns]):
         panels.axes(index, across[index], labelled(names) | {"range": [len(names) - 0.5, -0.5], "showgrid": False})

@@ -30,6 +30,11 @@ class Dataset:
     def has_classes(self) -> bool:
         return self.y.nunique() == 2
 
+    @property
+    def numbered_y(self) -> pd.Series:
+        """y with its rows labelled as the notes count them, from 1, for a warning to name."""
+        return self.y.set_axis(self.y.index + 1)
+
 
 def _some(items: Iterable[object]) -> str:
     names = list(items)

@@ -2,20 +2,13 @@
 
 import pandas as pd
 
-from sparsecore.estimators.base import SparseEstimator
+from sparsecore.estimators.decisions import DecidingEstimator
 
 
-def coefficient_table(model: SparseEstimator) -> pd.DataFrame:
-    """In the order of the columns, with the ends of each 95% interval."""
-    lower, upper = model.coef_interval().T
-    summary = {"mean": model.coef_, "std": model.coef_std_, "inclusion": getattr(model, "inclusion_", None)}
-    return pd.DataFrame({"feature": model.feature_names_in_, **summary, "lower": lower, "upper": upper})
-
-
-def group_table(model: SparseEstimator) -> pd.DataFrame:
-    """Under a continuous prior the inclusion column is empty, here and for the coefficients."""
-    groups, summary = model.groups_, {"inclusion": getattr(model, "group_inclusion_", None)}
-    return pd.DataFrame({"group": groups.names, "size": [*map(len, groups)], **summary, "effect": model.group_effect_})
+def summary_files(model: DecidingEstimator) -> dict[str, bytes]:
+    """Each file's content, by its name."""
+    kinds = {"coefficients.csv": "variables", "groups.csv": "groups"}
+    return {name: to_csv(model.summary(of).reset_index()) for name, of in kinds.items()}
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

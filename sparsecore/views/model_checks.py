@@ -1,5 +1,6 @@
 """How far to trust a fit to a user's table: which groups compete, how a setting matters, and held-out scores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -11,6 +12,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from sparsecore.arrays import Floats, Tick
 from sparsecore.baselines.lasso import lasso_scores
+from sparsecore.baselines.ridge import ridge_scores
 from sparsecore.estimators import SparseClassifier
 from sparsecore.experiments.own_data import Model, leading, value_of
 from sparsecore.experiments.recovery import fitted
@@ -20,6 +22,10 @@ from sparsecore.priors.base import Parameter
 N_FOLDS = 5
 # Sweeps and folds need many fits, and only a rough answer from each.
 _SIDE_EFFORT = 0.2
+
+# From training rows, their responses and new rows to a score for each new row.
+Baseline = Callable[[Floats, Floats, Floats, Tick], Floats]
+BASELINES: dict[str, Baseline] = {"Lasso": lasso_scores, "Ridge": ridge_scores}
 
 
 @dataclass(frozen=True)
@@ -54,8 +60,8 @@ def sensitivity(model: Model, dataset: Dataset, parameter: Parameter, tick: Tick
     return values, [fitted(_rough_copy(model, **{name: each}), dataset.X, dataset.y, tick) for each in values]
 
 
-def held_out(model: Model | None, dataset: Dataset, seed: int, tick: Tick) -> HeldOut:
-    """AUC for classes and R² otherwise, pooled over the folds. No model means the Lasso."""
+def held_out(model: Model | Baseline, dataset: Dataset, seed: int, tick: Tick) -> HeldOut:
+    """AUC for classes and R² otherwise, pooled over the folds."""
     X, y, classes = dataset.X, dataset.y, dataset.has_classes
     if (y.value_counts().min() if classes else len(y)) < 2 * N_FOLDS:
         where = " in each class" if classes else ""
@@ -63,8 +69,8 @@ def held_out(model: Model | None, dataset: Dataset, seed: int, tick: Tick) -> He
     y = y == y.max() if classes else y
     scores, n_unconverged = np.zeros(len(y)), 0
     for train, test in (StratifiedKFold if classes else KFold)(N_FOLDS, shuffle=True, random_state=seed).split(X, y):
-        if model is None:
-            scores[test] = lasso_scores(X.to_numpy()[train], y.to_numpy()[train], X.to_numpy()[test], tick)
+        if not isinstance(model, Model):
+            scores[test] = model(X.to_numpy()[train], y.to_numpy()[train], X.to_numpy()[test], tick)
             continue
         fit = fitted(_rough_copy(model), X.iloc[train], y.iloc[train], tick)
         unseen = X.iloc[test]

@@ -9,14 +9,16 @@ from math import ceil
 import numpy as np
 
 from sparsecore.arrays import Floats, Mask, Seed, Tick
-from sparsecore.experiments.marginals import draw_coefficients, supports_on
+from sparsecore.experiments.marginals import supports_on
 from sparsecore.experiments.structures import PRESETS, Structure
 from sparsecore.figures import structure as figures
 from sparsecore.figures.factor_graph import factor_graph
 from sparsecore.groups.cover import greedy_cover, smallest_cover
 from sparsecore.priors.base import Card
 from sparsecore.priors.binary import BinaryPrior, rate_parameter
+from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.priors.registry import CARDS
+from sparsecore.shrinkage.draws import draw_coefficients
 from sparsecore.shrinkage.supports import Supports
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
@@ -115,7 +117,10 @@ def draws(settings: Settings, host: Host) -> Parts:
         if prior.is_binary:
             expected[card] = cache.fetch((prior, structure, k, seed), expectation, prior, structure, k, seed, tick)
             prior = expected[card].supports.prior
-        beta, bound = cache.fetch((prior, structure, seed), draw_coefficients, prior, structure, N_DRAWS, seed, tick)
+        matching = structure.matching_for(prior)
+        prior = bounded_if_needed(prior, matching.incidence)
+        beta = cache.fetch((prior, structure, seed), draw_coefficients, prior, matching, N_DRAWS, seed, tick)
+        bound = getattr(prior, "bound", None)
         shades[card] = (beta != 0).astype(float) if prior.is_binary else beta**2 / (1 + beta**2)
         notes[card] = ("" if prior.is_binary else ", continuous") + (f"<br>depends on bound {bound:g}" if bound else "")
     caption = "Each row or tile is one draw, coloured where a variable is on, or by β²/(1 + β²) for a continuous prior."

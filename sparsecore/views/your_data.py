@@ -12,18 +12,22 @@ from sparsecore.experiments.recovery import fitted
 from sparsecore.experiments.tables import TABLES
 from sparsecore.figures import fit as figures
 from sparsecore.io.datasets import Dataset
-from sparsecore.io.reports import coefficient_table, group_table, to_csv
+from sparsecore.io.reports import summary_files
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.registry import CARDS
-from sparsecore.views import model_checks
+from sparsecore.views import answer, model_checks
 from sparsecore.views.host import Host, Item
 from sparsecore.views.hyperparameters import Pairs
 from sparsecore.views.parts import Chart, Download, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, model_lines, reading_table
 from sparsecore.views.wording import count, formulas, plain, title_of
 
-# This table is fitted again at every move of a control, and is small enough to converge on less effort.
-LIVE_TABLE = "Synthetic chain"
+# These two are fitted again at every move of a control. The chain is given less effort, on which it converges.
+FIRST_TABLE, CHAIN_TABLE = "Diabetes", "Synthetic chain"
+_ABOUT = {
+    FIRST_TABLE: "Real patients' diabetes, a year after these measurements; s1 to s6 are blood tests.",
+    "Breast cancer": "Real biopsies, measured from images of their cells.",
+}
 _NO_PROBABILITIES = "This prior sets none to zero, so it has no inclusion probabilities."
 _COMPARED = ("spike-slab", "set-cover", "group-counting", "markov-field")
 
@@ -41,7 +45,7 @@ class Data:
         return [card for card in CARDS.values() if self.dataset.groups or not card.takes_groups]
 
 
-def built_in(name: str = LIVE_TABLE) -> Data:
+def built_in(name: str = FIRST_TABLE) -> Data:
     return Data(name, TABLES[name]())
 
 
@@ -54,29 +58,43 @@ class Settings:
     fixed: Pairs = ()
     always_in: tuple[str, ...] = ()
     method: str = "auto"
-    effort: float = 0.3
+    effort: float = 1
     seed: int = 0
     check: str | None = None
     swept: Parameter | None = None
+    noise: str = "gaussian"
+    fdr: float = 0.1
 
     @property
     def fit_key(self) -> object:
-        return self.data.identity, self.prior, self.fixed, self.always_in, self.method, self.effort, self.seed
+        return (
+            self.data.identity,
+            self.prior,
+            self.fixed,
+            self.always_in,
+            self.method,
+            self.effort,
+            self.seed,
+            self.noise,
+        )
 
     @property
     def unfitted(self) -> Model:
         options = {"method": self.method, "effort": self.effort, "random_state": self.seed}
-        return model_for(self.data.dataset, self.prior, dict(self.fixed), self.always_in, **options)
+        return model_for(self.data.dataset, self.prior, dict(self.fixed), self.always_in, self.noise, **options)
 
 
 def is_slow(settings: Settings, host: Host) -> bool:
     """Whether more than a few seconds of fitting are still to do."""
-    is_quick = settings.data.identity == LIVE_TABLE and settings.prior.key in ("set-cover", "spike-slab")
+    is_quick = settings.data.identity in (FIRST_TABLE, CHAIN_TABLE) and settings.prior.key in (
+        "set-cover",
+        "spike-slab",
+    )
     return not (is_quick and settings.effort <= 1) and settings.fit_key not in host.cache("fits", 12)
 
 
 def _model(settings: Settings, host: Host) -> Model:
-    X, y, tick = settings.data.dataset.X, settings.data.dataset.y, host.ticker("Fitting")
+    X, y, tick = settings.data.dataset.X, settings.data.dataset.numbered_y, host.ticker("Fitting")
     return host.cache("fits", 12).fetch(settings.fit_key, fitted, settings.unfitted, X, y, tick)
 
 
@@ -96,25 +114,41 @@ def report(settings: Settings, host: Host) -> Parts:
     dataset = settings.data.dataset
     task = "tell apart the two classes of" if dataset.has_classes else "predict"
     sizes = f"{count(len(dataset.y), 'sample')} of {count(dataset.X.shape[1], 'variable')}"
-    yield Text(f"{sizes}, to {task} {plain(dataset.y.name)}. {plain(' '.join(dataset.notes))}")
+    about = [text for name, text in _ABOUT.items() if name == settings.data.identity]
+    yield Text(" ".join([*about, f"{sizes}, to {task} {plain(dataset.y.name)}.", *map(plain, dataset.notes)]))
+
+
+def _sets(settings: Settings, host: Host) -> answer.Sets:
+    return _refit("sets", settings, host, answer.sets_of, _model(settings, host), len(settings.data.dataset.y))
+
+
+def _ranking_caption(model: Model, has_findings: bool) -> str:
+    scores = group_scores(model)
+    leader, n_likely = plain(model.groups_.names[int(scores.argmax())]), (scores > 0.5).sum()
+    if not has_findings:
+        return "Nothing stands out, so the order here may be chance."
+    if not model.prior_.is_binary:
+        return f"{leader} has the largest coefficients. {_NO_PROBABILITIES}"
+    return f"The likeliest group is {leader}, at {scores.max():.2f}, and {n_likely} of {len(scores):,} pass ½."
 
 
 def fit(settings: Settings, host: Host) -> Parts:
     if is_slow(settings, host):
         host.take_turn()
-    model, card, dataset = _model(settings, host), settings.prior, settings.data.dataset
-    yield Python(lambda: _script(settings.data, model))
-    yield Text("" if model.converged_ else model.why_not_converged(), "warning")
-    scores = group_scores(model)
-    leader, n_likely = plain(model.groups_.names[int(scores.argmax())]), (scores > 0.5).sum()
-    caption = f"{leader} has the largest coefficients. {_NO_PROBABILITIES}"
-    if card.prior.is_binary:
-        caption = f"The likeliest group is {leader}, at {scores.max():.2f}, and {n_likely} of {len(scores):,} pass ½."
+    model, card, dataset, sets = _model(settings, host), settings.prior, settings.data.dataset, _sets(settings, host)
+    yield Python(lambda: _script(settings, model))
+    yield Text("\n\n".join(map(plain, answer.warnings_of(model, sets))), "warning")
+    headline, *details = map(plain, [*answer.selection(model, settings.fdr), *answer.ambiguities(sets)])
+    yield Text("\n".join([f"**{headline}**", *(f"- {each}" for each in details)]))
+    caption = _ranking_caption(model, answer.has_findings(model, sets, settings.fdr))
     if dataset.has_classes:
         caption += f" Positive coefficients favour {plain(dataset.y.max())}."
-    by = f"the sampler (R-hat {model.r_hat_:.2f}, effective sample size {model.ess_:,.0f})" if model.r_hat_ else "EP"
+    by = answer.METHOD_NAMES[model.method_]
+    if model.r_hat_:
+        by += f" (R-hat {model.r_hat_:.2f}, effective sample size {model.ess_:,.0f})"
     caption += f" The fit is by {by}, which {_ending(model)} in {model.n_iter_:,} steps."
     yield Chart("rankings", figures.rankings(model, card.colour), "The likeliest groups and variables", caption)
+    scores = group_scores(model)
     yield Numbers("group", {str(number): each for number, each in enumerate(scores, 1)})
     values = {
         title_of(each): f"{value_of(model, each):.3g} ({'fixed' if each.name in dict(settings.fixed) else 'learned'})"
@@ -124,8 +158,10 @@ def fit(settings: Settings, host: Host) -> Parts:
 
 
 def downloads(settings: Settings, host: Host) -> Parts:
-    for name, tabulate in {"coefficients.csv": coefficient_table, "groups.csv": group_table}.items():
-        yield Download(f"Download {name}", name, to_csv(tabulate(_model(settings, host))))
+    model = _model(settings, host)
+    decided = answer.files(model, _sets(settings, host), settings.fdr) if settings.prior.prior.is_binary else {}
+    for name, content in (summary_files(model) | decided).items():
+        yield Download(f"Download {name}", name, content)
 
 
 def _ending(model: Model) -> str:
@@ -154,9 +190,12 @@ def _sensitivity(settings: Settings, host: Host) -> Parts:
 def _held_out(settings: Settings, host: Host) -> Parts:
     dataset, seed, rows = settings.data.dataset, settings.seed, {}
     others = [each for each in settings.data.cards if each.key in _COMPARED and each != settings.prior]
-    models = {each.title: model_for(dataset, each, {}, settings.always_in, random_state=seed) for each in others}
+    models = {
+        each.title: model_for(dataset, each, {}, settings.always_in, settings.noise, random_state=seed)
+        for each in others
+    }
     measure = "Held-out AUC" if dataset.has_classes else "Held-out R²"
-    for name, model in {settings.prior.title: settings.unfitted, **models, "Lasso": None}.items():
+    for name, model in {settings.prior.title: settings.unfitted, **models, **model_checks.BASELINES}.items():
         result = _refit((measure, name), settings, host, model_checks.held_out, model, dataset, seed)
         rows[name] = {measure: f"{result.score:.3f}", "Folds that did not converge": str(result.n_unconverged)}
     caption = f"Pooled over {model_checks.N_FOLDS} folds; higher is better. Another seed is another split."
@@ -187,7 +226,8 @@ def check(settings: Settings, host: Host) -> Parts:
     yield Folded("Formula", formulas([settings.prior]))
 
 
-def _script(data: Data, model: Model) -> Script:
+def _script(settings: Settings, model: Model) -> Script:
+    data = settings.data
     start = Script([f"X, y, groups = experiments.example_table({data.identity!r})"], {})
     if not isinstance(data.identity, str):
         start = reading_table(pd.concat([data.dataset.X, data.dataset.y], axis=1), data.dataset.groups)
@@ -195,7 +235,8 @@ def _script(data: Data, model: Model) -> Script:
     lines, shown = [*start.lines, *model_lines(model), "numbers['coef'] = model.fit(X, y).coef_"], {"coef": model.coef_}
     if model.prior_.is_binary:
         lines.append("numbers['groups'] = model.group_inclusion_")
-        shown["groups"] = model.group_inclusion_
+        lines.append(f"numbers['selected'] = model.discoveries({settings.fdr!r})")
+        shown |= {"groups": model.group_inclusion_, "selected": model.discoveries(settings.fdr)}
     return Script(lines, shown, start.files)
 
 

@@ -29,6 +29,23 @@ def test_fit_writes_what_the_estimator_finds_and_keeps_names_as_text(table, caps
     assert "1 in no group" in capsys.readouterr().out
 
 
+def test_fit_reports_what_is_selected_and_what_cannot_be_told_apart(table, capsys):
+    table.assign(twin=table.a).to_csv("data.csv", index=False)
+    assert main(["fit", "data.csv", "--target", "y", "--out", "out", "--fdr", "0.02"]) == 0
+    assert "cannot tell apart the variables a and twin" in capsys.readouterr().out
+    assert pd.read_csv("out/selected.csv")["name"].tolist() == ["b"]
+    assert pd.read_csv("out/credible_sets.csv").groupby("set")["member"].agg(list).tolist() == [["b"], ["a", "twin"]]
+
+
+def test_a_mistyped_response_is_named_and_student_noise_withstands_it(table, capsys):
+    table.assign(y=table.y.mask(table.index == 4, 3000)).to_csv("data.csv", index=False)
+    assert main(["fit", "data.csv", "--target", "y", "--out", "out"]) == 0
+    assert "warning: The response in row 5 is an outlier" in capsys.readouterr().err
+    assert main(["fit", "data.csv", "--target", "y", "--out", "out", "--noise", "student"]) == 0
+    assert not capsys.readouterr().err
+    np.testing.assert_allclose(pd.read_csv("out/coefficients.csv")["mean"][:2], [2, -1], atol=0.3)
+
+
 @pytest.mark.parametrize("labels", [("no", "yes"), (0, 1), (0.5, 1.5)])
 def test_two_values_are_classes(table, labels, capsys):
     table.assign(y=np.where(table.y > 0, labels[1], labels[0])).to_csv("data.csv", index=False)
@@ -45,6 +62,7 @@ def test_two_values_are_classes(table, labels, capsys):
         ("--prior set-cover --out out", "needs groups"),
         ("--log2 --out out", "positive values"),
         ("--always-in age --out out", "not a column"),
+        ("--fdr 10 --out out", "--fdr must be"),
         ("--out data.csv", "Cannot make"),
     ],
 )

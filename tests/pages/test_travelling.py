@@ -112,8 +112,9 @@ LINKS = {
         learning.PATCHES, Learner(beta=0.01), photo="Cat"
     ),
     "/your-data?method=Expectation+propagation&always=x1&fix.noise_var=true": your_data.Settings(
-        fixed=(("noise_var", 1),), always_in=("x1",), method="ep"
+        your_data.built_in("Synthetic chain"), fixed=(("noise_var", 1),), always_in=("x1",), method="ep", effort=0.3
     ),
+    "/your-data?noise_kind=Student's+t,+for+outliers&fdr=0.05": your_data.Settings(noise="student", fdr=0.05),
 }
 
 

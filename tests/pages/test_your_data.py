@@ -12,8 +12,23 @@ def checked(app, name):
     return app
 
 
-def test_it_opens_on_the_two_true_groups(visit):
+def test_it_opens_on_a_real_table_with_an_answer(visit):
     app = visit("your_data")
+    assert app.selectbox("data").value == "Diabetes"
+    assert re.search(r"at most 10%.*variables: .*bmi \(1.00\)", app.markdown[1].value, re.DOTALL)
+
+
+@pytest.mark.parametrize(("changed", "value"), [("fitted_prior", "Spike and slab"), ("data", "Synthetic chain")])
+def test_a_copied_link_opens_on_the_same_table(visit, changed, value):
+    app = visit("your_data")
+    if changed != "data":
+        app.query_params[changed] = value  # as the browser does for a bound control
+    app.selectbox(changed).set_value(value).run()
+    assert visit("your_data", **app.query_params).selectbox("data").value == app.selectbox("data").value
+
+
+def test_the_chain_shows_its_two_true_groups(visit):
+    app = visit("your_data", data="Synthetic chain")
     assert "2 of 10 pass ½" in app.caption[0].value
     assert all("learned" in cell for cell in app.table[0].value.iloc[0])
 
@@ -24,13 +39,14 @@ def test_a_fixed_value_is_used(visit):
 
 
 def test_the_checks_on_the_synthetic_chain(visit):
-    app = visit("your_data")
+    app = visit("your_data", data="Synthetic chain")
     assert checked(app, "Which groups compete?").dataframe[0].value["Both on"].max() > 0.95
     assert len(checked(app, "Does a setting matter?").get("plotly_chart")) == 2
     gap = re.search(r"differ by up to (\d\.\d+)", checked(app, "Does EP agree with the sampler?").caption[2].value)
     assert float(gap[1]) < 0.1
     scores = checked(app, "Which prior predicts best?").table[1].value["Held-out R²"].astype(float)
-    assert scores["Set cover"] > max(scores["Spike and slab"], scores["Lasso"])
+    assert scores["Set cover"] > max(scores["Spike and slab"], scores["Lasso"], scores["Ridge"])
+    assert scores["Ridge"] > 0
 
 
 def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
@@ -39,9 +55,8 @@ def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
     assert re.match(r"x(25 to x34|33 to x42) has the largest.*no inclusion probabilities", app.caption[0].value)
 
 
-@pytest.mark.parametrize("name", ["Diabetes", "Breast cancer"])
-def test_real_examples_report_first_and_fit_on_request(visit, name):
-    app = visit("your_data", data=name, effort="0.3")
+def test_a_slow_example_reports_first_and_fits_on_request(visit):
+    app = visit("your_data", data="Breast cancer", effort="0.3")
     assert "in no group" in app.markdown[0].value
     assert not app.get("plotly_chart")
     press(app, "Fit")

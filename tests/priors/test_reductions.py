@@ -5,9 +5,10 @@ import pytest
 from scipy import integrate, stats
 
 import sparsecore as sc
-from sparsecore.experiments.marginals import draw_coefficients, marginal_prior
+from sparsecore.experiments.marginals import marginal_prior
 from sparsecore.experiments.structures import EXAMPLE, PRESETS, Structure
 from sparsecore.groups.matching import covering
+from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.priors.registry import CARDS, FAMILIES
 from sparsecore.shrinkage import posterior_mean
 
@@ -96,7 +97,7 @@ def test_risk_and_bayes_rule_against_direct_integration():
 def test_draws_follow_the_marginal(card):
     structure = Structure.typed("1-2; 3-4")
     prior = card.build(structure.groups)
-    small = np.abs(draw_coefficients(prior, structure, 4000, 0)[0][:, 0]) < 1
+    small = np.abs(bounded_if_needed(prior, structure.matching_for(prior).incidence).sample(4, 4000, 0)[:, 0]) < 1
     shown, beta = marginal_prior(prior, structure, 0, None, 1.0, 0).marginal, np.geomspace(1e-7, 1, 1500)
     assert small.mean() == pytest.approx(shown.p_zero + 2 * np.trapezoid(shown.density(beta), beta), abs=0.035)
 
@@ -114,6 +115,6 @@ def test_only_disjoint_priors_and_the_hierarchy_refuse_a_structure(structure):
             with pytest.raises(ValueError, match="partly overlap"):
                 card.build(structure.groups)
         else:
-            draws = draw_coefficients(card.build(structure.groups), structure, 3, 0)[0]
+            draws = card.build(structure.groups).sample(structure.size, 3, 0)
             assert draws.shape == (3, structure.size)
             assert np.isfinite(draws).all()

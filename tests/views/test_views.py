@@ -99,7 +99,7 @@ QUICK = {
     "learning": (learning, learning.Settings(learner=Learner(beta=0.01, beta_by_size=True), n_tasks=100)),
     "learning, one": (learning, learning.Settings(learning.ONE, Learner(prior="generalised-gaussian"), n_signals=100)),
     "learning, own": (learning, learning.Settings(learning.OWN, own=learning.OwnTasks("tasks", TASKS, 5.0))),
-    "your data": (your_data, your_data.Settings(fixed=(("noise_var", 1),), always_in=("x1",), method="ep")),
+    "your data": (your_data, your_data.Settings(fixed=(("noise_var", 1),), always_in=("age",), method="ep")),
     "your data, own": (
         your_data,
         your_data.Settings(

@@ -1,0 +1,128 @@
+"""A fit's answer in plain sentences, which the Your data page and ``sparsecore fit`` share. They are not Markdown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sparsecore.arrays import Tick
+from sparsecore.estimators.decisions import find_sets
+from sparsecore.estimators.selection import CredibleSet
+from sparsecore.experiments.own_data import Model
+from sparsecore.io.reports import to_csv
+from sparsecore.io.source import brief
+from sparsecore.views.wording import count
+
+METHOD_NAMES = {
+    "ep": "expectation propagation (EP)",
+    "amp": "approximate message passing (AMP)",
+    "gibbs": "the sampler",
+    "exact": "enumeration",
+}
+_COVERAGE, _MIN_CORRELATION = 0.95, 0.5
+_MOST_NAMED, _MOST_SETS = 8, 3
+_MOST_CELLS_TO_SAMPLE = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sets:
+    """The credible sets of "groups" and of "variables". None if they were not looked for."""
+
+    by_kind: dict[str, list[CredibleSet]] | None
+    trouble: str | None = None  # with a run of the sampler that was made for them
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = [
+            (kind, number, name, each.probability)
+            for kind, sets in (self.by_kind or {}).items()
+            for number, each in enumerate(sets, 1)
+            for name in each.names
+        ]
+        return pd.DataFrame(rows, columns=["of", "set", "member", "probability"])
+
+
+def _kinds(model: Model) -> tuple[str, ...]:
+    if not model.prior_.is_binary:
+        return ()
+    return ("groups", "variables") if model.prior_.structure else ("variables",)
+
+
+def sets_of(model: Model, n_rows: int, tick: Tick = lambda: None) -> Sets:
+    """A fit by another method gets a run of the sampler, unless the table is so large that this would dwarf the fit."""
+    if model.method_ != "gibbs" and n_rows * model.n_features_in_ > _MOST_CELLS_TO_SAMPLE:
+        return Sets(None)
+    found = {kind: find_sets(model, _COVERAGE, _MIN_CORRELATION, kind, tick) for kind in _kinds(model)}
+    troubles = [each.trouble for each in found.values() if each.trouble and each.trouble not in model.caveats()]
+    trouble = f"The credible sets come from a separate run. {troubles[0]}" if troubles else None
+    return Sets({kind: each.sets for kind, each in found.items()}, trouble)
+
+
+def warnings_of(model: Model, sets: Sets) -> list[str]:
+    return [*model.caveats(), sets.trouble] if sets.trouble else model.caveats()
+
+
+def selected(model: Model, fdr: float) -> pd.DataFrame:
+    rows = [
+        (kind, name, inclusion)
+        for kind in _kinds(model)
+        for name, inclusion in model.summary(kind)["inclusion"].iloc[model.discoveries(fdr, kind)].items()
+    ]
+    return pd.DataFrame(rows, columns=["of", "name", "inclusion"])
+
+
+def files(model: Model, sets: Sets, fdr: float) -> dict[str, bytes]:
+    return {"selected.csv": to_csv(selected(model, fdr)), "credible_sets.csv": to_csv(sets.table)}
+
+
+def _clear_of_zero(model: Model) -> list[str]:
+    table = model.summary()
+    return table.index[(table["lower"] > 0) | (table["upper"] < 0)].tolist()
+
+
+def has_findings(model: Model, sets: Sets, fdr: float) -> bool:
+    """Whether anything stands out. If not, the first of a ranking is first by chance."""
+    if not model.prior_.is_binary:
+        return bool(_clear_of_zero(model))
+    return not (selected(model, fdr).empty and sets.table.empty)
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else names
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
+
+
+def selection(model: Model, fdr: float) -> list[str]:
+    """A headline, and then a line for the groups and one for the variables."""
+    if not model.prior_.is_binary:
+        names = [brief(each) for each in _clear_of_zero(model)]
+        clear = f"The 95% interval excludes zero for {_listed(names)}." if names else "Every 95% interval holds zero."
+        return ["This prior sets no coefficient to zero, so it selects nothing.", clear]
+    table, share = selected(model, fdr), f"{100 * fdr:g}%"
+    if table.empty:
+        return [f"Nothing is selected at a false share of {share}: no one group or variable is likely enough."]
+    lines = [f"Selected, with at most {share} of each list expected to be false:"]
+    for kind in _kinds(model):
+        names = [f"{brief(row.name)} ({row.inclusion:.2f})" for row in table[table["of"] == kind].itertuples()]
+        noun = kind.removesuffix("s")
+        lines.append(f"{count(len(names), noun)}: {_listed(names)}." if names else f"No {noun}.")
+    return lines
+
+
+def ambiguities(sets: Sets) -> list[str]:
+    """A line for each credible set that has several members."""
+    if sets.by_kind is None:
+        return ["To see what the data cannot tell apart, fit by the sampler, which is slow on a table of this size."]
+    lines = []
+    for kind, found in sets.by_kind.items():
+        several = [each for each in found if len(each.members) > 1]
+        lines += [
+            f"The data cannot tell apart the {kind} {_listed([brief(name) for name in each.names])}: "
+            f"at least one of them matters ({each.probability:.2f})."
+            for each in several[:_MOST_SETS]
+        ]
+        if len(several) > _MOST_SETS:
+            lines.append(f"The same holds for {count(len(several) - _MOST_SETS, 'more set')} of {kind}.")
+    if not lines and any(sets.by_kind.values()):
+        return ["No effect was found that the data leave undecided between lookalikes."]
+    return lines
