@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     for path in outputs:
         write_whole(path, contents[path.name])
 
-    print(*answer.selection(model, arguments.fdr), *answer.ambiguities(sets), sep="\n")
+    print(*answer.selection(model, arguments.fdr), *answer.ambiguities(model, sets), sep="\n")
     if dataset.has_classes:
         print(f"Positive coefficients favour the class {dataset.y.max()}.")
     learned = ", ".join(f"{each.name} {value_of(model, each):.3g}" for each in hyperparameters(card, dataset))

@@ -33,7 +33,7 @@ def rankings(model: Model, colour: str) -> go.Figure:
     group_names = [_short(model.groups_.names[g]) for g in groups]
     features = model.summary().index
     columns = [_short(features[i]) + (f" ({inclusion[i]:.2f})" if is_binary else "") for i in variables]
-    across = (_score_axis(model), {"title": "coefficient, with its 95% interval", "zeroline": True})
+    across = (_score_axis(model), {"title": "effect of one unit, with its 95% interval", "zeroline": True})
     for index, names in enumerate([group_names, columns]):
         panels.axes(index, across[index], labelled(names) | {"range": [len(names) - 0.5, -0.5], "showgrid": False})
     hover = "%{x:.3f}<extra></extra>"

@@ -20,6 +20,7 @@ METHOD_NAMES = {
     "exact": "enumeration",
 }
 _COVERAGE, _MIN_CORRELATION = 0.95, 0.5
+_FAVOURITE = 0.8  # a probability
 _MOST_NAMED, _MOST_SETS = 8, 3
 _MOST_CELLS_TO_SAMPLE = 2_000_000
 
@@ -101,7 +102,7 @@ def selection(model: Model, fdr: float) -> list[str]:
     table, share = selected(model, fdr), f"{100 * fdr:g}%"
     if table.empty:
         return [f"Nothing is selected at a false share of {share}: no one group or variable is likely enough."]
-    lines = [f"Selected, with at most {share} of each list expected to be false:"]
+    lines = [f"Selected, with at most {share} of each list expected to be false (probabilities in brackets):"]
     for kind in _kinds(model):
         names = [f"{brief(row.name)} ({row.inclusion:.2f})" for row in table[table["of"] == kind].itertuples()]
         noun = kind.removesuffix("s")
@@ -109,20 +110,26 @@ def selection(model: Model, fdr: float) -> list[str]:
     return lines
 
 
-def ambiguities(sets: Sets) -> list[str]:
+def _undecided(model: Model, kind: str, found: CredibleSet) -> str:
+    inclusion = model.summary(kind)["inclusion"].iloc[list(found.members)].sort_values(ascending=False, kind="stable")
+    names, sure = [brief(name) for name in inclusion.index], f"({found.probability:.2f})"
+    # After another method, the model's probabilities are not those of the draws that the set came from.
+    if model.method_ == "gibbs" and inclusion.iloc[0] > _FAVOURITE and inclusion.iloc[1] < 0.5:
+        return f"At least one of the {kind} {_listed(names)} matters {sure}, and it is probably {names[0]}."
+    names = [brief(name) for name in found.names]
+    return f"The data cannot tell apart the {kind} {_listed(names)}: at least one of them matters {sure}."
+
+
+def ambiguities(model: Model, sets: Sets) -> list[str]:
     """A line for each credible set that has several members."""
     if sets.by_kind is None:
         return ["To see what the data cannot tell apart, fit by the sampler, which is slow on a table of this size."]
     lines = []
     for kind, found in sets.by_kind.items():
         several = [each for each in found if len(each.members) > 1]
-        lines += [
-            f"The data cannot tell apart the {kind} {_listed([brief(name) for name in each.names])}: "
-            f"at least one of them matters ({each.probability:.2f})."
-            for each in several[:_MOST_SETS]
-        ]
+        lines += [_undecided(model, kind, each) for each in several[:_MOST_SETS]]
         if len(several) > _MOST_SETS:
             lines.append(f"The same holds for {count(len(several) - _MOST_SETS, 'more set')} of {kind}.")
     if not lines and any(sets.by_kind.values()):
-        return ["No effect was found that the data leave undecided between lookalikes."]
+        return ["No set of lookalikes was found that the data cannot tell apart."]
     return lines

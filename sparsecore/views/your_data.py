@@ -25,7 +25,7 @@ from sparsecore.views.wording import count, formulas, plain, title_of
 # These two are fitted again at every move of a control. The chain is given less effort, on which it converges.
 FIRST_TABLE, CHAIN_TABLE = "Diabetes", "Synthetic chain"
 _ABOUT = {
-    FIRST_TABLE: "Real patients' diabetes, a year after these measurements; s1 to s6 are blood tests.",
+    FIRST_TABLE: "Real patients. The target is how far their diabetes advanced in a year; s1 to s6 are blood tests.",
     "Breast cancer": "Real biopsies, measured from images of their cells.",
 }
 _NO_PROBABILITIES = "This prior sets none to zero, so it has no inclusion probabilities."
@@ -138,7 +138,7 @@ def fit(settings: Settings, host: Host) -> Parts:
     model, card, dataset, sets = _model(settings, host), settings.prior, settings.data.dataset, _sets(settings, host)
     yield Python(lambda: _script(settings, model))
     yield Text("\n\n".join(map(plain, answer.warnings_of(model, sets))), "warning")
-    headline, *details = map(plain, [*answer.selection(model, settings.fdr), *answer.ambiguities(sets)])
+    headline, *details = map(plain, [*answer.selection(model, settings.fdr), *answer.ambiguities(model, sets)])
     yield Text("\n".join([f"**{headline}**", *(f"- {each}" for each in details)]))
     caption = _ranking_caption(model, answer.has_findings(model, sets, settings.fdr))
     if dataset.has_classes:

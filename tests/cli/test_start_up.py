@@ -7,6 +7,7 @@ import pytest
 
 import sparsecore
 from sparsecore.cli import arguments
+from sparsecore.estimators.regressor import NOISES
 from sparsecore.imaging.denoising import QUALITIES
 from sparsecore.inference.choice import METHODS
 from sparsecore.io.groups import KINDS
@@ -56,8 +57,8 @@ def test_help_loads_no_heavy_library(command, shown):
 
 
 def test_help_offers_the_choices_that_the_package_has():
-    offered = arguments.METHODS, arguments.KINDS, arguments.QUALITIES, arguments.STUDIES
-    assert offered == tuple(map(tuple, (METHODS, KINDS, QUALITIES, STUDIES)))
+    offered = arguments.METHODS, arguments.KINDS, arguments.NOISES, arguments.QUALITIES, arguments.STUDIES
+    assert offered == tuple(map(tuple, (METHODS, KINDS, NOISES, QUALITIES, STUDIES)))
 
 
 def test_nothing_is_loaded_before_ctrl_c_is_looked_after():

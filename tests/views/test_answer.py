@@ -17,7 +17,7 @@ def shown(table, **settings):
 
 
 def words(view):
-    return " ".join([*(each.body for each in view.texts[:3]), view.charts["rankings"].caption])
+    return " ".join([*(each.body for each in view.texts[:2]), view.charts["rankings"].caption])
 
 
 @pytest.mark.parametrize("prior", ["set-cover", "group-horseshoe"])
