@@ -270,7 +270,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         ----------
         n_draws : int, default 1000
             How many to draw.
-        random_state : int, numpy.random.Generator or None, optional
+        random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
             The seed.
 
         Returns

@@ -44,7 +44,7 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         Whether to centre the columns and fit an intercept.
     standardize : bool, default True
         Whether to scale each column to a mean square of 1 for the fit. Results are always in the units of X as given.
-    random_state : int, numpy.random.Generator or None, optional
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
         The sampler's seed. The other methods use no random numbers.
     always_in : sequence of int or str, optional
         Columns, by position or name, that are never switched off. They get a wide prior, and leave their groups.

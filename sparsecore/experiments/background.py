@@ -38,7 +38,7 @@ def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd:
         The frame minus its background, and zero where nothing moved. See :func:`synthetic_foreground`.
     n_rows : int
         The number of measurements. The entries of X have variance 1 / n_rows.
-    random_state : int, Generator or None
+    random_state : int, Generator, RandomState or None
         The seed.
     noise_sd : float, default=0.003
         The standard deviation of the noise, where white is 1.

@@ -46,7 +46,7 @@ def signal_problem(
     ----------
     groups : Groups, list of lists or None, default=None
         Groups of positions. By default, the paper's chain of ten groups of ten, on 82 variables.
-    random_state : int, Generator or None, default=None
+    random_state : int, Generator, RandomState or None, default=None
         The seed.
     n_rows : int, default=50
         The number of measurements.
@@ -192,7 +192,7 @@ def haar_tasks(image: ArrayLike, random_state: Seed = None) -> tuple[Floats, Flo
     ----------
     image : array-like of shape (rows, columns)
         A grey image with levels from 0 to 255, at least 32 pixels each way.
-    random_state : int, Generator or None, default=None
+    random_state : int, Generator, RandomState or None, default=None
         The seed of the noise.
 
     Returns
@@ -234,7 +234,7 @@ def shrinkage_profile(
         The value at which every other variable is observed. None leaves them unobserved.
     slab_var : float, default=1.0
         Under a binary prior, the variance of a coefficient that is on.
-    random_state : int, Generator or None, default=None
+    random_state : int, Generator, RandomState or None, default=None
         The seed, where sampling is needed.
 
     Returns

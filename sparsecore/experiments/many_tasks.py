@@ -115,7 +115,7 @@ def draw_tasks(
         How many tasks to draw.
     prior : {"student", "generalised-gaussian"}, default="student"
         The tails of each part.
-    random_state : int, Generator or None, default=None
+    random_state : int, Generator, RandomState or None, default=None
         The seed.
     noise_var : float or None, default=None
         The variance of the noise. By default there is as much noise as signal.

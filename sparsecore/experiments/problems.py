@@ -130,7 +130,7 @@ def network_problem(
     ----------
     edges : Groups
         The graph, as ``Groups.from_graph`` gives it.
-    random_state : int, Generator or None
+    random_state : int, Generator, RandomState or None
         The seed.
     support : float, default=0.25
         The share of the nodes that are on, above 0 and up to 1.

@@ -40,7 +40,7 @@ def posterior_mean(
         The observations, in units of the noise and at most 10⁶ in size. Each row is a separate problem.
     slab_var : float, default 1.0
         The variance of a coefficient that is on, under a binary prior.
-    random_state : int, numpy.random.Generator or None, optional
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
         The seed, for structures whose loops call for sampling.
     return_error : bool, default False
         Whether to return the numerical error too.
@@ -95,7 +95,7 @@ def explain_away(
         Values of κ for the first and the second variable, strictly between 0 and 1.
     variables : sequence of three int, default (0, 1, 2)
         The positions of the three variables.
-    random_state : int, numpy.random.Generator or None, optional
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
         The seed, for structures whose loops call for sampling.
     return_error : bool, default False
         Whether to return the numerical error too.
@@ -151,7 +151,7 @@ def joint_log_density(
         The positions of the two variables.
     window : (float, float), default (0.01, 0.99)
         An improper prior has no density, so it is scaled to integrate to 1 with both κ in this range.
-    random_state : int, numpy.random.Generator or None, optional
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
         The seed, for structures whose loops call for sampling.
     return_error : bool, default False
         Whether to return the numerical error too.

@@ -90,7 +90,7 @@ class LearnedStructure(PickledByPublicName):
             The new tasks' responses, laid out as for `learn_structure`. One task is enough.
         X : array-like, or list of array-like, optional
             Their design or designs, as for `learn_structure`.
-        random_state : int or numpy.random.Generator, optional
+        random_state : int, numpy.random.Generator or numpy.random.RandomState, optional
             The seed, if the weights were learned by sampling.
 
         Returns
@@ -170,7 +170,7 @@ def learn_structure(
         The most iterations of the variational method (2,000 by default), or the exact number of sweeps (300).
     tol : float, default 1e-4
         The variational method stops when the groups' variances move by less than this share.
-    random_state : int or numpy.random.Generator, optional
+    random_state : int, numpy.random.Generator or numpy.random.RandomState, optional
         The seed for "sampling".
     progress : callable, optional
         Called after each iteration with the result so far. Raise an exception from it to stop.
