@@ -39,7 +39,7 @@ show(view.report, settings)
 status = st.empty()
 if view.is_slow(settings, PageHost()) and not status.button("Fit", type="primary"):
     raise NothingToShow("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
-status.caption("Fitting… The sampler takes about 15 seconds to compile the first time it is needed.")
+status.caption("Fitting… The sampler takes about 45 seconds to compile the first time it is needed.")
 show(view.fit, settings, status)
 with st.container(horizontal=True):
     show(view.downloads, settings)

@@ -41,11 +41,12 @@ SIGNATURES = {
         "SetCover": "(groups, p_group=None, p_within=None, *, combine='max')",
         "SparseRegressor": "(prior=None, slab_var=None, noise_var=None, method='auto', fit_intercept=True, "
         "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0, "
-        "noise='gaussian')",
+        "noise='gaussian', expected_size=None)",
         "CredibleSet": "(members, names, probability)",
         "LeaveOneOut": "(elpd, se, pointwise, pareto_k, refitted, unreliable)",
         "SparseClassifier": "(prior=None, slab_var=None, method='auto', fit_intercept=True, "
-        "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0)",
+        "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0, "
+        "expected_size=None)",
         "SpikeSlab": "(p_on=None)",
         "LearnedStructure": "(groups, weights, signal_var, coef, noise_var, converged, n_iter, bound, method, prior, "
         "shape, columns)",

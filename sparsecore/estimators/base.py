@@ -58,6 +58,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     _training: Training | None = None
     _traces: dict[str, Floats] | None = None
     _notes: tuple[str, ...] = ()
+    expected_size: float | None = None
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
         """Validate the data, and pose the problem with ``_posed``."""
@@ -200,6 +201,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         if isinstance(prior, BinaryPrior):
             fitted = replace(matching, incidence=incidence)
             model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
+            model = model if self.expected_size is None else model.expecting(self.expected_size)
             settings: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol, "effort": effort}
             return fit_posterior(problem, model, self.method, rng, **settings)
         assert isinstance(prior, ContinuousPrior)
@@ -362,6 +364,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             raise ValueError(f"Give a prior such as SetCover(groups), not {type(prior).__name__}.")
         if isinstance(prior, ContinuousPrior) and self.method not in ("auto", "gibbs"):
             raise ValueError(f"{type(prior).__name__} is continuous, and is fitted by sampling; use method='gibbs'.")
+        if isinstance(prior, ContinuousPrior) and self.expected_size is not None:
+            raise ValueError(f"No variable is ever off under {type(prior).__name__}, so leave out expected_size.")
         return prior
 
     def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:

@@ -48,6 +48,9 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
         The distance from a fixed point at which EP or AMP has converged.
     effort : float, default 1.0
         Multiplies the work that the sampler may do, and tightens its target.
+    expected_size : float, optional
+        About how many variables are on. It centres the prior of the rate that is learned, under spike and slab or set
+        cover. None allows anything from a few variables to all of them.
 
     Attributes
     ----------
@@ -113,6 +116,7 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
         max_iter: int = 1000,
         tol: float = 1e-4,
         effort: float = 1.0,
+        expected_size: float | None = None,
     ) -> None:
         self.prior = prior
         self.slab_var = slab_var
@@ -124,6 +128,7 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
         self.max_iter = max_iter
         self.tol = tol
         self.effort = effort
+        self.expected_size = expected_size
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The probability of each class, averaged over the posterior.

@@ -58,6 +58,9 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         "student" is Student's t with 4 degrees of freedom, under which a few wild responses do little harm. It is an
         approximation that refits on reweighted rows, so it takes several times as long. ``noise_var`` and
         ``noise_var_`` are then the square of the t's scale, which is half its variance.
+    expected_size : float, optional
+        About how many variables are on. It centres the prior of the rate that is learned, under spike and slab or set
+        cover. None allows anything from a few variables to all of them.
 
     Attributes
     ----------
@@ -129,6 +132,7 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         tol: float = 1e-4,
         effort: float = 1.0,
         noise: str = "gaussian",
+        expected_size: float | None = None,
     ) -> None:
         self.prior = prior
         self.slab_var = slab_var
@@ -142,6 +146,7 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         self.tol = tol
         self.effort = effort
         self.noise = noise
+        self.expected_size = expected_size
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """The posterior mean of y.

@@ -22,7 +22,6 @@ from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 
 _FIRST_STEP, _LARGEST_PRIOR_STEP, _PATIENCE, _SWEEPS = 0.9, 0.8, 40, 2
-_DIVERGED = 1e8
 
 
 def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, tol: float) -> Iterator[Posterior]:
@@ -64,7 +63,7 @@ def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, 
             converged=residual < tol,
             **half.posterior_fields(),
         )
-        if residual < tol or not power @ half.mean**2 < _DIVERGED * problem.power:
+        if residual < tol or problem.has_diverged(half.mean):
             return
 
         damping = damping.after(residual)

@@ -13,13 +13,14 @@ import numpy as np
 from sparsecore.inference.regression import Regression
 
 METHODS = ("auto", "ep", "amp", "gibbs", "exact")
-# A sweep of the sampler costs the cube of the smaller side of X.
-MOST_SAMPLED_SIDE = 250
+# A sweep of the sampler costs the cube of the smaller side of X, or of the number of variables on if that is less.
+MOST_SAMPLED_SIDE, _MOST_ON = 250, 100
 # So few rows leave the hyperparameters uncertain, and EP, which takes one value of each, is then overconfident.
 _FEW_ROWS = 100
 _WIDEST_FOR_AMP = 15  # columns per row
 _SCREENED_COLUMNS, _SCREENED_ROWS, _BLOCK = 2000, 256, 512
 _STANDARD_ERRORS = 6
+_STRONG = 0.5  # a column that is the sum of three others has a correlation of 0.58 with each
 
 
 class Stage(NamedTuple):
@@ -28,6 +29,7 @@ class Stage(NamedTuple):
     method: str
     max_iter: float = np.inf
     only_prepares: bool = False
+    most_on: float = np.inf  # past this many variables on, the sampler gives way to the next method
 
 
 def choose_stages(
@@ -49,8 +51,10 @@ def choose_stages(
     if method != "auto":
         return sampling if method == "gibbs" else (Stage(method),)
     if min(shape) > MOST_SAMPLED_SIDE:
-        suits_amp = n_columns <= _WIDEST_FOR_AMP * n_rows and is_independent()
-        return (Stage("amp", 600), Stage("ep")) if suits_amp else (Stage("ep"),)
+        if n_columns <= _WIDEST_FOR_AMP * n_rows and is_independent():
+            return Stage("amp", 600), Stage("ep")
+        while_sparse = Stage("gibbs", most_on=_MOST_ON)
+        return (*sampling[:-1], while_sparse, Stage("ep")) if is_correlated() else (Stage("ep"), while_sparse)
     if (learns and not needs_ep and n_rows <= _FEW_ROWS) or is_correlated():
         return sampling
     return Stage("ep", 300), Stage("gibbs")
@@ -61,19 +65,22 @@ def strongly_correlated(problem: Regression) -> bool:
 
     EP can then settle on one of several explanations and look converged.
     """
-    chosen = np.flatnonzero(problem.optional)
-    chosen = chosen[:: -(-len(chosen) // _SCREENED_COLUMNS)]
-    unit = problem.data.X[:, chosen] / np.sqrt(problem.column_power[chosen] * len(problem.data.y))
-    n_rows, n_columns = unit.shape
-    if n_columns < 2:
+    X, optional = problem.data.X, np.flatnonzero(problem.optional)
+    n_rows, lengths = len(X), np.sqrt(problem.column_power * len(X))
+    if len(optional) < 2:
         return False
-    correlations = unit.T @ unit
-    largest = np.linalg.eigvalsh(correlations if n_columns <= n_rows else unit @ unit.T)[-1]
-    np.fill_diagonal(correlations, 0)
-    return bool(
-        largest > 2 * (1 + np.sqrt(n_columns / n_rows)) ** 2
-        or np.abs(correlations).max() > max(0.8, _largest_by_chance(n_rows, n_columns))
-    )
+    # The columns that go most with y are compared with all the others, since it is their copies that matter.
+    relevance = np.abs(problem.data.y @ X / lengths)[optional]
+    chosen = optional[np.argsort(-relevance)[:_SCREENED_COLUMNS]]
+    unit, limit = problem.unit_columns, max(_STRONG, _largest_by_chance(n_rows, len(optional)))
+    for block in np.array_split(chosen, -(-len(chosen) // _BLOCK)):
+        correlations = unit[:, block].T @ unit / n_rows
+        correlations[np.arange(len(block)), block], correlations[:, problem.always_on] = 0, 0
+        if np.abs(correlations).max() > limit:
+            return True
+    sample = unit[:, optional[:: -(-len(optional) // _SCREENED_COLUMNS)]]
+    largest = np.linalg.eigvalsh(sample.T @ sample if sample.shape[1] <= n_rows else sample @ sample.T)[-1] / n_rows
+    return bool(largest > 2 * (1 + np.sqrt(sample.shape[1] / n_rows)) ** 2)
 
 
 def independent_entries(problem: Regression) -> bool:

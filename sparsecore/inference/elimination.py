@@ -17,7 +17,6 @@ from sparsecore.arrays import Floats, Mask
 from sparsecore.priors.factors import FactorGraph
 
 MAX_CELLS = 2**21
-CERTAIN = 1e5  # a log Bayes factor that fixes a variable, yet keeps every sum finite
 # Factors with more inputs than this are split into a chain. Which limit is cheapest depends on the graph.
 _WHOLE_UP_TO = (12, 3)
 

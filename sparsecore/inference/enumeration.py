@@ -11,10 +11,11 @@ import numpy as np
 from scipy.special import softmax
 
 from sparsecore.arrays import Floats, Indices, Mask
-from sparsecore.inference.elimination import CERTAIN, eliminate
+from sparsecore.inference.elimination import eliminate
 from sparsecore.inference.gaussian import Covariance, LinearData
 from sparsecore.inference.posterior import Posterior, log_bayes_factor
 from sparsecore.inference.support import SupportModel
+from sparsecore.priors.binary import CERTAIN
 from sparsecore.priors.factors import FactorGraph
 
 MAX_STATES = 2**22

@@ -70,7 +70,7 @@ def expectation_propagation(
             converged=residual < tol,
             **half.posterior_fields(),
         )
-        if residual < tol:
+        if residual < tol or problem.has_diverged(half.mean):
             return
 
         # Move the Gaussian's marginals part of the way to the tilted ones, then solve for the sites.

@@ -43,6 +43,7 @@ def fit_posterior(
         is_independent=partial(independent_entries, problem),
     )
     unsettled: tuple[str, ...] = ()
+    fallback: list[tuple[str, Posterior]] = []
     for stage in stages:
         n_steps = int(min(max_iter, stage.max_iter))
         if stage.method == "exact":
@@ -52,6 +53,12 @@ def fit_posterior(
 
             for each in sample_supports(problem, model, random_state, effort):
                 yield "gibbs", replace(each, converged=each.converged and not unsettled, unsettled=unsettled)
+                if each.traces and np.median(each.traces["size"]) > stage.most_on:
+                    break
+            else:
+                return
+            if stage is stages[-1]:  # chains that stopped early are worse than EP's unsettled answer
+                yield from fallback
         elif stage.method == "amp":
             means: deque[Floats] = deque(maxlen=2)
             for last in message_passing(problem, model, max_iter=n_steps, tol=tol):
@@ -67,6 +74,7 @@ def fit_posterior(
                 yield "ep", replace(last, converged=last.converged and not stage.only_prepares)
             if last.converged and not stage.only_prepares:
                 return
+            fallback = [("ep", last)]
             model, unsettled = last.model, () if last.converged else _still_moving(held, history)
 
 

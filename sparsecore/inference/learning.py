@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from sparsecore.arrays import Floats
 from sparsecore.inference.propagation import Beliefs
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
-from sparsecore.priors.binary import sparse_rate
+from sparsecore.priors.binary import RatePrior
 
 # A weak Gaussian prior on the unconstrained scale keeps separable cases finite.
 _PRIOR_PRECISION = 0.25
@@ -24,7 +24,13 @@ def learn(model: SupportModel, beliefs: Beliefs, step: float) -> SupportModel:
         return model
     incoming = beliefs.incoming(model.graph)
     updates = model.prior.em_step(model.graph, beliefs.marginals, incoming)
-    updates[SINGLETON_RATE if model.prior.structure else "p_on"] = sparse_rate(beliefs.marginals[model.independent])
+    if model.learns_plain_rate:
+        rate = model.sparsity_rate
+        updates[rate] = model.rate_prior(rate).mode(beliefs.marginals[model.sparsity_trials])
+    if SINGLETON_RATE in model.free:
+        others = beliefs.marginals[model.incidence.covered]
+        share_on = (others.sum() + 0.5) / (len(others) + 1)
+        updates[SINGLETON_RATE] = RatePrior.around(share_on).mode(beliefs.marginals[model.independent])
     if remaining := [name for name in model.free if name not in updates]:
         updates |= pseudo_likelihood_step(model, remaining, beliefs.marginals, incoming)
     return model.with_values({name: (1 - step) * model.values[name] + step * updates[name] for name in model.free})

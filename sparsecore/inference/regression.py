@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.special import wrightomega
 
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.inference.gaussian import LinearData
 
 # A covariate that is always in has this many times the variance that would explain all of y alone.
 _WIDE = 100.0
+_DIVERGED = 1e8
+_LEAST_NOISE = 1e-9  # of y's mean square
 
 
 class LogNormal(NamedTuple):
@@ -89,12 +91,23 @@ class Regression:
     def noise_prior(self) -> LogNormal:
         return LogNormal(0.2 * self.power, 2.5) if self.noise_var is None else LogNormal(self.noise_var, 0.0)
 
+    @property
+    def least_misfit(self) -> float:
+        """Added to every sum of squared residuals, so that a learned noise variance stays above rounding error."""
+        return _LEAST_NOISE * self.power * max(self.data.n_free, 1)
+
+    def has_diverged(self, mean: Floats) -> bool:
+        """Whether these coefficients are absurdly larger than y could call for."""
+        return not self.column_power @ mean**2 < _DIVERGED * self.power
+
     def likeliest_noise(self, expected_misfit: float) -> float:
         """The EM update of the noise variance, from E‖y − Xβ‖²."""
-        return (expected_misfit + 1e-10 * self.power) / max(self.data.n_free, 1)
+        return (expected_misfit + self.least_misfit) / max(self.data.n_free, 1)
 
     def likeliest_slab(self, n_on: float, sum_of_squares: float) -> float:
         """The mode of log slab, given how many coefficients are on and how large they are."""
         median, log_sd = self.slab_prior
-        ratio = sum_of_squares / median
-        return median * float(np.exp(brentq(lambda t: (ratio * np.exp(-t) - n_on) / 2 - t / log_sd**2, -60, 60)))
+        # With t = log(slab / median) + offset, the mode has t + log t = log(log_sd² · squares / 2 median) + offset.
+        offset = log_sd**2 * n_on / 2
+        log_ratio = np.log(max(log_sd**2 * sum_of_squares / (2 * median), 1e-300))
+        return median * float(np.exp(wrightomega(log_ratio + offset) - offset))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 from scipy.special import logit
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Incidence, Matching
-from sparsecore.priors.binary import BinaryPrior, Values
+from sparsecore.priors.binary import BinaryPrior, RatePrior, Values, group_nodes, rate_parameter
 from sparsecore.priors.factors import FactorGraph
 
 SINGLETON_RATE = "singleton_rate"
@@ -20,13 +21,18 @@ _SURE = 200.0  # log-odds
 
 @dataclass(frozen=True, eq=False)
 class SupportModel:
-    """Variables that the prior's groups leave out are independent, at a rate that is always learned."""
+    """Variables that the prior's groups leave out are independent, at a rate that is always learned.
+
+    That rate's prior is centred on the share of the other variables that are on. So a lone variable has odds like any
+    other's, while thousands of them can have a rate of their own.
+    """
 
     prior: BinaryPrior
     incidence: Incidence
     values: Values
     free: tuple[str, ...]
     always_on: Indices
+    expected_rate: float | None = None  # the prior mean of the rate that sets the sparsity, if one was given
 
     @classmethod
     def bind(
@@ -63,6 +69,43 @@ class SupportModel:
     def conjugate_rates(self) -> tuple[str, ...]:
         """The free parameters that are plain chances, with a Beta posterior given the states."""
         return tuple(name for name in self.free if name == SINGLETON_RATE or self.prior.generative)
+
+    @property
+    def sparsity_rate(self) -> str:
+        """The name of the rate that sets how sparse the prior is."""
+        return rate_parameter(type(self.prior)).name
+
+    @property
+    def sparsity_trials(self) -> Indices:
+        """The nodes that are on with that rate."""
+        return group_nodes(self.incidence) if self.prior.structure else self.independent
+
+    @property
+    def learns_plain_rate(self) -> bool:
+        """Whether that rate is learned, and its trials are independent. In a tree they are not."""
+        return self.sparsity_rate in self.conjugate_rates and "tree" not in self.prior.wiring
+
+    def rate_prior(self, name: str) -> RatePrior:
+        """A rate behind a gate is uniform, as is the rate of a tree, where most groups are behind one."""
+        if name != self.sparsity_rate or not self.learns_plain_rate:
+            return RatePrior()
+        if self.expected_rate:
+            return RatePrior.around(self.expected_rate)
+        return RatePrior.sparse(len(self.sparsity_trials))
+
+    def expecting(self, size: float) -> SupportModel:
+        """The model with a prior on its rate under which about ``size`` variables are on."""
+        name, n_variables = self.sparsity_rate, len(self.incidence.covered) + len(self.independent)
+        if not (isinstance(size, Real) and 0 < size < n_variables):
+            raise ValueError(f"expected_size must be above 0 and below the {n_variables} variables, not {size!r}.")
+        if not self.learns_plain_rate:
+            raise ValueError(
+                f"expected_size sets the prior of a rate that is learned as a plain probability, and this "
+                f"{type(self.prior).__name__} has none; leave it out, or use SpikeSlab() or SetCover(groups)."
+            )
+        within = 0.5 if "p_within" in self.free else self.values.get("p_within", 1.0)
+        rate = self.prior.starting_values(self.incidence, min(size / n_variables / within, 0.99))[name]
+        return replace(self.with_values({name: rate}), expected_rate=rate)
 
     def with_values(self, changed: Values) -> SupportModel:
         return replace(self, values={**self.values, **changed}) if changed else self

@@ -49,6 +49,8 @@ class Parameter:
             "[100, ∞)": (array >= 100) & (array < np.inf),
             "{1, 2, …}": (array >= 1) & (array < np.inf) & (array == np.round(array)),
         }[self.domain]
+        if array.ndim and self.is_rate:
+            allowed = (array >= 0) & (array <= 1)  # one group may be ruled out, or in
         if not allowed.all():
             shown = value if value is None else array[~allowed].flat[0]
             raise ValueError(f"{self.name} must be in {self.domain}, not {shown}.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from sparsecore.priors.base import Parameter, Prior
 from sparsecore.priors.factors import FactorGraph, Factors
 
 Values = Mapping[str, float | Floats]
+CERTAIN = 1e5  # log-odds that fix a node, yet keep every sum finite
 
 P_ON = Parameter(
     "p_on", "p₀", "Variable rate", 0.001, 0.999, 0.2, "(0, 1)",
@@ -79,13 +80,39 @@ def factor_graph(
     n_nodes = max([incidence.n_variables + incidence.n_groups, *(each.nodes.max() + 1 for each in families)])
     bias = np.zeros(n_nodes)
     bias[: incidence.n_variables] = variables
-    bias[group_nodes(incidence)] = groups
+    bias[group_nodes(incidence)] = np.clip(groups, -CERTAIN, CERTAIN)  # a rate of exactly 0 or 1 has infinite odds
     return FactorGraph(bias, families, incidence.n_variables, incidence.n_groups)
 
 
-def sparse_rate(probabilities: Floats) -> float:
-    """A rate's posterior mean under Beta(1, n), which expects about one of n to be on.
+class RatePrior(NamedTuple):
+    """The prior of a rate π, with density ∝ (1 − π)^(b − 1) · (π + knee)^(−tail). The default is uniform."""
 
-    Without that prior, pure noise drives the rate past ½ in many runs.
-    """
-    return float((probabilities.sum() + 1) / (2 * len(probabilities) + 1))
+    b: float = 1.0
+    tail: float = 0.0
+    knee: float = 1.0
+
+    @classmethod
+    def sparse(cls, n: int) -> Self:
+        """For the share of n things that are on: flat up to about one of them, and then a power law.
+
+        Under a uniform prior, pure noise drives the rate past ½ in many runs. Under an exponential tail, such as that
+        of Beta(1, n), a dense truth costs about n in log probability, and can never win. Here it costs under log n.
+        """
+        return cls(tail=1.5, knee=1 / max(n, 1))
+
+    @classmethod
+    def around(cls, mean: float) -> Self:
+        """The Beta(1, b) with this mean."""
+        return cls(b=(1 - mean) / mean)
+
+    def mode(self, probabilities: Floats) -> float:
+        """The EM update from the probabilities that the trials are on: the posterior mode of the rate's log-odds."""
+        on, total = probabilities.sum() + 1, len(probabilities) + 1 + self.b
+        # The root in (0, 1) of (on − total · π)(π + knee) = tail · π (1 − π).
+        quadratic, linear = total - self.tail, on - total * self.knee - self.tail
+        return float((linear + np.sqrt(linear**2 + 4 * quadratic * on * self.knee)) / (2 * quadratic))
+
+
+def sparse_rate(probabilities: Floats) -> float:
+    """The EM update of a rate under ``RatePrior.sparse``."""
+    return RatePrior.sparse(len(probabilities)).mode(probabilities)

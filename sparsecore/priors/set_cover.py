@@ -54,6 +54,7 @@ class SetCover(CoverPrior):
         The groups, which may overlap.
     p_group : float or sequence of float, optional
         The probability that a group is on: one for all groups, or one for each. None learns it from the data.
+        In a sequence, 0 rules a group out and 1 rules it in.
     p_within : float, optional
         The probability that a variable is on once its groups allow it. It may be 1. None learns it from the data.
     combine : {"max", "min"}, default "max"

@@ -48,7 +48,8 @@ class TreeSetCover(CoverPrior):
         p_group = np.broadcast_to(values["p_group"], len(nodes))
         families = [Gates(Segments.singles(nodes[smallest]), incidence.covered, values["p_within"])]
         if len(children):
-            families.append(Gates(Segments.singles(nodes[parents[children]]), nodes[children], p_group[children]))
+            rates = np.maximum(p_group[children], 1e-300)  # a gate takes the log
+            families.append(Gates(Segments.singles(nodes[parents[children]]), nodes[children], rates))
         return factor_graph(incidence, *families, groups=np.where(parents < 0, logit(p_group), 0))
 
     def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:

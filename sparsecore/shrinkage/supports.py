@@ -16,11 +16,11 @@ from scipy.special import expit, logit
 
 from sparsecore.arrays import Floats, Mask, Tick
 from sparsecore.groups import Matching
-from sparsecore.inference.elimination import CERTAIN, Eliminated
+from sparsecore.inference.elimination import Eliminated
 from sparsecore.inference.particles import Particles, condition
 from sparsecore.inference.posterior import log_bayes_factor
 from sparsecore.inference.support import SupportModel
-from sparsecore.priors.binary import BinaryPrior, rate_parameter
+from sparsecore.priors.binary import CERTAIN, BinaryPrior, rate_parameter
 from sparsecore.priors.factors import FactorGraph
 from sparsecore.shrinkage.marginal import Estimate, GaussianMarginal
 

@@ -60,9 +60,9 @@ DEPARTURES = {
 
 
 @pytest.mark.parametrize("name", DEPARTURES)
-def test_auto_leaves_other_designs_to_ep(name):
+def test_auto_keeps_it_from_other_designs(name):
     X, y, _ = problem(0, DEPARTURES[name])
-    assert next(sc.SparseRegressor(PRIOR, 1, 1, fit_intercept=False).iter_fit(X, y)).method_ == "ep"
+    assert next(sc.SparseRegressor(PRIOR, 1, 1, fit_intercept=False).iter_fit(X, y)).method_ != "amp"
 
 
 def test_divergence_is_reported():

@@ -20,8 +20,10 @@ def never():
         ("gibbs", LARGE, {"learns": True}, "gibbs"),
         ("gibbs", SMALL, {"learns": True, "needs_ep": True}, "ep then gibbs"),
         ("auto", LARGE, {"is_independent": lambda: True}, "amp or ep"),
-        ("auto", LARGE, {"is_independent": lambda: False}, "ep"),
-        ("auto", VERY_WIDE, {}, "ep"),
+        ("auto", LARGE, {"is_independent": lambda: False, "is_correlated": lambda: False}, "ep or gibbs"),
+        ("auto", LARGE, {"is_independent": lambda: False, "is_correlated": lambda: True}, "gibbs or ep"),
+        ("auto", VERY_WIDE, {"is_correlated": lambda: False}, "ep or gibbs"),
+        ("auto", VERY_WIDE, {"learns": True, "needs_ep": True, "is_correlated": lambda: True}, "ep then gibbs or ep"),
         ("auto", SMALL, {"learns": True}, "gibbs"),
         ("auto", SMALL, {"is_correlated": lambda: False}, "ep or gibbs"),
         ("auto", SMALL, {"is_correlated": lambda: True}, "gibbs"),
@@ -30,7 +32,7 @@ def never():
         ("auto", TALL, {"learns": True, "is_correlated": lambda: False}, "ep or gibbs"),
         ("auto", TALL, {"learns": True, "is_correlated": lambda: True}, "gibbs"),
         ("auto", (250, 5000), {"is_correlated": lambda: True}, "gibbs"),
-        ("auto", (251, 251), {"is_independent": lambda: False}, "ep"),
+        ("auto", (251, 251), {"is_independent": lambda: False, "is_correlated": lambda: True}, "gibbs or ep"),
     ],
 )
 def test_the_choice(method, shape, facts, expected):

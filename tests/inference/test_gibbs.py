@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import signal, special, stats
 from sklearn.exceptions import ConvergenceWarning
 
 import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, chain_problem
-from sparsecore.inference.gibbs.diagnostics import mixing
+from sparsecore.inference.gibbs.diagnostics import bulk_ess, mixing, rank_r_hat
 
 LOOPS, NESTED = [[0, 1, 2], [1, 2, 3], [3, 4], [0, 4, 5]], [range(6), [0, 1, 2], [3, 4], [1]]
 
@@ -53,8 +53,9 @@ def test_sampled_hyperparameters_against_a_grid_over_their_priors():
     unit = stats.norm.ppf((np.arange(60) + 0.5) / 60)
     slabs, noises = 0.1 * np.mean(y**2) / np.mean(X**2) * np.exp(1.5 * unit), 0.2 * np.mean(y**2) * np.exp(2.5 * unit)
     weights = []
-    # Under Beta(1, 2) on the rate, the four supports have these prior probabilities.
-    for on, prior in [([0, 0], 1 / 2), ([1, 0], 1 / 6), ([0, 1], 1 / 6), ([1, 1], 1 / 6)]:
+    rates = (np.arange(200) + 0.5) / 200
+    for on in [0, 0], [1, 0], [0, 1], [1, 1]:
+        prior = np.mean(rates ** sum(on) * (1 - rates) ** (2 - sum(on)) * (rates + 1 / 2) ** -1.5)
         spectrum, axes = np.linalg.eigh(X * on @ X.T)
         variances = slabs[:, None, None] * np.maximum(spectrum, 0) + noises[:, None]
         weights.append(prior * stats.norm.pdf(y @ axes, scale=np.sqrt(variances)).prod(axis=2).mean())
@@ -86,3 +87,46 @@ def test_diagnostics_on_independent_and_on_stuck_chains():
     stuck = mixing(np.array([0.05, 0.05, 0.95, 0.95])[:, None, None] * np.ones((4, 600, 1)), 600)
     assert stuck.r_hat > 2
     assert stuck.ess < 20
+
+
+@pytest.mark.parametrize("kind", ["independent", "slow", "shifted", "wider", "counts"])
+def test_rank_diagnostics_against_arviz(kind):
+    import arviz
+
+    draws = np.random.default_rng(0).standard_t(2, (4, 400))
+    draws = {
+        "independent": draws,
+        "slow": signal.lfilter([1], [1, -0.9], draws),
+        "shifted": draws + np.array([[0], [0], [0], [1]]),
+        "wider": draws * np.array([[1], [1], [1], [4]]),
+        "counts": np.round(signal.lfilter([1], [1, -0.5], draws)),
+    }[kind]
+    assert rank_r_hat(draws) == pytest.approx(arviz.rhat(draws), rel=1e-6)
+    assert bulk_ess(draws) == pytest.approx(arviz.ess(draws), rel=0.05)
+
+
+def test_chains_that_never_move_and_disagree_are_not_trusted():
+    assert rank_r_hat(np.repeat([[3.0], [3.0], [90.0], [90.0]], 100, axis=1)) > 100
+    assert rank_r_hat(np.full((4, 100), 3.0)) == 1
+
+
+@pytest.mark.parametrize("n_rows", [3, 12])
+@pytest.mark.parametrize("is_probit", [False, True])
+def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_rows, is_probit):
+    """The posterior is the prior's draws weighted by their likelihood. With three rows the model is often dense."""
+    X, y = correlated(n_rows)
+    y = np.where(y > np.median(y), 1.0, -1.0) if is_probit else y
+    rng, size = np.random.default_rng(0), 400_000
+    p_group, p_within = rng.random((2, size, 1))
+    groups = rng.random((size, 4)) < p_group
+    on = (groups @ [np.isin(range(6), group) for group in LOOPS]) & (rng.random((size, 6)) < p_within)
+    slab = 0.1 * np.mean(y**2) / np.mean(X**2) * np.exp((1.0 if is_probit else 1.5) * rng.normal(size=(size, 1)))
+    fitted = (on * np.sqrt(slab) * rng.normal(size=(size, 6))) @ X.T
+    likelihood = special.ndtr(y * fitted) if is_probit else np.exp(-((y - fitted) ** 2) / 4)
+    weights = likelihood.prod(axis=1) * (p_group[:, 0] + 1 / 4) ** -1.5
+
+    settings = {"method": "gibbs", "fit_intercept": False, "standardize": False, "random_state": 0, "effort": 9}
+    model = sc.SparseClassifier(**settings) if is_probit else sc.SparseRegressor(noise_var=2, **settings)
+    model.set_params(prior=sc.SetCover(LOOPS)).fit(X, y)
+    np.testing.assert_allclose(model.inclusion_, weights @ on / weights.sum(), atol=0.025)
+    np.testing.assert_allclose(model.group_inclusion_, weights @ groups / weights.sum(), atol=0.025)

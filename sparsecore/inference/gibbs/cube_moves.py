@@ -11,7 +11,12 @@ from sparsecore.arrays import Indices
 from sparsecore.compiling import entry, helper
 from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, span
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
-from sparsecore.inference.gibbs.marginal_likelihood import find_residual, log_likelihood_change, log_scale_terms
+from sparsecore.inference.gibbs.marginal_likelihood import (
+    draw_noise,
+    find_residual,
+    log_likelihood_change,
+    log_scale_terms,
+)
 from sparsecore.inference.gibbs.metropolis import accepts, random_step
 from sparsecore.inference.gibbs.probit import draw_hidden
 from sparsecore.inference.gibbs.sampler import Statistics
@@ -61,28 +66,19 @@ def _try_stretch(
 
 
 @helper
-def _update_scales(data: Data, gaussian: Gaussian, penalty: float, rng: np.random.Generator) -> None:
+def _update_slab(data: Data, gaussian: Gaussian, penalty: float, rng: np.random.Generator) -> None:
     """``penalty`` is rate Σ_g ‖β_g‖∞, at the present slab."""
-    scales, noise = gaussian.scales, gaussian.scales[NOISE]
     for moves_beta in (False, True):
-        if data.log_sds[SLAB] > 0:
-            step = random_step(rng)
-            slab = scales[SLAB] * np.exp(step)
-            log_ratio = log_scale_terms(data, slab, noise) - log_scale_terms(data, scales[SLAB], noise)
-            # If β is stretched with the slab, only the likelihood changes. If it is held, only its prior does.
-            held_ratio = penalty * (1 - np.exp(-step / 2)) - len(data.optional) * step / 2
-            if (
-                _try_stretch(data, gaussian, data.optional, np.exp(step / 2), log_ratio, rng)
-                if moves_beta
-                else accepts(log_ratio + held_ratio, rng)
-            ):
-                scales[SLAB] = slab
-    if data.log_sds[NOISE] > 0:
-        step, misfit = random_step(rng), dot(gaussian.work_row, gaussian.work_row)
-        moved = noise * np.exp(step)
-        log_ratio = log_scale_terms(data, scales[SLAB], moved) - log_scale_terms(data, scales[SLAB], noise)
-        if accepts(log_ratio + 0.5 * (misfit * (1 / noise - 1 / moved) - len(gaussian.y) * step), rng):
-            scales[NOISE] = moved
+        slab, step, log_ratio = gaussian.scales[SLAB], random_step(rng), -log_scale_terms(data, gaussian)
+        gaussian.scales[SLAB] *= np.exp(step)
+        log_ratio += log_scale_terms(data, gaussian)
+        # If β is stretched with the slab, only the likelihood changes. If it is held, only its prior does.
+        if moves_beta:
+            accepted = _try_stretch(data, gaussian, data.optional, np.exp(step / 2), log_ratio, rng)
+        else:
+            accepted = accepts(log_ratio + penalty * (1 - np.exp(-step / 2)) - len(data.optional) * step / 2, rng)
+        if not accepted:
+            gaussian.scales[SLAB] = slab
 
 
 @entry
@@ -112,6 +108,8 @@ def advance(
                 # A variable that is always in has a Gaussian prior, which is a mixture of uniforms too.
                 limit = np.sqrt(gaussian.beta[i] ** 2 + 2 * rng.standard_exponential() * data.fixed_var[i])
                 _slice_within(data, gaussian, i, limit, rng)
-        _update_scales(data, gaussian, penalty, rng)
+        if data.log_sds[SLAB] > 0:
+            _update_slab(data, gaussian, penalty, rng)
+        draw_noise(data, gaussian, gaussian.work_row, rng)
         add_scaled(totals.beta, 1.0, gaussian.beta)
         record(data, gaussian, totals)

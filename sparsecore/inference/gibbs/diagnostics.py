@@ -1,13 +1,19 @@
-"""Whether chains of on/off states agree, from their means over equal stretches of sweeps.
+"""Whether chains agree: R-hat, the effective sample size (ESS) and the Monte Carlo error.
 
-R-hat compares the variance of a state over all the chains with its variance within half chains (Gelman and Rubin,
-1992). A state that is on with probability p has the variance p (1 − p), so both follow from the means. The Monte
-Carlo error comes from the means of long blocks, and the effective sample size is p (1 − p) over its square.
+R-hat compares the variance of a quantity over all the chains with its variance within half chains. For the model's
+size and the hyperparameters it is computed on the normal scores of their ranks, as is the ESS, and again on their
+distances from the median (Vehtari, Gelman, Simpson, Carpenter and Bürkner, 2021).
+
+An on/off state has only two ranks, so ranking changes nothing. One that is on with probability p has the variance
+p (1 − p), so its R-hat follows from its means over stretches of sweeps. Its Monte Carlo error comes from the means of
+long blocks, and its ESS is p (1 − p) over the square of that.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
+from scipy.stats import rankdata
 
 from sparsecore.arrays import Floats
 
@@ -40,3 +46,35 @@ def mixing(means: Floats, n_sweeps: int) -> Mixing:
         ess=float((total / np.maximum(squared_error[unsettled], 1e-300)).min(initial=n_sweeps * len(means))),
         error=float(np.sqrt(squared_error.max())),
     )
+
+
+def _normal_scores(draws: Floats) -> Floats:
+    """Of each chain's two halves, as chains of their own."""
+    half = draws.shape[1] // 2
+    halves = np.vstack([draws[:, :half], draws[:, -half:]])
+    return ndtri((rankdata(halves).reshape(halves.shape) - 3 / 8) / (halves.size + 1 / 4))
+
+
+def rank_r_hat(draws: Floats) -> float:
+    """``draws`` is (chains, draws). Chains that never move get 1 if they agree, and a huge value if they do not."""
+    values = []
+    for scores in _normal_scores(draws), _normal_scores(np.abs(draws - np.median(draws))):
+        length, within = scores.shape[1], scores.var(axis=1, ddof=1).mean()
+        between = scores.mean(axis=1).var(ddof=1) / max(within, 1e-12)
+        values.append(np.sqrt((length - 1) / length + between) if np.ptp(scores) else 1.0)
+    return float(max(values))
+
+
+def bulk_ess(draws: Floats) -> float:
+    """Autocorrelations are summed in pairs for as long as those are positive and falling (Geyer, 1992)."""
+    scores = _normal_scores(draws)
+    if not np.ptp(scores):
+        return float(scores.size)
+    length, means = scores.shape[1], scores.mean(axis=1)
+    spectrum = np.abs(np.fft.rfft(scores - means[:, None], 2 * length)) ** 2
+    covariances = np.fft.irfft(spectrum)[:, :length].mean(axis=0) / length
+    correlations = 1 - (covariances[0] * length / (length - 1) - covariances) / (covariances[0] + means.var(ddof=1))
+    correlations[0] = 1
+    pairs = correlations[: length // 2 * 2].reshape(-1, 2).sum(axis=1)
+    time = 2 * np.minimum.accumulate(np.maximum(pairs, 0)).sum() - 1
+    return float(scores.size / max(time, 1 / np.log10(scores.size)))

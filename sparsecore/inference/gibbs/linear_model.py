@@ -12,6 +12,8 @@ from sparsecore.arrays import Floats, Indices
 from sparsecore.inference.regression import LogNormal, Regression
 
 SLAB, NOISE = 0, 1  # the order of the two scales wherever they share an array
+# XᵀX is kept if it has at most this many columns, and X has enough rows for looking it up to save time.
+_WIDEST_GRAM, _FEWEST_ROWS_FOR_GRAM = 5000, 100
 
 
 class Data(NamedTuple):
@@ -19,17 +21,28 @@ class Data(NamedTuple):
 
     columns: Floats  # Xᵀ: (variables, rows)
     squares: Floats  # ‖x_i‖²
+    gram: Floats  # XᵀX, or empty
     response: Floats
     basis: Floats  # Qᵀ if a probit's rows were compressed; else empty
     signs: Floats  # ±1 for each observation under the probit; else empty
-    left_over: float  # the sum of squares that compression removed
+    left_over: float  # the sum of squares that compression removed, plus the floor that noise-free data need
     left_over_count: int  # and its degrees of freedom
     optional: Indices  # the variables that are not always in
     slab_factor: Floats  # a variable's own multiple of the slab; 0 if it is always in
     fixed_var: Floats  # the prior variance of a variable that is always in; 0 for the others
-    fixed_kernel: Floats  # the part of K that fixed_var gives
+    always_on: Indices
     log_medians: Floats  # of the scales' log-normal priors
     log_sds: Floats  # 0 for a scale that is given
+
+
+class ActiveSet(NamedTuple):
+    """The factor that ``active_set`` describes. Only the first ``size`` entries of each array count."""
+
+    size: Indices  # in an array of one; −1 while too many variables are on, and K⁻¹ is kept instead
+    variables: Indices
+    log_sds: Floats  # of their priors
+    lower: Floats
+    whitened: Floats
 
 
 class Gaussian(NamedTuple):
@@ -39,7 +52,12 @@ class Gaussian(NamedTuple):
     scales: Floats
     y: Floats  # under the probit, the hidden responses, compressed as the rows are
     hidden: Floats  # the hidden responses before compression
+    left_over: Floats  # the sum of squares that compression removes from them, in an array of one
     beta: Floats  # the latest draw
+    projections: Floats  # Xᵀy
+    active: ActiveSet
+    saved: ActiveSet  # as it was before the move in progress
+    work: Floats  # operations so far, in an array of one
     kernel: Floats  # Σ relative_var_i x_i x_iᵀ
     precision: Floats  # K⁻¹
     dual: Floats  # K⁻¹y, from which E[β_i | y] = v_i x_iᵀK⁻¹y
@@ -49,7 +67,7 @@ class Gaussian(NamedTuple):
     work_row: Floats
 
 
-def compressed(problem: Regression, slab_prior: LogNormal) -> Data:
+def compressed(problem: Regression, slab_prior: LogNormal, *, with_gram: bool = False) -> Data:
     data = problem.data
     X, y, basis, left_over = data.X, data.y, np.empty((0, 0)), 0.0
     if len(y) > X.shape[1]:
@@ -57,25 +75,33 @@ def compressed(problem: Regression, slab_prior: LogNormal) -> Data:
         y = data.y @ orthonormal
         left_over = 0.0 if problem.probit else float(np.sum((data.y - orthonormal @ y) ** 2))
         basis = np.ascontiguousarray(orthonormal.T) if problem.probit else basis
-    fixed = X[:, problem.always_on] * np.sqrt(problem.fixed_var[problem.always_on])
     return Data(
         columns=np.ascontiguousarray(X.T),
         squares=np.einsum("ij,ij->j", X, X),
+        gram=X.T @ X if with_gram and _gram_pays(*X.shape) else np.empty((0, 0)),
         response=y,
         basis=basis,
         signs=data.y if problem.probit else np.empty(0),
-        left_over=left_over,
+        left_over=left_over if problem.noise_var else left_over + problem.least_misfit,
         left_over_count=0 if problem.probit else data.n_free - len(y),
         optional=np.flatnonzero(problem.optional),
         slab_factor=problem.slab_factor,
         fixed_var=problem.fixed_var,
-        fixed_kernel=fixed @ fixed.T,
+        always_on=problem.always_on,
         log_medians=np.log([slab_prior.median, problem.noise_prior.median]),
         log_sds=np.array([slab_prior.log_sd, problem.noise_prior.log_sd]),
     )
 
 
-def first_gaussian(data: Data, rng: np.random.Generator) -> Gaussian:
+def _gram_pays(n_rows: int, n_columns: int) -> bool:
+    return n_columns <= (_WIDEST_GRAM if n_rows >= _FEWEST_ROWS_FOR_GRAM else _WIDEST_GRAM // 10)
+
+
+def _empty_set(room: int) -> ActiveSet:
+    return ActiveSet(np.array([-1]), np.zeros(room, np.intp), np.zeros(room), np.zeros((room, room)), np.zeros(room))
+
+
+def first_gaussian(data: Data, rng: np.random.Generator, *, is_sparse: bool = False) -> Gaussian:
     """No variable is on yet. The scales start scattered, so that chains differ."""
     n_variables, n_rows = data.columns.shape
     precision, kernel, cholesky, work_matrix = np.zeros((4, n_rows, n_rows))
@@ -84,7 +110,12 @@ def first_gaussian(data: Data, rng: np.random.Generator) -> Gaussian:
         scales=np.exp(data.log_medians + 0.5 * data.log_sds * rng.standard_normal(2)),
         y=data.response.copy(),
         hidden=data.signs.copy(),
+        left_over=np.array([data.signs @ data.signs - data.response @ data.response]),
         beta=np.zeros(n_variables),
+        projections=data.columns @ data.response,
+        active=_empty_set(n_rows if is_sparse else 0),
+        saved=_empty_set(n_rows if is_sparse else 0),
+        work=np.zeros(1),
         kernel=kernel,
         precision=precision,
         dual=np.zeros(n_rows),
@@ -93,3 +124,9 @@ def first_gaussian(data: Data, rng: np.random.Generator) -> Gaussian:
         work_matrix=work_matrix,
         work_row=np.zeros(n_rows),
     )
+
+
+def learned_scales(data: Data, gaussian: Gaussian) -> dict[str, float]:
+    """The present value of each scale that is not given."""
+    names = {SLAB: "slab_var", NOISE: "noise_var"}
+    return {name: float(gaussian.scales[which]) for which, name in names.items() if data.log_sds[which]}

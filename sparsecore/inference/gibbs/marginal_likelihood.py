@@ -3,68 +3,174 @@
 Switching a variable adds ±v x xᵀ to K. With d = K⁻¹x and the pivot c = 1/(±v) + xᵀd, the Sherman–Morrison formula
 gives the new inverse, K⁻¹ − d dᵀ/c. So yᵀK⁻¹y falls by (dᵀy)²/c, and log det K grows by log(±v c). A move therefore
 costs the square of K's side for each variable that it switches. Changing a scale needs a new factorisation.
+
+While no more variables are on than X has rows, ``active_set`` does the same sums more cheaply. Each function here
+uses whichever form is in force, and ``rebuild`` chooses.
 """
 
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.compiling import helper
+from sparsecore.inference.gibbs import active_set
+from sparsecore.inference.gibbs.active_set import prior_var
 from sparsecore.inference.gibbs.algebra import add_scaled, cholesky, clear, dot, invert, multiply
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.metropolis import accepts
 
 
 @helper
-def rebuild_kernel(data: Data, gaussian: Gaussian) -> None:
-    for row in range(len(gaussian.y)):
-        clear(gaussian.kernel[row])
+def rebuild(data: Data, gaussian: Gaussian) -> None:
+    """Take up a change of many variances, in the cheaper form. ``factorise`` must follow."""
+    active, size = gaussian.active, 0
     for variable in range(len(gaussian.beta)):
-        if gaussian.relative_var[variable] > 0:
-            column = data.columns[variable]
-            for row in range(len(column)):
-                add_scaled(gaussian.kernel[row], gaussian.relative_var[variable] * column[row], column)
+        if gaussian.relative_var[variable] > 0 or data.fixed_var[variable] > 0:
+            if size == len(active.variables):
+                _rebuild_kernel(data, gaussian)
+                return
+            active.variables[size], size = variable, size + 1
+    active.size[0] = size
 
 
 @helper
-def _factorise(data: Data, gaussian: Gaussian, slab: float, noise: float) -> tuple[float, float]:
-    """Put the factor of K at these scales in ``gaussian.cholesky``. Returns log det K, and the log density of y."""
+def _rebuild_kernel(data: Data, gaussian: Gaussian) -> None:
+    """Put K in force. Only the lower triangle of its kernel is filled."""
+    gaussian.active.size[0] = -1
+    for row in range(len(gaussian.y)):
+        clear(gaussian.kernel[row])
+    # Four variables are added in each pass over the matrix, which is three times as fast as one.
+    var, columns, n_waiting, a, b, c = gaussian.relative_var, data.columns, 0, 0, 0, 0
+    for d in range(len(var)):
+        if var[d] > 0 and n_waiting < 3:
+            a, b, c, n_waiting = d, a, b, n_waiting + 1
+        elif var[d] > 0:
+            xa, xb, xc, xd, n_waiting = columns[a], columns[b], columns[c], columns[d], 0
+            for row in range(len(xa)):
+                line = gaussian.kernel[row][: row + 1]
+                fa, fb, fc, fd = var[a] * xa[row], var[b] * xb[row], var[c] * xc[row], var[d] * xd[row]
+                for k in range(len(line)):
+                    line[k] += fa * xa[k] + fb * xb[k] + fc * xc[k] + fd * xd[k]
+            gaussian.work[0] += 2 * len(xa) ** 2
+    for place, variable in enumerate((a, b, c)):
+        if place < n_waiting:
+            _add_outer(gaussian.kernel, var[variable], columns[variable])
+
+
+@helper
+def _add_outer(lower: Floats, factor: float, column: Floats) -> None:
+    for row in range(len(column)):
+        add_scaled(lower[row][: row + 1], factor * column[row], column)
+
+
+@helper
+def determinant_and_misfit(gaussian: Gaussian) -> tuple[float, float]:
+    """log det K and yᵀK⁻¹y, from the form in force."""
+    if gaussian.active.size[0] >= 0:
+        return active_set.determinant_and_misfit(gaussian)
+    return gaussian.log_determinant[0], dot(gaussian.y, gaussian.dual)
+
+
+@helper
+def _log_density(data: Data, gaussian: Gaussian, log_determinant: float, misfit: float) -> float:
+    """Under the probit it is the density of the hidden responses' direction alone; see ``probit.redraw_length``."""
+    if len(data.signs):
+        return -0.5 * (log_determinant + len(data.signs) * np.log(misfit + gaussian.left_over[0]))
+    return -0.5 * (log_determinant + misfit)
+
+
+@helper
+def _present_log_density(data: Data, gaussian: Gaussian) -> float:
+    log_determinant, misfit = determinant_and_misfit(gaussian)
+    return _log_density(data, gaussian, log_determinant, misfit)
+
+
+@helper
+def factorise(data: Data, gaussian: Gaussian) -> float:
+    """Factor at the present scales, and return the log density of y. K⁻¹ is not changed until ``_adopt_factor``."""
+    active = gaussian.active
+    if active.size[0] >= 0:
+        size, active.size[0] = active.size[0], 0
+        for a in range(size):
+            active_set.append(data, gaussian, active.variables[a])
+        return _present_log_density(data, gaussian)
     lower, whitened, trace = gaussian.cholesky, gaussian.work_row, 0.0
     for row in range(len(lower)):
         for column in range(row + 1):
-            lower[row, column] = slab * gaussian.kernel[row, column] + data.fixed_kernel[row, column]
+            lower[row, column] = gaussian.scales[SLAB] * gaussian.kernel[row, column]
+    for variable in data.always_on:
+        _add_outer(lower, data.fixed_var[variable], data.columns[variable])
+    for row in range(len(lower)):
         trace += lower[row, row]
     for row in range(len(lower)):
         # The floor keeps K invertible when the data have no noise at all.
-        lower[row, row] += max(noise, 1e-11 * trace)
+        lower[row, row] += max(gaussian.scales[NOISE], 1e-11 * trace)
     log_determinant = cholesky(lower)
     for row in range(len(lower)):
         whitened[row] = (gaussian.y[row] - dot(lower[row][:row], whitened)) / lower[row, row]
-    return log_determinant, -0.5 * (log_determinant + dot(whitened, whitened))
+    gaussian.work[0] += len(lower) ** 3 / 2
+    return _log_density(data, gaussian, log_determinant, dot(whitened, whitened))
 
 
 @helper
-def _adopt_factor(gaussian: Gaussian, log_determinant: float) -> None:
+def _adopt_factor(gaussian: Gaussian) -> None:
+    if gaussian.active.size[0] >= 0:
+        return
     invert(gaussian.cholesky, gaussian.work_matrix, gaussian.precision)
     multiply(gaussian.precision, gaussian.y, gaussian.dual)
-    gaussian.log_determinant[0] = log_determinant
+    gaussian.log_determinant[0] = 0.0
+    for row in range(len(gaussian.y)):
+        gaussian.log_determinant[0] += 2 * np.log(gaussian.cholesky[row, row])
+    gaussian.work[0] += len(gaussian.y) ** 3
 
 
 @helper
 def try_switching(data: Data, gaussian: Gaussian, switched: Indices, threshold: float) -> bool:
-    """Update K⁻¹ for variables whose ``relative_var`` has just changed, if their log Bayes factor is large enough."""
-    n_rows, slab = len(gaussian.y), gaussian.scales[SLAB]
-    if len(switched) > n_rows:
-        # Past this many, starting afresh is cheaper than an update per variable.
-        rebuild_kernel(data, gaussian)
-        log_determinant, log_density = _factorise(data, gaussian, slab, gaussian.scales[NOISE])
-        if not log_density + 0.5 * (gaussian.log_determinant[0] + dot(gaussian.y, gaussian.dual)) > threshold:
-            return False
-        _adopt_factor(gaussian, log_determinant)
-        return True
+    """Take up variables whose ``relative_var`` has just changed, if their log Bayes factor is large enough."""
+    active, size_before, net_added = gaussian.active, gaussian.active.size[0], 0
+    for variable in switched:
+        net_added += 1 if gaussian.relative_var[variable] > 0 else -1
+    least = _present_log_density(data, gaussian) + threshold
+    if size_before >= 0 and size_before + net_added <= len(active.variables):
+        return _switch_in_active_set(data, gaussian, switched, net_added < len(switched), least)
+    if size_before < 0 and len(switched) <= max(len(gaussian.y) // 2, 1):
+        return _switch_by_rank_one(data, gaussian, switched, least)
+    # The active set would overflow, or so many have switched that starting afresh is cheaper.
+    _rebuild_kernel(data, gaussian)
+    if not factorise(data, gaussian) > least:
+        active.size[0] = size_before
+        return False
+    _adopt_factor(gaussian)
+    return True
 
+
+@helper
+def _switch_in_active_set(data: Data, gaussian: Gaussian, switched: Indices, removes: bool, least: float) -> bool:
+    active, size_before = gaussian.active, gaussian.active.size[0]
+    if removes:
+        active_set.copy_into(active, gaussian.saved)
+    for variable in switched:
+        if gaussian.relative_var[variable] == 0:
+            active_set.rotate_to_end(active, variable)
+            active.size[0] -= 1
+            gaussian.work[0] += 6 * size_before**2
+    for variable in switched:
+        if gaussian.relative_var[variable] > 0:
+            active_set.append(data, gaussian, variable)
+    if _present_log_density(data, gaussian) > least:
+        return True
+    if removes:
+        active_set.copy_into(gaussian.saved, active)
+    active.size[0] = size_before
+    return False
+
+
+@helper
+def _switch_by_rank_one(data: Data, gaussian: Gaussian, switched: Indices, least: float) -> bool:
+    n_rows, slab = len(gaussian.y), gaussian.scales[SLAB]
+    gaussian.work[0] += len(switched) * n_rows**2
     # K⁻¹ is left alone until the move is accepted, so each direction is corrected for the earlier ones.
     directions, pivots = gaussian.work_matrix, gaussian.work_row
-    misfit_fall, determinant_rise, done = 0.0, 0.0, 0
+    (log_determinant, misfit), done = determinant_and_misfit(gaussian), 0
     # Additions go first, which keeps each intermediate K well conditioned.
     for sign in (1.0, -1.0):
         for variable in switched:
@@ -76,51 +182,66 @@ def try_switching(data: Data, gaussian: Gaussian, switched: Indices, threshold: 
                 add_scaled(direction, -dot(directions[earlier], column) / pivots[earlier], directions[earlier])
             added_var = sign * slab * data.slab_factor[variable]
             pivots[done] = 1 / added_var + dot(direction, column)
-            misfit_fall += dot(direction, gaussian.y) ** 2 / pivots[done]
-            determinant_rise += np.log(added_var * pivots[done])
+            misfit -= dot(direction, gaussian.y) ** 2 / pivots[done]
+            log_determinant += np.log(added_var * pivots[done])
             done += 1
-    if not 0.5 * (misfit_fall - determinant_rise) > threshold:
+    if not _log_density(data, gaussian, log_determinant, misfit) > least:
         return False
     for k in range(done):
         for row in range(n_rows):
             add_scaled(gaussian.precision[row], -directions[k, row] / pivots[k], directions[k])
         add_scaled(gaussian.dual, -dot(directions[k], gaussian.y) / pivots[k], directions[k])
-    gaussian.log_determinant[0] += determinant_rise
+    gaussian.log_determinant[0] = log_determinant
     return True
 
 
 @helper
-def log_scale_terms(data: Data, slab: float, noise: float) -> float:
+def _log_scale_prior(data: Data, which: int, scale: float) -> float:
+    """The density of the log of a scale that is not given."""
+    return -0.5 * ((np.log(scale) - data.log_medians[which]) / data.log_sds[which]) ** 2
+
+
+@helper
+def log_scale_terms(data: Data, gaussian: Gaussian) -> float:
     """The log priors of the two log scales, and the log likelihood of the rows that compression removed."""
-    total = -0.5 * (data.left_over / noise + data.left_over_count * np.log(noise))
-    for which, scale in ((SLAB, slab), (NOISE, noise)):
+    total = -0.5 * (data.left_over / gaussian.scales[NOISE] + data.left_over_count * np.log(gaussian.scales[NOISE]))
+    for which in range(len(gaussian.scales)):
         if data.log_sds[which] > 0:
-            total -= 0.5 * ((np.log(scale) - data.log_medians[which]) / data.log_sds[which]) ** 2
+            total += _log_scale_prior(data, which, gaussian.scales[which])
     return total
 
 
 @helper
 def update_scales(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> None:
-    """A Metropolis step on the log of each scale that is not given. It also rebuilds K⁻¹, shedding rounding error."""
-    scales = gaussian.scales
-    log_determinant, current = _factorise(data, gaussian, scales[SLAB], scales[NOISE])
-    current += log_scale_terms(data, scales[SLAB], scales[NOISE])
-    # The more rows are left over, the more precisely they fix the noise.
-    noise_step, accepted = 3.5 / np.sqrt(max(data.left_over_count, 0) + 16.0), True
-    for which, step in ((SLAB, 1.0), (NOISE, noise_step)):
+    """A Metropolis step on the log of each scale that is not given. It also factors afresh, shedding rounding error."""
+    scales, accepted = gaussian.scales, True
+    current = factorise(data, gaussian) + log_scale_terms(data, gaussian)
+    for which in range(len(scales)):
         if data.log_sds[which] > 0:
             before = scales[which]
-            scales[which] *= np.exp(step * rng.standard_normal())
-            log_determinant, proposed = _factorise(data, gaussian, scales[SLAB], scales[NOISE])
-            proposed += log_scale_terms(data, scales[SLAB], scales[NOISE])
+            scales[which] *= np.exp(rng.standard_normal() * np.exp(0.5 - 2 * rng.random()))
+            proposed = factorise(data, gaussian) + log_scale_terms(data, gaussian)
             accepted = accepts(proposed - current, rng)
             if accepted:
                 current = proposed
             else:
                 scales[which] = before
     if not accepted:
-        log_determinant, _ = _factorise(data, gaussian, scales[SLAB], scales[NOISE])
-    _adopt_factor(gaussian, log_determinant)
+        factorise(data, gaussian)
+    _adopt_factor(gaussian)
+
+
+@helper
+def draw_noise(data: Data, gaussian: Gaussian, residual: Floats, rng: np.random.Generator) -> None:
+    """Propose the noise variance from its inverse gamma likelihood given β, and accept by its prior.
+
+    Many rows fix the noise far more tightly than a random walk could find it. The factorisation is left out of date.
+    """
+    n_free = len(residual) + data.left_over_count
+    if data.log_sds[NOISE] > 0 and n_free > 0:
+        noise = (dot(residual, residual) + data.left_over) / (2 * rng.standard_gamma(n_free / 2))
+        if accepts(_log_scale_prior(data, NOISE, noise) - _log_scale_prior(data, NOISE, gaussian.scales[NOISE]), rng):
+            gaussian.scales[NOISE] = noise
 
 
 @helper
@@ -130,33 +251,34 @@ def draw_coefficients(data: Data, gaussian: Gaussian, mean_total: Floats, rng: n
     For a draw b from the prior and fresh noise e, b + V Xᵀ K⁻¹ (y − Xb − e) is a draw from the posterior
     (Bhattacharya, Chakraborty and Mallick, 2016).
     """
+    if gaussian.active.size[0] >= 0:
+        clear(gaussian.beta)
+        active_set.draw_active(gaussian, mean_total, rng)
+        return
     beta, misfit, misfit_dual = gaussian.beta, gaussian.work_row, gaussian.work_matrix[0]
     for row in range(len(misfit)):
         misfit[row] = gaussian.y[row] - np.sqrt(gaussian.scales[NOISE]) * rng.standard_normal()
     for variable in range(len(beta)):
-        beta[variable], variance = 0.0, _prior_var(data, gaussian, variable)
+        beta[variable], variance = 0.0, prior_var(data, gaussian, variable)
         if variance > 0:
             beta[variable] = np.sqrt(variance) * rng.standard_normal()
             add_scaled(misfit, -beta[variable], data.columns[variable])
     multiply(gaussian.precision, misfit, misfit_dual)
     for variable in range(len(beta)):
-        variance = _prior_var(data, gaussian, variable)
+        variance = prior_var(data, gaussian, variable)
         if variance > 0:
             beta[variable] += variance * dot(data.columns[variable], misfit_dual)
             mean_total[variable] += variance * dot(data.columns[variable], gaussian.dual)
 
 
 @helper
-def _prior_var(data: Data, gaussian: Gaussian, variable: int) -> float:
-    return gaussian.relative_var[variable] * gaussian.scales[SLAB] + data.fixed_var[variable]
-
-
-@helper
 def find_residual(data: Data, gaussian: Gaussian, out: Floats) -> None:
     """out = y − Xβ."""
-    multiply(data.columns, gaussian.beta, out)
     for row in range(len(out)):
-        out[row] = gaussian.y[row] - out[row]
+        out[row] = gaussian.y[row]
+    for variable in range(len(gaussian.beta)):
+        if gaussian.beta[variable] != 0:
+            add_scaled(out, -gaussian.beta[variable], data.columns[variable])
 
 
 @helper

@@ -15,3 +15,8 @@ def accepts(log_ratio: float, rng: np.random.Generator) -> bool:
 def random_step(rng: np.random.Generator) -> float:
     """A symmetric step whose size spans two orders of magnitude, so that no move needs tuning."""
     return rng.standard_normal() * np.exp(1.7 - 4 * rng.random())
+
+
+@helper
+def random_index(size: int, rng: np.random.Generator) -> int:
+    return int(rng.random() * size)

@@ -7,8 +7,9 @@ with unit noise, so every other move applies as it is. Given the rest, each is a
 import numpy as np
 
 from sparsecore.compiling import helper
-from sparsecore.inference.gibbs.algebra import add_scaled, dot, multiply
+from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, multiply
 from sparsecore.inference.gibbs.linear_model import Data, Gaussian
+from sparsecore.inference.gibbs.marginal_likelihood import determinant_and_misfit
 
 
 @helper
@@ -24,9 +25,12 @@ def _truncated_normal(mean: float, sd: float, sign: float, rng: np.random.Genera
 
 
 @helper
-def draw_hidden(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> float:
-    """The hidden responses given β. Returns the sum of squares that compression removes from them."""
-    multiply(data.columns, gaussian.beta, gaussian.y)
+def draw_hidden(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> None:
+    """The hidden responses given β. The factorisation is left out of date."""
+    clear(gaussian.y)
+    for variable in range(len(gaussian.beta)):
+        if gaussian.beta[variable] != 0:
+            add_scaled(gaussian.y, gaussian.beta[variable], data.columns[variable])
     hidden = gaussian.hidden if len(data.basis) else gaussian.y
     if len(data.basis):
         multiply(data.basis, gaussian.y, hidden)
@@ -34,25 +38,59 @@ def draw_hidden(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> flo
         hidden[k] = _truncated_normal(hidden[k], 1.0, data.signs[k], rng)
     for row in range(len(data.basis)):
         gaussian.y[row] = dot(data.basis[row], hidden)
-    return dot(hidden, hidden) - dot(gaussian.y, gaussian.y)
+    gaussian.left_over[0] = dot(hidden, hidden) - dot(gaussian.y, gaussian.y)
+    if len(gaussian.active.variables):
+        for variable in range(len(gaussian.beta)):
+            gaussian.projections[variable] = dot(data.columns[variable], gaussian.y)
+    gaussian.work[0] += 2 * (data.columns.size + data.basis.size)
+
+
+@helper
+def _draw_each_by_inverse(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> None:
+    y, dual = gaussian.y, gaussian.dual
+    for k in range(len(y)):
+        precision = gaussian.precision[k, k]
+        drawn = _truncated_normal(y[k] - dual[k] / precision, precision**-0.5, data.signs[k], rng)
+        add_scaled(dual, drawn - y[k], gaussian.precision[k])
+        y[k] = drawn
+
+
+@helper
+def _draw_each_by_active_set(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> None:
+    """With u = L⁻¹ times a row of X_S, the row's fitted value is uᵀw and its leverage is ‖u‖²."""
+    y, active, u = gaussian.y, gaussian.active, gaussian.work_row[: gaussian.active.size[0]]
+    for k in range(len(y)):
+        for a in range(len(u)):
+            u[a] = (data.columns[active.variables[a], k] - dot(u[:a], active.lower[a])) / active.lower[a, a]
+        precision = max(1 - dot(u, u), 1e-12)
+        drawn = _truncated_normal(
+            y[k] - (y[k] - dot(u, active.whitened)) / precision, precision**-0.5, data.signs[k], rng
+        )
+        add_scaled(active.whitened[: len(u)], drawn - y[k], u)
+        y[k] = drawn
+    gaussian.work[0] += len(y) * len(u) ** 2
 
 
 @helper
 def update_hidden(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> None:
-    """With few rows, each response is drawn given the others with β integrated out (Holmes and Held, 2006)."""
-    y, dual, left_over = gaussian.y, gaussian.dual, 0.0
-    if len(data.basis):
-        left_over = draw_hidden(data, gaussian, rng)
-        multiply(gaussian.precision, y, dual)
+    """Draw each response given the others, with β integrated out (Holmes and Held, 2006). Not for compressed rows."""
+    if gaussian.active.size[0] >= 0:
+        _draw_each_by_active_set(data, gaussian, rng)
     else:
-        for k in range(len(y)):
-            precision = gaussian.precision[k, k]
-            drawn = _truncated_normal(y[k] - dual[k] / precision, precision**-0.5, data.signs[k], rng)
-            add_scaled(dual, drawn - y[k], gaussian.precision[k])
-            y[k] = drawn
-    # Signs say nothing of the responses' common scale, and single draws change it slowly. So it is redrawn whole,
-    # from hᵀK⁻¹h ~ χ²(n).
-    stretch = np.sqrt(2 * rng.standard_gamma(len(data.signs) / 2) / (dot(y, dual) + left_over))
-    for row in range(len(y)):
-        y[row] *= stretch
-        dual[row] *= stretch
+        _draw_each_by_inverse(data, gaussian, rng)
+
+
+@helper
+def redraw_length(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> None:
+    """Stretch the hidden responses by a common factor, drawn so that hᵀK⁻¹h ~ χ²(n).
+
+    Signs say nothing of that length, yet holding it fixed would pin down the slab and the number of variables on.
+    So Metropolis moves integrate it out, and this must follow them before any step that conditions on it.
+    """
+    if len(data.signs):
+        misfit = determinant_and_misfit(gaussian)[1] + gaussian.left_over[0]
+        stretch = np.sqrt(2 * rng.standard_gamma(len(data.signs) / 2) / misfit)
+        for vector in (gaussian.y, gaussian.dual, gaussian.projections, gaussian.active.whitened):
+            for k in range(len(vector)):
+                vector[k] *= stretch
+        gaussian.left_over[0] *= stretch**2

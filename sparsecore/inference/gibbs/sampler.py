@@ -14,14 +14,15 @@ from threadpoolctl import ThreadpoolController
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.gibbs.diagnostics import Mixing, mixing
+from sparsecore.inference.gibbs.diagnostics import Mixing, bulk_ess, mixing, rank_r_hat
 from sparsecore.inference.regression import Regression
 
 N_CHAINS = 4
 TARGET_ERROR = 0.015
-TRUSTED_ERROR, TRUSTED_R_HAT = 0.04, 1.1
+TRUSTED_ERROR, TRUSTED_R_HAT, TRUSTED_ESS = 0.04, 1.05, 100
 # Work is counted in operations rather than seconds, so that a seed gives the same answer on any machine.
 WORK = 1.7e11
+_SHARE_FOR_PRECISION = 0.2  # of that work; the rest is spent only on chains that cannot yet be trusted
 _FEWEST_RECORDS, _MOST_RECORDS, _RECORDS_AT_ONCE = 160, 320, 16
 _BURN_IN_SHARE = 0.2
 
@@ -42,10 +43,15 @@ class Chain:
         self._sizes = [n_watched, n_variables, 2, n_rates]
         self.means: list[Floats] = []
         self.draws: list[Floats] = []
+        self.traces: list[dict[str, float]] = []
         self.work = 0.0
 
     def advance(self, n_sweeps: int, totals: Statistics) -> Floats:
         """Add each sweep's statistics to ``totals``. Returns the last draw of β, and of any groups after it."""
+        raise NotImplementedError
+
+    def traced(self) -> dict[str, float]:
+        """The present value of each further quantity by which convergence is judged."""
         raise NotImplementedError
 
     def named(self, record: Floats) -> Statistics:
@@ -56,11 +62,12 @@ class Chain:
         for _ in range(_RECORDS_AT_ONCE):
             totals = np.zeros(sum(self._sizes))
             self.draws.append(self.advance(stretch, self.named(totals)).astype(np.float32))
+            self.traces.append(self.traced())
             self.means.append((totals / stretch).astype(np.float32))
 
     def merge_records(self) -> None:
         self.means = [(one + other) / 2 for one, other in zip(self.means[::2], self.means[1::2], strict=True)]
-        self.draws = self.draws[1::2]
+        self.draws, self.traces = self.draws[1::2], self.traces[1::2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +75,8 @@ class Pooled:
     """All the chains' records after burn-in."""
 
     means: Statistics
-    draws: Floats
+    draws: Floats  # chain after chain
+    traces: dict[str, Floats]  # (chains, draws)
     agreement: Mixing
     n_sweeps: int
     converged: bool
@@ -89,14 +97,17 @@ class Pooled:
             "residual": self.agreement.error,
             "converged": self.converged,
             "draws": draws,
+            "traces": self.traces,
             "r_hat": self.agreement.r_hat,
             "ess": self.agreement.ess,
         }
 
 
-def run_chains(start: Callable[[np.random.Generator], Chain], random_state: Seed, effort: float) -> Iterator[Pooled]:
-    """Yield the pooled records after each round. ``start`` makes a chain from its own stream of random numbers."""
-    chains = [start(rng) for rng in np.random.default_rng(random_state).spawn(N_CHAINS)]
+def run_chains(
+    start: Callable[[int, np.random.Generator], Chain], random_state: Seed, effort: float
+) -> Iterator[Pooled]:
+    """Yield the pooled records after each round. ``start`` makes a chain from its number and its generator."""
+    chains = [start(*each) for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))]
     stretch, named, finished = 2, chains[0].named, False
     libraries = ThreadpoolController()
     while not finished:
@@ -106,14 +117,24 @@ def run_chains(start: Callable[[np.random.Generator], Chain], random_state: Seed
         burn_in = int(_BURN_IN_SHARE * n_records)
         means = np.array([each.means[burn_in:] for each in chains])
         draws = np.concatenate([each.draws[burn_in:] for each in chains])
-        agreement = mixing(named(means).watched, stretch * (n_records - burn_in))
-        enough = n_records >= _FEWEST_RECORDS
-        spent = sum(each.work for each in chains) / (WORK * effort)
-        trusted = enough and agreement.error < TRUSTED_ERROR and agreement.r_hat < TRUSTED_R_HAT
+        traces = {
+            name: np.array([[record[name] for record in each.traces[burn_in:]] for each in chains])
+            for name in chains[0].traces[0]
+        }
+        agreement, enough = mixing(named(means).watched, stretch * (n_records - burn_in)), n_records >= _FEWEST_RECORDS
         # Chains may overspend to reach the fewest records that can be judged.
-        finished = (trusted and agreement.error < TARGET_ERROR / effort**0.5) or spent > (1 if enough else 3)
+        spent = sum(each.work for each in chains) / (WORK * effort)
+        is_spent = spent > (1 if enough else 3)
+        wanted_error = TRUSTED_ERROR if spent > _SHARE_FOR_PRECISION else TARGET_ERROR / effort**0.5
+        finished = is_spent or (enough and agreement.error < wanted_error)
+        trusted = False
+        if finished:  # ranking the traces is too slow to do in every round
+            r_hat = max([agreement.r_hat, *map(rank_r_hat, traces.values())])
+            ess = min(map(bulk_ess, traces.values()), default=np.inf)
+            trusted = enough and agreement.error < TRUSTED_ERROR and r_hat < TRUSTED_R_HAT and ess > TRUSTED_ESS
+            agreement, finished = Mixing(r_hat, min(ess, agreement.ess), agreement.error), trusted or is_spent
         pooled_means = named(means.mean(axis=(0, 1), dtype=float))
-        yield Pooled(pooled_means, draws, agreement, stretch * n_records, converged=finished and trusted)
+        yield Pooled(pooled_means, draws, traces, agreement, stretch * n_records, converged=trusted)
         if n_records == _MOST_RECORDS:
             stretch *= 2
             for each in chains:

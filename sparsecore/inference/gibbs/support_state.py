@@ -7,7 +7,7 @@ import numpy as np
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.groups import Segments
 from sparsecore.inference.gibbs.linear_model import Gaussian
-from sparsecore.inference.support import SupportModel
+from sparsecore.inference.support import SINGLETON_RATE, SupportModel
 from sparsecore.priors.binary import group_nodes
 from sparsecore.priors.factors import Gates, Tallies
 
@@ -35,7 +35,11 @@ class FlatGraph(NamedTuple):
     group_nodes: Indices
     node_rate: Indices  # which sampled rate sets a node's bias or a gate's probability, or -1
     gate_rate: Indices
-    rate_prior: Floats  # each rate is Beta(1, this)
+    singleton_rate: int  # which is the uncovered variables' rate, or -1
+    rate_b: Floats  # this and the next two are each rate's ``RatePrior``
+    rate_tail: Floats
+    rate_knee: Floats
+    rate_moves_states: Mask  # not for a rate whose trials depend on each other, as on a tree
 
 
 class SupportState(NamedTuple):
@@ -80,6 +84,7 @@ def flattened(model: SupportModel, sampled: tuple[str, ...]) -> FlatGraph:
         np.where(each.needs_all, each.inputs.sizes, 1) if isinstance(each, Gates) else np.zeros_like(each.targets)
         for each in families
     ]
+    priors = [model.rate_prior(name) for name in sampled]
     return FlatGraph(
         n_variables=graph.n_variables,
         n_groups=graph.n_groups,
@@ -101,8 +106,11 @@ def flattened(model: SupportModel, sampled: tuple[str, ...]) -> FlatGraph:
         group_nodes=group_nodes(model.incidence),
         node_rate=node_rate,
         gate_rate=gate_rate,
-        # A rate over n independent things expects about one of them on; a rate behind a gate is uniform.
-        rate_prior=np.array([1.0 if k in gate_rate else float((node_rate == k).sum()) for k in range(len(sampled))]),
+        singleton_rate=sampled.index(SINGLETON_RATE) if SINGLETON_RATE in sampled else -1,
+        rate_b=np.array([each.b for each in priors]),
+        rate_tail=np.array([each.tail for each in priors]),
+        rate_knee=np.array([each.knee for each in priors]),
+        rate_moves_states=np.array([not (k in gate_rate and k in node_rate) for k in range(len(sampled))], dtype=bool),
     )
 
 
@@ -123,6 +131,6 @@ def empty_support(model: SupportModel, graph: FlatGraph, gaussian: Gaussian) -> 
         counts=np.zeros(len(graph.target), dtype=np.intp),
         bias=model.graph.bias.copy(),
         gate_probability=_gate_probabilities(model),
-        rates=np.zeros(len(graph.rate_prior)),
+        rates=np.array([model.values[name] for name in model.conjugate_rates], dtype=float),
         gaussian=gaussian,
     )

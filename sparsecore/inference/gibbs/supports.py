@@ -1,38 +1,80 @@
-"""Sample a regression under a binary prior. ``support_moves`` describes the sweep."""
+"""Sample a regression under a binary prior. ``support_sweep`` describes the sweep."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from sparsecore.arrays import Floats, Seed
-from sparsecore.inference.gibbs.linear_model import Data, compressed, first_gaussian
+from sparsecore.inference.gibbs.linear_model import SLAB, Data, compressed, first_gaussian, learned_scales
 from sparsecore.inference.gibbs.sampler import Chain, Statistics, run_chains
-from sparsecore.inference.gibbs.support_moves import WORK_DONE, advance, empty_move
+from sparsecore.inference.gibbs.slot_moves import room_for_candidates
+from sparsecore.inference.gibbs.support_moves import lottery, turn_over
 from sparsecore.inference.gibbs.support_state import FlatGraph, empty_support, flattened
+from sparsecore.inference.gibbs.support_sweep import advance
+from sparsecore.inference.gibbs.transaction import empty_move, finish, set_variances
 from sparsecore.inference.posterior import Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 
+# A dense start has as many variables on as this many operations can factor, within these limits.
+_DENSE_START_WORK, _DENSE_START_SIZES = 2e7, (40, 1000)
+
 
 class _SupportChain(Chain):
-    """Watches every node of the prior's factor graph."""
+    """Watches every node of the prior's factor graph.
 
-    def __init__(self, model: SupportModel, graph: FlatGraph, data: Data, rng: np.random.Generator) -> None:
-        self.graph, self.data, self.rng = graph, data, rng
-        self.state, self.move = empty_support(model, graph, first_gaussian(data, rng)), empty_move(graph)
+    Every other chain starts dense. Chains that all start sparse can agree with each other, and yet miss a mode in
+    which many variables each do a little.
+    """
+
+    def __init__(
+        self, model: SupportModel, graph: FlatGraph, data: Data, number: int, rng: np.random.Generator
+    ) -> None:
+        self.graph, self.data, self.rng, self.rate_names = graph, data, rng, model.conjugate_rates
+        self.state = empty_support(model, graph, first_gaussian(data, rng, is_sparse=True))
+        self.move, self.candidates = empty_move(graph), room_for_candidates(graph.n_variables)
+        self.visits = np.zeros(len(self.state.on))
+        self.chosen_groups = graph.group_nodes[: graph.n_groups if graph.selects_groups else 0]
+        self.root_lottery = lottery(graph.roots, self.visits)
         super().__init__(len(self.state.on), graph.n_variables, len(self.state.rates))
+        if number % 2:
+            self._start_dense()
+
+    def _start_dense(self) -> None:
+        """Switch on three quarters of the nodes, as far as the prior and the cost allow."""
+        graph, state, gaussian = self.graph, self.state, self.state.gaussian
+        nodes = self.rng.permutation(np.append(graph.roots, self.chosen_groups))
+        room = np.clip(_DENSE_START_WORK / len(gaussian.y) ** 2, *_DENSE_START_SIZES)
+        for node in nodes[: math.ceil(0.75 * len(nodes)), None]:
+            if room > 0 and not state.on[node]:
+                with np.errstate(divide="ignore"):  # the log of a zero chance, as for a child whose parent is off
+                    is_allowed = turn_over(graph, state, self.move, node, self.rng) > -np.inf
+                room -= set_variances(graph, self.data, state, self.move) if is_allowed else 0
+                finish(graph, self.data, state, self.move, is_allowed)
+        if self.data.log_sds[SLAB]:
+            # At its prior's median, ten variables explain all of y.
+            gaussian.scales[SLAB] *= 10 / max(int(np.count_nonzero(gaussian.relative_var)), 10)
 
     def advance(self, n_sweeps: int, totals: Statistics) -> Floats:
-        advance(self.graph, self.data, self.state, self.move, n_sweeps, totals, self.rng)
-        self.work = float(self.move.counters[WORK_DONE])
+        # Variables share their tickets equally, since ``slot_moves`` already finds the likely ones.
+        lotteries = self.root_lottery, lottery(self.chosen_groups, self.visits)
+        advance(self.graph, self.data, self.state, self.move, self.candidates, lotteries, n_sweeps, totals, self.rng)
+        self.visits += totals.watched
+        self.work = self.state.gaussian.work[0]
         return np.concatenate([self.state.gaussian.beta, self.state.on[self.graph.group_nodes]])
+
+    def traced(self) -> dict[str, float]:
+        gaussian, rates = self.state.gaussian, dict(zip(self.rate_names, self.state.rates.tolist(), strict=True))
+        return {"size": float(np.count_nonzero(gaussian.relative_var)), **learned_scales(self.data, gaussian), **rates}
 
 
 def sample_supports(problem: Regression, model: SupportModel, random_state: Seed, effort: float) -> Iterator[Posterior]:
     """Yield the posterior so far. Free rates are sampled where that is conjugate; the rest stay as they are."""
     sampled, graph = model.conjugate_rates, model.graph
-    start = partial(_SupportChain, model, flattened(model, sampled), compressed(problem, problem.slab_prior))
+    data = compressed(problem, problem.slab_prior, with_gram=True)
+    start = partial(_SupportChain, model, flattened(model, sampled), data)
     for pooled in run_chains(start, random_state, effort):
         yield Posterior(
             inclusion=pooled.means.watched[graph.variables],

@@ -17,13 +17,14 @@ from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, span
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.marginal_likelihood import (
     draw_coefficients,
+    draw_noise,
     find_residual,
     log_likelihood_change,
-    rebuild_kernel,
+    rebuild,
     update_scales,
 )
 from sparsecore.inference.gibbs.metropolis import accepts, random_step
-from sparsecore.inference.gibbs.probit import update_hidden
+from sparsecore.inference.gibbs.probit import draw_hidden, redraw_length, update_hidden
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.variance_state import TabulatedPrior, VarianceState, interpolated
 from sparsecore.priors.variances.terms import Coupling
@@ -201,16 +202,17 @@ def advance(
         if not prior.groups_have_scales:
             for group in range(len(state.groups)):
                 state.groups[group] = _log_potential(prior, state, group)
-        rebuild_kernel(data, gaussian)
+        rebuild(data, gaussian)
         update_scales(data, gaussian, rng)
-        if len(data.signs):
-            if len(data.basis):
-                # These hidden responses are drawn given β, which the change of scales has made stale.
-                draw_coefficients(data, gaussian, state.work_beta, rng)
+        redraw_length(data, gaussian, rng)
+        if len(data.signs) and not len(data.basis):
             update_hidden(data, gaussian, rng)
         draw_coefficients(data, gaussian, totals.beta, rng)
         record(data, gaussian, totals)
+        if len(data.basis):
+            draw_hidden(data, gaussian, rng)
         find_residual(data, gaussian, state.residual)
+        draw_noise(data, gaussian, state.residual, rng)
         if has_own_parts:
             for k in range(len(data.optional)):
                 _move_variable(prior, data, gaussian, state, data.optional[k : k + 1], rng)

@@ -9,7 +9,7 @@ from sparsecore.arrays import Floats, Seed
 from sparsecore.groups import Incidence, Segments
 from sparsecore.inference.gibbs import cube_moves, variance_moves
 from sparsecore.inference.gibbs.general_moves import blocks_of, move_block
-from sparsecore.inference.gibbs.linear_model import Data, compressed, first_gaussian
+from sparsecore.inference.gibbs.linear_model import Data, compressed, first_gaussian, learned_scales
 from sparsecore.inference.gibbs.sampler import Chain, Statistics, run_chains
 from sparsecore.inference.gibbs.variance_state import scattered_variances, tabulated
 from sparsecore.inference.posterior import Coefficients
@@ -40,6 +40,9 @@ class _VarianceChain(Chain):
         self.run(n_sweeps, totals)
         self.work += n_sweeps * float(self.sweep_work)
         return self.gaussian.beta
+
+    def traced(self) -> dict[str, float]:
+        return learned_scales(self.data, self.gaussian)
 
     def run(self, n_sweeps: int, totals: Statistics) -> None:
         variance_moves.advance(self.prior, self.data, self.gaussian, self.state, n_sweeps, totals, self.rng)
@@ -77,5 +80,5 @@ def sample_variances(
     """Yield the posterior so far."""
     terms, data = prior.terms(), compressed(problem, problem.scale_prior)
     start = partial(_CHAINS[terms.coupling], terms, prior.log_bound, incidence, data)
-    for pooled in run_chains(start, random_state, effort):
+    for pooled in run_chains(lambda _, rng: start(rng), random_state, effort):
         yield Coefficients(**pooled.of_coefficients(problem))

@@ -1,0 +1,126 @@
+"""One sweep of the sampler for a binary prior.
+
+1. The rates (``rate_moves``), and then the slab and the noise.
+2. Births, deaths and swaps of variables and groups, and turning over single members or whole groups
+   (``support_moves``).
+3. Slots that choose among all the candidate variables (``slot_moves``).
+4. β, and given it each candidate in turn, and then the noise or the probit's hidden responses.
+
+Only the last step conditions on β. The loops stand in one function because numba optimises a helper again inside
+every function that leads to it, so each level of calls adds seconds to the first fit.
+"""
+
+import numpy as np
+
+from sparsecore.compiling import entry, helper
+from sparsecore.inference.gibbs.algebra import add_scaled, span
+from sparsecore.inference.gibbs.linear_model import Data
+from sparsecore.inference.gibbs.marginal_likelihood import (
+    draw_coefficients,
+    draw_noise,
+    factorise,
+    find_residual,
+    rebuild,
+    try_switching,
+    update_scales,
+)
+from sparsecore.inference.gibbs.metropolis import random_index
+from sparsecore.inference.gibbs.probit import draw_hidden, redraw_length, update_hidden
+from sparsecore.inference.gibbs.rate_moves import draw_rate, move_with_states
+from sparsecore.inference.gibbs.sampler import Statistics
+from sparsecore.inference.gibbs.slot_moves import Candidates, redraw_singly, refill_slots
+from sparsecore.inference.gibbs.support_moves import Lottery, birth_death_or_swap, turn_over
+from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
+from sparsecore.inference.gibbs.transaction import Move, finish, p_target, set_variances
+
+_MOST_MOVES = 60  # of each kind in a sweep
+
+
+@helper
+def _accept_or_undo(
+    graph: FlatGraph, data: Data, state: SupportState, move: Move, log_ratio: float, rng: np.random.Generator
+) -> bool:
+    """Finish the move in progress. ``log_ratio`` has all but the Bayes factor."""
+    switched = move.variables[: set_variances(graph, data, state, move)]
+    threshold = -rng.standard_exponential() - log_ratio
+    accepted = threshold < np.inf and try_switching(data, state.gaussian, switched, threshold)
+    finish(graph, data, state, move, accepted)
+    return accepted
+
+
+@helper
+def _list_candidates(graph: FlatGraph, data: Data, state: SupportState, pool: Candidates) -> int:
+    """The variables that may be on or off as the groups stand, and that nothing depends on. Returns how many."""
+    count, last_p_on, gate_odds = 0, 0.5, 0.0
+    for variable in data.optional:
+        factor = graph.source[variable]
+        p_on = 0.5 if factor < 0 else p_target(graph, state, factor, state.counts[factor])
+        if 0 < p_on < 1 and graph.feed_starts[variable] == graph.feed_starts[variable + 1]:
+            if p_on != last_p_on:
+                last_p_on, gate_odds = p_on, np.log(p_on / (1 - p_on))
+            pool.variables[count], pool.log_odds[count], count = variable, state.bias[variable] + gate_odds, count + 1
+    return count
+
+
+@entry
+def advance(
+    graph: FlatGraph,
+    data: Data,
+    state: SupportState,
+    move: Move,
+    pool: Candidates,
+    lotteries: tuple[Lottery, Lottery],
+    n_sweeps: int,
+    totals: Statistics,
+    rng: np.random.Generator,
+) -> None:
+    """Run sweeps, adding each one's statistics to ``totals``."""
+    gaussian = state.gaussian
+    for _ in range(n_sweeps):
+        if len(state.rates):
+            rebuild(data, gaussian)
+            log_density = factorise(data, gaussian)
+            for which in range(len(state.rates)):
+                draw_rate(graph, state, which, rng)
+                for _ in range(2 if graph.rate_moves_states[which] else 0):
+                    log_density = move_with_states(graph, data, state, move, which, log_density, rng)
+        rebuild(data, gaussian)
+        update_scales(data, gaussian, rng)
+
+        for choices in lotteries:
+            n_on = 0
+            for node in choices.nodes:
+                n_on += state.on[node]
+            for _ in range(min(2 * len(choices.nodes), len(choices.nodes) + 4, _MOST_MOVES)):
+                log_ratio, then_on = birth_death_or_swap(graph, state, move, choices, n_on, rng)
+                if _accept_or_undo(graph, data, state, move, log_ratio, rng):
+                    n_on = then_on
+        count = _list_candidates(graph, data, state, pool)
+        for _ in range(min(count, _MOST_MOVES // 2) if graph.selects_groups else min(graph.n_groups, _MOST_MOVES // 6)):
+            if graph.selects_groups:
+                nodes = pool.variables[random_index(count, rng) :][:1]
+            else:  # strong ties within a group hold single variables in place
+                nodes = graph.members[span(graph.member_starts, random_index(graph.n_groups, rng))]
+            if len(nodes) <= len(gaussian.y):
+                _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
+
+        redraw_length(data, gaussian, rng)
+        refill_slots(data, gaussian, pool, count, rng)
+        if len(data.signs) and not len(data.basis):
+            update_hidden(data, gaussian, rng)
+        draw_coefficients(data, gaussian, totals.beta, rng)
+        find_residual(data, gaussian, gaussian.work_row)
+        redraw_singly(data, gaussian, pool, count, gaussian.work_row, rng)
+        for variable in pool.variables[:count]:
+            state.on[variable] = gaussian.relative_var[variable] > 0
+        if len(data.signs):
+            draw_hidden(data, gaussian, rng)
+        else:
+            draw_noise(data, gaussian, gaussian.work_row, rng)
+
+        for node in range(len(state.on)):
+            totals.watched[node] += state.on[node]
+        for which in range(len(gaussian.scales)):
+            totals.log_scales[which] += np.log(gaussian.scales[which])
+        add_scaled(totals.rates, 1.0, state.rates)
+        gaussian.work[0] += 100 * (1 + len(state.rates)) * len(state.on) + 300 * len(data.signs)
