@@ -1,19 +1,12 @@
-"""Whether the estimators can be trusted with nothing tuned: the figures in docs/results.md. Needs SPARSECORE_DATA."""
+"""Whether the estimators can be trusted with nothing tuned: the figures in docs/results.md."""
 
-import os
 import sys
-import time
 import warnings
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, chain_problem
-from sparsecore.io import read_groups
 
 
 def fit(X, y):
@@ -50,42 +43,20 @@ def calibration(label, runs, rates, given=False):
     print(f"{label}: 95% intervals cover {np.mean(covered):.1%}; claimed less true, by fifth: {gaps.round(3)}")
 
 
+def sparse_rate(rng):
+    """A draw from the density ∝ (rate + 1/G)^−1.5, by inverting its distribution function."""
+    knee = 1 / len(CHAIN)
+    return rng.uniform((1 + knee) ** -0.5, knee**-0.5) ** -2 - knee
+
+
 def drawn_from_the_prior():
     calibration("Hyperparameters given", 1000, lambda rng: (0.2, 0.8), given=True)
-    calibration("Learned, rates drawn from their priors", 600, lambda rng: (rng.beta(1, len(CHAIN)), rng.random()))
+    calibration("Learned, rates drawn from their priors", 600, lambda rng: (sparse_rate(rng), rng.random()))
     calibration("Learned, rates always 0.2 and 0.8", 300, lambda rng: (0.2, 0.8))
-
-
-def p53_problem():
-    folder = Path(os.environ["SPARSECORE_DATA"], "tables")
-    table = pd.read_csv(folder / "p53.csv", index_col="sample")
-    y = table.pop("mutation")
-    return np.log2(table), y, sc.SetCover(read_groups(folder / "p53_pathways.gmt"))
-
-
-def p53():
-    X, y, prior = p53_problem()
-    fits = []
-    for seed in range(3):
-        started = time.perf_counter()
-        fits.append(each := sc.SparseClassifier(prior, random_state=seed).fit(X, y))
-        ranked = np.argsort(-each.group_inclusion_)
-        leading = [f"{each.groups_.names[g]} {each.group_inclusion_[g]:.2f}" for g in ranked]
-        print(f"p53: {time.perf_counter() - started:.0f} s, converged {each.converged_}, {', '.join(leading[:5])}")
-    print(f"p53: the seeds differ by up to {np.ptp([each.group_inclusion_ for each in fits], axis=0).max():.3f}")
-
-
-def p53_held_out():
-    X, y, prior = p53_problem()
-    model, scores = sc.SparseClassifier(prior, random_state=0), []
-    for split in range(4):
-        folds = StratifiedKFold(5, shuffle=True, random_state=split)
-        scores.append(roc_auc_score(y, cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]))
-    print(f"p53: pooled five-fold AUC {np.mean(scores):.3f}, from {np.round(scores, 3)}")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for study in (nothing_given, pure_noise, drawn_from_the_prior, p53, p53_held_out):
+    for study in (nothing_given, pure_noise, drawn_from_the_prior):
         if study.__name__ in sys.argv or len(sys.argv) == 1:
             study()
