@@ -94,7 +94,7 @@ def _first_weights(y: Floats) -> Floats:
 def _weights(squares: Floats) -> Floats:
     """From the expected squared residuals, in units of the scale."""
     # At most a tenth of the rows are wild, or the scale could collapse onto the few that a fit passes through.
-    limit = max(_WILD**2, np.quantile(squares, 0.9, method="higher"))
+    limit = max(_WILD**2, float(np.quantile(squares, 0.9, method="higher")))
     return (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM + squares) * limit / np.maximum(squares, limit)
 
 

@@ -104,7 +104,7 @@ def _pickable(contour: Spec, values: Floats, picked: Point, pale: bool) -> list[
 def standard_errors(estimates: Mapping[Card, Estimate], names: Sequence[str]) -> go.Figure:
     notes = {card: "" if each.error.max() > 1e-9 else " (quadrature)" for card, each in estimates.items()}
     panels = _square_panels([f"<b>{card.short}</b>{note}" for card, note in notes.items()], names)
-    step = _round_step(max(1e-3, *(np.quantile(each.error, 0.9) for each in estimates.values())), 8)
+    step = _round_step(max(1e-3, *(float(np.quantile(each.error, 0.9)) for each in estimates.values())), 8)
     panels.colour_bar("standard error", "Blues", 0, 8 * step)
     for index, each in enumerate(estimates.values()):
         panels.add(index, _contour(each.error, step, 8 * step, step, "standard error"))

@@ -38,7 +38,7 @@ def _rebuild_kernel(data: Data, gaussian: Gaussian) -> None:
     gaussian.active.size[0] = -1
     for row in range(len(gaussian.y)):
         clear(gaussian.kernel[row])
-    # Four variables are added in each pass over the matrix, which is three times as fast as one.
+    # Four variables are added in each pass over the matrix, since reading and writing it is most of the cost.
     var, columns, n_waiting, a, b, c = gaussian.relative_var, data.columns, 0, 0, 0, 0
     for d in range(len(var)):
         if var[d] > 0 and n_waiting < 3:
