@@ -5,8 +5,6 @@ import pytest
 import sparsecore as sc
 from sparsecore.cli import main
 
-pytestmark = pytest.mark.quick
-
 
 @pytest.fixture
 def table(tmp_path, monkeypatch):

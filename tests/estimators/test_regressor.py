@@ -137,7 +137,6 @@ def test_grid_search_reaches_the_priors_parameters():
     assert np.ptp(search.cv_results_["mean_test_score"]) > 0.01
 
 
-@pytest.mark.quick
 def test_groups_by_name_with_uncovered_and_constant_columns():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(60, 5)), columns=list("abcde")).assign(flat=0.1)
@@ -202,7 +201,6 @@ def test_ep_draws_carry_the_correlations():
     np.testing.assert_allclose(np.cov(model.sample_coef(20_000, random_state=0)[:, on].T), expected, atol=0.005)
 
 
-@pytest.mark.quick
 def test_auto_samples_duplicate_columns_and_shares_the_credit():
     rng = np.random.default_rng(0)
     columns = rng.normal(size=(40, 6))

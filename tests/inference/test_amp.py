@@ -8,8 +8,6 @@ from sparsecore.groups import Segments
 from sparsecore.inference.gate_sweep import sweep_gates
 from sparsecore.priors.factors import Gates
 
-pytestmark = pytest.mark.quick
-
 GROUPS = sc.Groups([range(start, start + 6) for start in range(0, 595, 4)], 600)
 PRIOR = sc.SetCover(GROUPS, 0.1, 1)
 
@@ -22,6 +20,7 @@ def problem(seed, change=lambda X: X):
 
 
 @pytest.mark.parametrize("settings", [(PRIOR, 1, 1), (sc.SetCover(GROUPS),), (sc.MarkovField(GROUPS, 0.2, 1), 1, 1)])
+@pytest.mark.quick
 def test_auto_takes_it_on_independent_entries_and_it_agrees_with_ep(settings):
     X, y, coef = problem(0)
     auto, ep = (sc.SparseRegressor(*settings, method=each).fit(X, y) for each in ("auto", "ep"))
@@ -74,6 +73,7 @@ def test_divergence_is_reported():
 
 @pytest.mark.parametrize("p_on", [0.3, 1.0])
 @pytest.mark.parametrize("spread", [1, 30, 600])
+@pytest.mark.quick
 def test_the_quick_gate_messages_are_those_in_logs(p_on, spread):
     rng = np.random.default_rng(0)
     sizes = rng.integers(1, 5, 300)

@@ -80,6 +80,7 @@ def test_too_little_effort_is_reported():
         sc.SparseRegressor(method="gibbs", random_state=0, effort=1e-4).fit(problem.X, problem.y)
 
 
+@pytest.mark.quick
 def test_diagnostics_on_independent_and_on_stuck_chains():
     independent = mixing((np.random.default_rng(0).random((4, 600, 1)) < 0.3).astype(float), 600)
     assert independent.r_hat == pytest.approx(1, abs=0.01)
@@ -105,6 +106,7 @@ def test_rank_diagnostics_against_arviz(kind):
     assert bulk_ess(draws) == pytest.approx(arviz.ess(draws), rel=0.05)
 
 
+@pytest.mark.quick
 def test_chains_that_never_move_and_disagree_are_not_trusted():
     assert rank_r_hat(np.repeat([[3.0], [3.0], [90.0], [90.0]], 100, axis=1)) > 100
     assert rank_r_hat(np.full((4, 100), 3.0)) == 1

@@ -14,9 +14,8 @@ from sparsecore.experiments.search import minimise
 from sparsecore.experiments.section4 import Study
 from sparsecore.priors.binary import NOISE_VAR
 
-pytestmark = pytest.mark.quick
 
-
+@pytest.mark.quick
 def test_heavy_runs_take_turns_and_a_failed_one_frees_its_turn(monkeypatch):
     monkeypatch.setattr(room, "IS_SHARED", True)
     order, is_waiting = [], threading.Event()
@@ -43,6 +42,7 @@ def test_heavy_runs_take_turns_and_a_failed_one_frees_its_turn(monkeypatch):
     assert order == ["first", "second"]
 
 
+@pytest.mark.quick
 def test_a_link_cannot_hold_the_machine(follow, monkeypatch):
     for name, value in {"IS_SHARED": True, "_HEAVY_WORK": 0, "MOST_SECONDS": 0}.items():
         monkeypatch.setattr(room, name, value)
@@ -51,6 +51,7 @@ def test_a_link_cannot_hold_the_machine(follow, monkeypatch):
     assert not room._turn.locked()
 
 
+@pytest.mark.quick
 def test_results_that_are_no_longer_shown_are_bounded_in_bytes(monkeypatch):
     def page():
         import numpy as np
@@ -89,6 +90,7 @@ def test_a_session_does_not_keep_the_work_of_its_past_runs(follow):
     assert all(count <= before[kind] for kind, count in n_alive().items())
 
 
+@pytest.mark.quick
 def test_a_cache_forgets_the_result_that_was_used_longest_ago():
     def page():
         from pages.shell.memory import cache
@@ -101,6 +103,7 @@ def test_a_cache_forgets_the_result_that_was_used_longest_ago():
     assert list(state["cache_uses"].sizes) == [("letters", "a"), ("letters", "c")]
 
 
+@pytest.mark.quick
 def test_seats_come_back_from_runs_that_fail_turn_heavy_or_hang(monkeypatch):
     for name, value in {"IS_SHARED": True, "_SEATS": 1, "_LONGEST_SITTING": np.inf}.items():
         monkeypatch.setattr(room, name, value)
@@ -123,6 +126,7 @@ def test_seats_come_back_from_runs_that_fail_turn_heavy_or_hang(monkeypatch):
         assert entered.wait(60)
 
 
+@pytest.mark.quick
 def test_a_heavy_run_waits_for_a_quick_one_but_not_for_ever(monkeypatch):
     for name, value in {"IS_SHARED": True, "_LONGEST_PAUSE": np.inf, "_SPELL": np.inf}.items():
         monkeypatch.setattr(room, name, value)
@@ -146,6 +150,7 @@ def test_a_heavy_run_waits_for_a_quick_one_but_not_for_ever(monkeypatch):
         assert went_on.wait(60)
 
 
+@pytest.mark.quick
 def test_one_visitors_search_does_not_wait_for_anothers():
     both_searching = threading.Barrier(2, timeout=60)
 
