@@ -12,7 +12,7 @@ _CONTROLS = ("slider", "select_slider", "selectbox", "multiselect", "radio", "to
 
 def open_link(link, **parameters):
     address = urlsplit(link)
-    app = AppTest.from_file(Path(__file__).with_name("whole_app.py"), default_timeout=120)
+    app = AppTest.from_file(Path(__file__).with_name("whole_app.py"), default_timeout=300)
     app.session_state["route"] = address.path.strip("./")
     for key, values in parse_qs(address.query, keep_blank_values=True).items():
         app.query_params[key] = values if len(values) > 1 else values[0]

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
+from sparsecore import SparseRegressor
 from sparsecore.views.course import TOPICS
 
 expect.set_options(timeout=60_000)
@@ -114,6 +115,8 @@ def serve():
 
 @pytest.fixture(scope="session")
 def address(browser, tmp_path_factory):
+    # This leaves the compiled sampler in numba's cache. Compiling it in the server would outlast a page's timeout.
+    SparseRegressor(method="gibbs", random_state=0).fit([[0.0], [1.0], [2.0]], [0.0, 1.0, 3.0])
     with serving([sys.executable, "-m", "sparsecore", "--port"], tmp_path_factory.mktemp("elsewhere")) as url:
         yield url
 
