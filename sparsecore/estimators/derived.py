@@ -15,15 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from sparsecore.arrays import Floats, Indices, Mask, Tick
 from sparsecore.estimators import selection
-from sparsecore.estimators.base import SparseEstimator
 from sparsecore.estimators.leave_one_out import Pointwise, from_one_fit, held_out_log_density
 from sparsecore.estimators.training import Training
+from sparsecore.estimators.uncertainty import PosteriorEstimator
 
 MOST_REFITS = 20
 _REFIT_EFFORT = 0.2  # a prediction needs far fewer draws than a probability does
 
 
-class DerivingEstimator(SparseEstimator):
+class DerivingEstimator(PosteriorEstimator):
     def __getstate__(self) -> dict[str, Any]:
         if self._training is not None:
             self._pointwise()

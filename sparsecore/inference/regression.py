@@ -89,7 +89,7 @@ class Regression:
 
     @property
     def noise_prior(self) -> LogNormal:
-        return LogNormal(0.2 * self.power, 2.5) if self.noise_var is None else LogNormal(self.noise_var, 0.0)
+        return LogNormal(0.1 * self.power, 3.0) if self.noise_var is None else LogNormal(self.noise_var, 0.0)
 
     @property
     def least_misfit(self) -> float:

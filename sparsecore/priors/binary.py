@@ -60,7 +60,7 @@ class BinaryPrior(Prior):
         raise self._lacks("starting_values")
 
     def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
-        """The parameters that have a closed-form update. Others are fitted by pseudo-likelihood."""
+        """Closed-form updates, apart from a plain rate's. Other parameters are fitted by pseudo-likelihood."""
         return {}
 
 
@@ -111,8 +111,3 @@ class RatePrior(NamedTuple):
         # The root in (0, 1) of (on − total · π)(π + knee) = tail · π (1 − π).
         quadratic, linear = total - self.tail, on - total * self.knee - self.tail
         return float((linear + np.sqrt(linear**2 + 4 * quadratic * on * self.knee)) / (2 * quadratic))
-
-
-def sparse_rate(probabilities: Floats) -> float:
-    """The EM update of a rate under ``RatePrior.sparse``."""
-    return RatePrior.sparse(len(probabilities)).mode(probabilities)

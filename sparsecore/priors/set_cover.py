@@ -8,7 +8,7 @@ from scipy.special import logit
 from sparsecore.arrays import Floats
 from sparsecore.groups import Groups, Incidence
 from sparsecore.priors.base import Card, Setting
-from sparsecore.priors.binary import P_GROUP, P_WITHIN, BinaryPrior, Values, factor_graph, sparse_rate
+from sparsecore.priors.binary import P_GROUP, P_WITHIN, BinaryPrior, Values, factor_graph
 from sparsecore.priors.factors import FactorGraph, Gates
 
 
@@ -38,7 +38,7 @@ class CoverPrior(BinaryPrior):
         n_covered = gates.open_probability(incoming[0]).sum()
         # One imagined variable that is covered and on keeps the rate defined when no group is.
         p_within = min((marginals[gates.targets].sum() + 1) / (n_covered + 1), 1.0)
-        return {"p_group": sparse_rate(marginals[graph.groups]), "p_within": float(p_within)}
+        return {"p_within": float(p_within)}
 
 
 @dataclass(frozen=True)

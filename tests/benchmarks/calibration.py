@@ -4,6 +4,7 @@ import sys
 import warnings
 
 import numpy as np
+from joblib import Parallel, delayed
 
 import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, chain_problem
@@ -24,23 +25,30 @@ def pure_noise():
     print(f"Pure noise: {np.mean([each.converged_ for each in fits]):.1%} converge, {quiet:.1%} have no group over 0.9")
 
 
+def one_draw(seed, rates, given):
+    """The intervals' coverage, and for each fifth of the probabilities, their excess over the truth and their count."""
+    warnings.simplefilter("ignore")
+    rng = np.random.default_rng(seed)
+    p_group, p_within = rates(rng)
+    on = np.isin(np.arange(82), [i for group in CHAIN if rng.random() < p_group for i in group])
+    on &= rng.random(82) < p_within
+    X = rng.normal(size=(150, 82))
+    y = X @ (on * rng.normal(size=82)) + rng.normal(size=150)
+    known = sc.SparseRegressor(sc.SetCover(CHAIN, p_group, p_within), 1, 1, random_state=0)
+    model = known.fit(X[:50], y[:50]) if given else fit(X[:50], y[:50])
+    mean, sd = model.predict(X[50:], return_std=True)
+    bins = np.minimum(5 * model.inclusion_, 4).astype(int)
+    excess, count = np.bincount(bins, model.inclusion_ - on, 5), np.bincount(bins, minlength=5)
+    return np.mean(np.abs(y[50:] - mean) < 1.96 * sd), excess, count
+
+
 def calibration(label, runs, rates, given=False):
-    covered, claimed, truly = [], [], []
-    for rng in map(np.random.default_rng, range(runs)):
-        p_group, p_within = rates(rng)
-        on = np.isin(np.arange(82), [i for group in CHAIN if rng.random() < p_group for i in group])
-        on &= rng.random(82) < p_within
-        X = rng.normal(size=(150, 82))
-        y = X @ (on * rng.normal(size=82)) + rng.normal(size=150)
-        known = sc.SparseRegressor(sc.SetCover(CHAIN, p_group, p_within), 1, 1, random_state=0)
-        model = known.fit(X[:50], y[:50]) if given else fit(X[:50], y[:50])
-        mean, sd = model.predict(X[50:], return_std=True)
-        covered.append(np.abs(y[50:] - mean) < 1.96 * sd)
-        claimed.extend(model.inclusion_)
-        truly.extend(on)
-    bins = np.minimum(5 * np.array(claimed), 4).astype(int)
-    gaps = np.bincount(bins, np.subtract(claimed, truly)) / np.bincount(bins)
+    draws = Parallel(-1)(delayed(one_draw)(seed, rates, given) for seed in range(runs))
+    covered, excess, counts = map(np.array, zip(*draws, strict=True))
+    gaps = excess.sum(axis=0) / counts.sum(axis=0)
+    errors = np.linalg.norm(excess - gaps * counts, axis=0) / counts.sum(axis=0)  # a run's variables err together
     print(f"{label}: 95% intervals cover {np.mean(covered):.1%}; claimed less true, by fifth: {gaps.round(3)}")
+    print(f"    standard errors: {errors.round(3)}", flush=True)
 
 
 def sparse_rate(rng):
@@ -51,7 +59,7 @@ def sparse_rate(rng):
 
 def drawn_from_the_prior():
     calibration("Hyperparameters given", 1000, lambda rng: (0.2, 0.8), given=True)
-    calibration("Learned, rates drawn from their priors", 600, lambda rng: (sparse_rate(rng), rng.random()))
+    calibration("Learned, rates drawn from their priors", 1000, lambda rng: (sparse_rate(rng), rng.random()))
     calibration("Learned, rates always 0.2 and 0.8", 300, lambda rng: (0.2, 0.8))
 
 

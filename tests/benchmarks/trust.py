@@ -73,22 +73,30 @@ def grid(runs=4):
                 print(f"{shape} {correlation} {share_on}: {ratio:.2f} {false:.2f} {converged:.2f}", flush=True)
 
 
+def five_fold_errors(name, split):
+    """The RMSE of ours, ridge and the Lasso. For two classes it is that of the predicted probability."""
+    X, y, prior = table(name)
+    if y.nunique() == 2:
+        folds, method = StratifiedKFold(5, shuffle=True, random_state=split), "predict_proba"
+        ours, ridge = sc.SparseClassifier(prior, random_state=0), LogisticRegressionCV(scoring="neg_log_loss")
+        lasso = clone(ridge).set_params(l1_ratios=[1], solver="liblinear", random_state=0)
+    else:
+        folds, method = KFold(5, shuffle=True, random_state=split), "predict"
+        ours, ridge, lasso = sc.SparseRegressor(prior, random_state=0), RidgeCV(np.logspace(-4, 4, 50)), LassoCV()
+    errors = []
+    for model in ours, make_pipeline(StandardScaler(), ridge), make_pipeline(StandardScaler(), lasso):
+        predicted = cross_val_predict(model, X, y, cv=folds, method=method).reshape(len(y), -1)[:, -1]
+        errors.append(np.mean((predicted - y) ** 2) ** 0.5)
+    return errors
+
+
 def held_out():
-    """Five-fold RMSE. For two classes it is that of the predicted probability."""
-    for name in TABLES:
-        X, y, prior = table(name)
-        if y.nunique() == 2:
-            folds, method = StratifiedKFold(5, shuffle=True, random_state=0), "predict_proba"
-            ours, ridge = sc.SparseClassifier(prior, random_state=0), LogisticRegressionCV(scoring="neg_log_loss")
-            lasso = clone(ridge).set_params(l1_ratios=[1], solver="liblinear", random_state=0)
-        else:
-            folds, method = KFold(5, shuffle=True, random_state=0), "predict"
-            ours, ridge, lasso = sc.SparseRegressor(prior, random_state=0), RidgeCV(np.logspace(-4, 4, 50)), LassoCV()
-        errors = []
-        for model in ours, make_pipeline(StandardScaler(), ridge), make_pipeline(StandardScaler(), lasso):
-            predicted = cross_val_predict(model, X, y, cv=folds, method=method).reshape(len(y), -1)[:, -1]
-            errors.append(np.mean((predicted - y) ** 2) ** 0.5)
-        print(f"{name}: ours, ridge, Lasso {np.round(errors, 3)}; ratio {errors[0] / min(errors[1:]):.2f}", flush=True)
+    """On 60 rows the ratio swings by a tenth with the split into folds, so the quick tables are split many times."""
+    for name, n_splits in zip(TABLES, (8, 8, 1, 1), strict=True):
+        errors = np.array([five_fold_errors(name, split) for split in range(n_splits)])
+        ours, *peers = means = errors.mean(axis=0)
+        by_split = (errors[:, 0] / errors[:, 1 + np.argmin(peers)]).round(2)
+        print(f"{name}: ours, ridge, Lasso {means.round(3)}; ratio {ours / min(peers):.2f}, {by_split}", flush=True)
 
 
 def fine_mapping():
@@ -109,9 +117,9 @@ def fine_mapping():
 def pathways():
     for name in "vantveer", "p53":
         X, y, prior = table(name)
-        fits = [timed(sc.SparseClassifier(prior, random_state=seed), X, y) for seed in range(3)]
+        fits = [timed(sc.SparseClassifier(prior, random_state=seed), X, y) for seed in range(6)]
         gap = np.ptp([model.group_inclusion_ for model, _ in fits], axis=0).max()
-        runs = [f"{seconds:.0f} s, converged {model.converged_}, R-hat {model.r_hat_:.2f}" for model, seconds in fits]
+        runs = [f"{seconds:.1f} s, converged {model.converged_}, R-hat {model.r_hat_:.2f}" for model, seconds in fits]
         print(f"{name}: {'; '.join(runs)}. The seeds differ by up to {gap:.2f}", flush=True)
 
 

@@ -29,7 +29,7 @@ def test_student_noise_shrugs_off_a_mistyped_response(method, shape):
     robust = sc.SparseRegressor(method=method, random_state=0, noise="student").fit(X, mistyped(y))
     assert robust.caveats() == []
     assert sorted(robust.discoveries(0.05)) == [0, 1, 2]
-    np.testing.assert_allclose(robust.coef_, clean.coef_, atol=0.15)
+    np.testing.assert_allclose(robust.coef_, clean.coef_, atol=clean.coef_std_.max())
     assert robust.intercept_ == pytest.approx(clean.intercept_, abs=0.15)
     assert 0.8 < robust.predict(X[:1], return_std=True)[1][0] < 1.6
 

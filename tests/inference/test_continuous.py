@@ -41,7 +41,7 @@ def test_learned_scales_and_correlated_columns_against_importance_sampling(prior
     y = X[:, 0] - X[:, 2] + rng.normal(size=n_rows)
     y = np.where(y > np.median(y), 1.0, -1.0) if probit else y
     slab = 0.1 * np.mean(y**2) / np.mean(X**2) / 3 * np.exp(3 * rng.normal(size=(size, 1)))
-    beta, noise = draw(rng, size) * np.sqrt(slab), 0.2 * np.mean(y**2) * np.exp(2.5 * rng.normal(size=(size, 1)))
+    beta, noise = draw(rng, size) * np.sqrt(slab), 0.1 * np.mean(y**2) * np.exp(3 * rng.normal(size=(size, 1)))
     logs = log_ndtr(beta @ X.T * y) if probit else -0.5 * ((y - beta @ X.T) ** 2 / noise + np.log(noise))
     weights = np.exp(logs.sum(axis=1))
     kind = sc.SparseClassifier if probit else sc.SparseRegressor

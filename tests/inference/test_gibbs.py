@@ -6,6 +6,7 @@ from sklearn.exceptions import ConvergenceWarning
 import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, chain_problem
 from sparsecore.inference.gibbs.diagnostics import bulk_ess, mixing, rank_r_hat
+from sparsecore.inference.gibbs.quantiles import find_quantiles, follow_quantiles, normal_quantile
 
 LOOPS, NESTED = [[0, 1, 2], [1, 2, 3], [3, 4], [0, 4, 5]], [range(6), [0, 1, 2], [3, 4], [1]]
 
@@ -51,7 +52,7 @@ def test_sampled_hyperparameters_against_a_grid_over_their_priors():
         X, y
     )
     unit = stats.norm.ppf((np.arange(60) + 0.5) / 60)
-    slabs, noises = 0.1 * np.mean(y**2) / np.mean(X**2) * np.exp(1.5 * unit), 0.2 * np.mean(y**2) * np.exp(2.5 * unit)
+    slabs, noises = 0.1 * np.mean(y**2) / np.mean(X**2) * np.exp(1.5 * unit), 0.1 * np.mean(y**2) * np.exp(3 * unit)
     weights = []
     rates = (np.arange(200) + 0.5) / 200
     for on in [0, 0], [1, 0], [0, 1], [1, 1]:
@@ -112,13 +113,13 @@ def test_chains_that_never_move_and_disagree_are_not_trusted():
     assert rank_r_hat(np.full((4, 100), 3.0)) == 1
 
 
-@pytest.mark.parametrize("n_rows", [3, 12])
+@pytest.mark.parametrize("n_rows", [3, 6, 12])
 @pytest.mark.parametrize("is_probit", [False, True])
 def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_rows, is_probit):
     """The posterior is the prior's draws weighted by their likelihood. With three rows the model is often dense."""
     X, y = correlated(n_rows)
     y = np.where(y > np.median(y), 1.0, -1.0) if is_probit else y
-    rng, size = np.random.default_rng(0), 400_000
+    rng, size = np.random.default_rng(0), 2_000_000
     p_group, p_within = rng.random((2, size, 1))
     groups = rng.random((size, 4)) < p_group
     on = (groups @ [np.isin(range(6), group) for group in LOOPS]) & (rng.random((size, 6)) < p_within)
@@ -132,3 +133,26 @@ def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_row
     model.set_params(prior=sc.SetCover(LOOPS)).fit(X, y)
     np.testing.assert_allclose(model.inclusion_, weights @ on / weights.sum(), atol=0.025)
     np.testing.assert_allclose(model.group_inclusion_, weights @ groups / weights.sum(), atol=0.025)
+
+
+@pytest.mark.quick
+def test_the_normal_quantile_against_scipy():
+    probabilities = np.concatenate([np.logspace(-290, -1, 40), np.linspace(0.1, 0.999999, 40)])
+    np.testing.assert_allclose([*map(normal_quantile, probabilities)], special.ndtri(probabilities), atol=1e-8)
+
+
+@pytest.mark.quick
+def test_held_quantiles_keep_the_signs_and_their_mass_averages_to_the_orthant_probability():
+    rng = np.random.default_rng(0)
+    covariance, signs = np.cov(rng.normal(size=(3, 5))), np.array([1.0, -1.0, 1.0])
+    lower, masses = np.linalg.cholesky(covariance), []
+    hidden, whitened, found = np.zeros((3, 3))
+    for quantiles in stats.qmc.Sobol(3, rng=0).random(2048):
+        masses.append(np.exp(follow_quantiles(lower, signs, hidden, whitened, quantiles)))
+        find_quantiles(lower, signs, hidden, whitened, found)
+        assert (np.sign(hidden) == signs).all()
+        np.testing.assert_allclose(found, quantiles, atol=1e-8)
+    signed = covariance * np.outer(signs, signs) / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
+    assert np.mean(masses) == pytest.approx(
+        1 / 8 + np.arcsin(signed[np.triu_indices(3, 1)]).sum() / 4 / np.pi, rel=0.01
+    )

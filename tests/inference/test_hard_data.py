@@ -1,10 +1,12 @@
 """Data that breaks the assumptions of the quick methods, fitted with every default."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import BayesianRidge
 
 import sparsecore as sc
+from sparsecore.io import read_groups
 
 
 def fitted(X, y, prior=None, **settings):
@@ -104,3 +106,12 @@ def test_fine_mapping_finds_as_many_true_sets_as_susie_and_no_false_one(data, tr
     sets = fitted(arrays["X"], arrays["Y"][:, trait]).credible_sets()
     assert len(sets) >= least
     assert all(np.isin(causal, each.members).any() for each in sets)
+
+
+def test_seeds_agree_on_tumours_that_a_sparse_and_a_dense_model_both_fit(data):
+    X = pd.read_csv(data / "tables" / "vantveer.csv").select_dtypes("number")
+    y, prior = X.pop("metastases"), sc.SetCover(read_groups(data / "tables" / "vantveer_pathways.gmt"))
+    one, other = (sc.SparseClassifier(prior, random_state=seed).fit(X, y) for seed in range(2))
+    assert one.converged_
+    assert other.converged_
+    np.testing.assert_allclose(one.group_inclusion_, other.group_inclusion_, atol=0.15)

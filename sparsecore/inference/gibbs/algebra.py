@@ -41,12 +41,37 @@ def multiply(matrix: Floats, vector: Floats, out: Floats) -> None:
 
 
 @helper
+def add_outer(lower: Floats, factor: float, column: Floats) -> None:
+    for row in range(len(column)):
+        add_scaled(lower[row][: row + 1], factor * column[row], column)
+
+
+@helper
+def _solve_four_rows(matrix: Floats, first: int) -> None:
+    """Finish these rows of a Cholesky factor up to column ``first``. One row alone would wait on each of its sums."""
+    a, b, c, d = matrix[first], matrix[first + 1], matrix[first + 2], matrix[first + 3]
+    for column in range(first):
+        line, sum_a, sum_b, sum_c, sum_d = matrix[column][:column], 0.0, 0.0, 0.0, 0.0
+        for k in range(len(line)):
+            sum_a, sum_b = sum_a + a[k] * line[k], sum_b + b[k] * line[k]
+            sum_c, sum_d = sum_c + c[k] * line[k], sum_d + d[k] * line[k]
+        inverse = 1 / matrix[column, column]
+        a[column], b[column] = (a[column] - sum_a) * inverse, (b[column] - sum_b) * inverse
+        c[column], d[column] = (c[column] - sum_c) * inverse, (d[column] - sum_d) * inverse
+
+
+@helper
 def cholesky(matrix: Floats) -> float:
     """Overwrite the lower triangle with its factor, and return the log determinant."""
-    log_determinant = 0.0
+    log_determinant, solved = 0.0, 0
     for row in range(len(matrix)):
+        if row % 4 == 0 and row + 4 <= len(matrix):
+            _solve_four_rows(matrix, row)
+            solved = row
+        elif row % 4 == 0:
+            solved = 0
         line = matrix[row]
-        for column in range(row):
+        for column in range(solved, row):
             line[column] = (line[column] - dot(line[:column], matrix[column])) / matrix[column, column]
         line[row] = np.sqrt(line[row] - dot(line[:row], line))
         log_determinant += 2 * np.log(line[row])

@@ -19,6 +19,7 @@ from sparsecore.inference.gibbs.marginal_likelihood import (
 )
 from sparsecore.inference.gibbs.metropolis import accepts, random_step
 from sparsecore.inference.gibbs.probit import draw_hidden
+from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.variance_moves import record
 from sparsecore.inference.gibbs.variance_state import TabulatedPrior
@@ -86,6 +87,7 @@ def advance(
     prior: TabulatedPrior, data: Data, gaussian: Gaussian, n_sweeps: int, totals: Statistics, rng: np.random.Generator
 ) -> None:
     """Run sweeps, adding each one's statistics to ``totals``."""
+    data, gaussian = by_reference(data), by_reference(gaussian)
     rate = prior.strength
     for _ in range(n_sweeps):
         if len(data.signs):

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Indices
+from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.inference.regression import LogNormal, Regression
 
 SLAB, NOISE = 0, 1  # the order of the two scales wherever they share an array
+LATEST, ADOPTED = 0, 1  # the last proposal, and the last one that was accepted
 # XᵀX is kept if it has at most this many columns, and X has enough rows for looking it up to save time.
 _WIDEST_GRAM, _FEWEST_ROWS_FOR_GRAM = 5000, 100
 
@@ -58,7 +59,11 @@ class Gaussian(NamedTuple):
     active: ActiveSet
     saved: ActiveSet  # as it was before the move in progress
     work: Floats  # operations so far, in an array of one
-    kernel: Floats  # Σ relative_var_i x_i x_iᵀ
+    kernel: Floats  # Σ kernel_var_i x_i x_iᵀ
+    kernel_var: Floats  # relative_var, as it was when the kernel was last needed
+    quantiles: Floats  # of the hidden responses; see ``quantiles``
+    holds_quantiles: Mask  # in an array of one
+    log_masses: Floats  # the density in terms of the quantiles: LATEST and ADOPTED
     precision: Floats  # K⁻¹
     dual: Floats  # K⁻¹y, from which E[β_i | y] = v_i x_iᵀK⁻¹y
     log_determinant: Floats  # of K, in an array of one so that it can be changed in place
@@ -117,6 +122,10 @@ def first_gaussian(data: Data, rng: np.random.Generator, *, is_sparse: bool = Fa
         saved=_empty_set(n_rows if is_sparse else 0),
         work=np.zeros(1),
         kernel=kernel,
+        kernel_var=np.zeros(n_variables),
+        quantiles=np.zeros(n_rows),
+        holds_quantiles=np.zeros(1, dtype=bool),
+        log_masses=np.zeros(2),
         precision=precision,
         dual=np.zeros(n_rows),
         log_determinant=np.zeros(1),

@@ -5,7 +5,8 @@ gives the new inverse, K⁻¹ − d dᵀ/c. So yᵀK⁻¹y falls by (dᵀy)²/c,
 costs the square of K's side for each variable that it switches. Changing a scale needs a new factorisation.
 
 While no more variables are on than X has rows, ``active_set`` does the same sums more cheaply. Each function here
-uses whichever form is in force, and ``rebuild`` chooses.
+uses whichever form is in force, and ``rebuild`` chooses. While a probit's ``quantiles`` are held, their density takes
+the marginal likelihood's place, and every move factors K afresh.
 """
 
 import numpy as np
@@ -14,52 +15,26 @@ from sparsecore.arrays import Floats, Indices
 from sparsecore.compiling import helper
 from sparsecore.inference.gibbs import active_set
 from sparsecore.inference.gibbs.active_set import prior_var
-from sparsecore.inference.gibbs.algebra import add_scaled, cholesky, clear, dot, invert, multiply
-from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
+from sparsecore.inference.gibbs.algebra import add_outer, add_scaled, cholesky, clear, dot, invert, multiply
+from sparsecore.inference.gibbs.kernel import update_kernel
+from sparsecore.inference.gibbs.linear_model import ADOPTED, LATEST, NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.metropolis import accepts
+from sparsecore.inference.gibbs.quantiles import follow_quantiles
 
 
 @helper
 def rebuild(data: Data, gaussian: Gaussian) -> None:
     """Take up a change of many variances, in the cheaper form. ``factorise`` must follow."""
     active, size = gaussian.active, 0
+    active.size[0] = -1
+    if gaussian.holds_quantiles[0]:
+        return
     for variable in range(len(gaussian.beta)):
         if gaussian.relative_var[variable] > 0 or data.fixed_var[variable] > 0:
             if size == len(active.variables):
-                _rebuild_kernel(data, gaussian)
                 return
             active.variables[size], size = variable, size + 1
     active.size[0] = size
-
-
-@helper
-def _rebuild_kernel(data: Data, gaussian: Gaussian) -> None:
-    """Put K in force. Only the lower triangle of its kernel is filled."""
-    gaussian.active.size[0] = -1
-    for row in range(len(gaussian.y)):
-        clear(gaussian.kernel[row])
-    # Four variables are added in each pass over the matrix, since reading and writing it is most of the cost.
-    var, columns, n_waiting, a, b, c = gaussian.relative_var, data.columns, 0, 0, 0, 0
-    for d in range(len(var)):
-        if var[d] > 0 and n_waiting < 3:
-            a, b, c, n_waiting = d, a, b, n_waiting + 1
-        elif var[d] > 0:
-            xa, xb, xc, xd, n_waiting = columns[a], columns[b], columns[c], columns[d], 0
-            for row in range(len(xa)):
-                line = gaussian.kernel[row][: row + 1]
-                fa, fb, fc, fd = var[a] * xa[row], var[b] * xb[row], var[c] * xc[row], var[d] * xd[row]
-                for k in range(len(line)):
-                    line[k] += fa * xa[k] + fb * xb[k] + fc * xc[k] + fd * xd[k]
-            gaussian.work[0] += 2 * len(xa) ** 2
-    for place, variable in enumerate((a, b, c)):
-        if place < n_waiting:
-            _add_outer(gaussian.kernel, var[variable], columns[variable])
-
-
-@helper
-def _add_outer(lower: Floats, factor: float, column: Floats) -> None:
-    for row in range(len(column)):
-        add_scaled(lower[row][: row + 1], factor * column[row], column)
 
 
 @helper
@@ -80,6 +55,8 @@ def _log_density(data: Data, gaussian: Gaussian, log_determinant: float, misfit:
 
 @helper
 def _present_log_density(data: Data, gaussian: Gaussian) -> float:
+    if gaussian.holds_quantiles[0]:
+        return gaussian.log_masses[ADOPTED]
     log_determinant, misfit = determinant_and_misfit(gaussian)
     return _log_density(data, gaussian, log_determinant, misfit)
 
@@ -94,26 +71,32 @@ def factorise(data: Data, gaussian: Gaussian) -> float:
             active_set.append(data, gaussian, active.variables[a])
         return _present_log_density(data, gaussian)
     lower, whitened, trace = gaussian.cholesky, gaussian.work_row, 0.0
+    update_kernel(data.columns, gaussian)
     for row in range(len(lower)):
         for column in range(row + 1):
             lower[row, column] = gaussian.scales[SLAB] * gaussian.kernel[row, column]
     for variable in data.always_on:
-        _add_outer(lower, data.fixed_var[variable], data.columns[variable])
+        add_outer(lower, data.fixed_var[variable], data.columns[variable])
     for row in range(len(lower)):
         trace += lower[row, row]
     for row in range(len(lower)):
         # The floor keeps K invertible when the data have no noise at all.
         lower[row, row] += max(gaussian.scales[NOISE], 1e-11 * trace)
     log_determinant = cholesky(lower)
+    gaussian.work[0] += len(lower) ** 3 / 2
+    if gaussian.holds_quantiles[0]:
+        gaussian.log_masses[LATEST] = follow_quantiles(lower, data.signs, gaussian.y, whitened, gaussian.quantiles)
+        gaussian.work[0] += 1000 * len(lower)
+        return gaussian.log_masses[LATEST]
     for row in range(len(lower)):
         whitened[row] = (gaussian.y[row] - dot(lower[row][:row], whitened)) / lower[row, row]
-    gaussian.work[0] += len(lower) ** 3 / 2
     return _log_density(data, gaussian, log_determinant, dot(whitened, whitened))
 
 
 @helper
 def _adopt_factor(gaussian: Gaussian) -> None:
-    if gaussian.active.size[0] >= 0:
+    gaussian.log_masses[ADOPTED] = gaussian.log_masses[LATEST]
+    if gaussian.active.size[0] >= 0 or gaussian.holds_quantiles[0]:
         return
     invert(gaussian.cholesky, gaussian.work_matrix, gaussian.precision)
     multiply(gaussian.precision, gaussian.y, gaussian.dual)
@@ -132,10 +115,10 @@ def try_switching(data: Data, gaussian: Gaussian, switched: Indices, threshold: 
     least = _present_log_density(data, gaussian) + threshold
     if size_before >= 0 and size_before + net_added <= len(active.variables):
         return _switch_in_active_set(data, gaussian, switched, net_added < len(switched), least)
-    if size_before < 0 and len(switched) <= max(len(gaussian.y) // 2, 1):
+    if size_before < 0 and not gaussian.holds_quantiles[0] and len(switched) <= max(len(gaussian.y) // 2, 1):
         return _switch_by_rank_one(data, gaussian, switched, least)
     # The active set would overflow, or so many have switched that starting afresh is cheaper.
-    _rebuild_kernel(data, gaussian)
+    active.size[0] = -1
     if not factorise(data, gaussian) > least:
         active.size[0] = size_before
         return False

@@ -9,7 +9,8 @@ import numpy as np
 from sparsecore.compiling import helper
 from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, multiply
 from sparsecore.inference.gibbs.linear_model import Data, Gaussian
-from sparsecore.inference.gibbs.marginal_likelihood import determinant_and_misfit
+from sparsecore.inference.gibbs.marginal_likelihood import determinant_and_misfit, factorise
+from sparsecore.inference.gibbs.quantiles import find_quantiles
 
 
 @helper
@@ -39,10 +40,32 @@ def draw_hidden(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> Non
     for row in range(len(data.basis)):
         gaussian.y[row] = dot(data.basis[row], hidden)
     gaussian.left_over[0] = dot(hidden, hidden) - dot(gaussian.y, gaussian.y)
-    if len(gaussian.active.variables):
-        for variable in range(len(gaussian.beta)):
-            gaussian.projections[variable] = dot(data.columns[variable], gaussian.y)
-    gaussian.work[0] += 2 * (data.columns.size + data.basis.size)
+    gaussian.work[0] += data.columns.size + 2 * data.basis.size
+
+
+@helper
+def project_hidden(data: Data, gaussian: Gaussian) -> None:
+    """Bring Xᵀy up to date, which only the active set needs."""
+    for variable in range(len(gaussian.beta)):
+        gaussian.projections[variable] = dot(data.columns[variable], gaussian.y)
+    gaussian.work[0] += data.columns.size
+
+
+@helper
+def hold_quantiles(data: Data, gaussian: Gaussian) -> None:
+    """From now on the hidden responses follow each factorisation of K. Not for compressed rows."""
+    gaussian.active.size[0] = -1
+    factorise(data, gaussian)
+    find_quantiles(gaussian.cholesky, data.signs, gaussian.y, gaussian.work_row, gaussian.quantiles)
+    gaussian.holds_quantiles[0] = True
+
+
+@helper
+def release_quantiles(data: Data, gaussian: Gaussian) -> None:
+    """Put the hidden responses where the last accepted move left them. The factorisation is left out of date."""
+    factorise(data, gaussian)
+    gaussian.holds_quantiles[0] = False
+    project_hidden(data, gaussian)
 
 
 @helper

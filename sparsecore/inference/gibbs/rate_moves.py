@@ -81,7 +81,7 @@ def move_with_states(
 ) -> float:
     """Takes the log density of y, and returns it as it is afterwards. The factorisation is left out of date."""
     gaussian, old, slab = state.gaussian, state.rates[which], state.gaussian.scales[SLAB]
-    new = _from_log_odds(np.log(old / (1 - old)) + rng.standard_normal() * np.exp(0.5 - 2.5 * rng.random()))
+    new = _from_log_odds(np.log(old / (1 - old)) + rng.standard_normal() * np.exp(0.7 - 2.5 * rng.random()))
     # The prior of the log-odds, in which the step is symmetric.
     log_ratio = np.log(new / old) + _prior_b(graph, state, which) * np.log((1 - new) / (1 - old))
     log_ratio += _log_tail(graph, which, new) - _log_tail(graph, which, old) - log_scale_terms(data, gaussian)

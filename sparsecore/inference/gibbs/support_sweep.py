@@ -6,8 +6,8 @@
 3. Slots that choose among all the candidate variables (``slot_moves``).
 4. β, and given it each candidate in turn, and then the noise or the probit's hidden responses.
 
-Only the last step conditions on β. The loops stand in one function because numba optimises a helper again inside
-every function that leads to it, so each level of calls adds seconds to the first fit.
+Only the last step conditions on β. Under a probit with few rows, the moves on the rates and the groups carry the hidden
+responses with them (``quantiles``).
 """
 
 import numpy as np
@@ -25,8 +25,16 @@ from sparsecore.inference.gibbs.marginal_likelihood import (
     update_scales,
 )
 from sparsecore.inference.gibbs.metropolis import random_index
-from sparsecore.inference.gibbs.probit import draw_hidden, redraw_length, update_hidden
+from sparsecore.inference.gibbs.probit import (
+    draw_hidden,
+    hold_quantiles,
+    project_hidden,
+    redraw_length,
+    release_quantiles,
+    update_hidden,
+)
 from sparsecore.inference.gibbs.rate_moves import draw_rate, move_with_states
+from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.slot_moves import Candidates, redraw_singly, refill_slots
 from sparsecore.inference.gibbs.support_moves import Lottery, birth_death_or_swap, turn_over
@@ -34,6 +42,8 @@ from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
 from sparsecore.inference.gibbs.transaction import Move, finish, p_target, set_variances
 
 _MOST_MOVES = 60  # of each kind in a sweep
+# While a probit's quantiles are held, each move costs the cube of the number of rows.
+_MOST_HELD_ROWS, _MOST_HELD_MOVES = 150, 16
 
 
 @helper
@@ -46,6 +56,19 @@ def _accept_or_undo(
     accepted = threshold < np.inf and try_switching(data, state.gaussian, switched, threshold)
     finish(graph, data, state, move, accepted)
     return accepted
+
+
+@helper
+def _draw_lottery(
+    graph: FlatGraph, data: Data, state: SupportState, move: Move, choices: Lottery, most: int, rng: np.random.Generator
+) -> None:
+    n_on = 0
+    for node in choices.nodes:
+        n_on += state.on[node]
+    for _ in range(min(2 * len(choices.nodes), len(choices.nodes) + 4, most)):
+        log_ratio, then_on = birth_death_or_swap(graph, state, move, choices, n_on, rng)
+        if _accept_or_undo(graph, data, state, move, log_ratio, rng):
+            n_on = then_on
 
 
 @helper
@@ -75,28 +98,34 @@ def advance(
     rng: np.random.Generator,
 ) -> None:
     """Run sweeps, adding each one's statistics to ``totals``."""
-    gaussian = state.gaussian
+    graph, data, state = by_reference(graph), by_reference(data), by_reference(state)
+    gaussian, move, pool = state.gaussian, by_reference(move), by_reference(pool)
+    group_lottery, variable_lottery = by_reference(lotteries[0]), by_reference(lotteries[1])
+    is_held = 0 < len(data.signs) <= _MOST_HELD_ROWS and len(data.basis) == 0
+    most_moves = _MOST_HELD_MOVES if is_held else _MOST_MOVES
     for _ in range(n_sweeps):
+        if is_held:
+            hold_quantiles(data, gaussian)
+        elif len(data.signs):
+            project_hidden(data, gaussian)
         if len(state.rates):
             rebuild(data, gaussian)
             log_density = factorise(data, gaussian)
             for which in range(len(state.rates)):
                 draw_rate(graph, state, which, rng)
-                for _ in range(2 if graph.rate_moves_states[which] else 0):
+                for _ in range((3 if is_held else 2) if graph.rate_moves_states[which] else 0):
                     log_density = move_with_states(graph, data, state, move, which, log_density, rng)
         rebuild(data, gaussian)
         update_scales(data, gaussian, rng)
+        _draw_lottery(graph, data, state, move, group_lottery, most_moves, rng)
+        if is_held:
+            release_quantiles(data, gaussian)
+            rebuild(data, gaussian)
+            update_scales(data, gaussian, rng)
 
-        for choices in lotteries:
-            n_on = 0
-            for node in choices.nodes:
-                n_on += state.on[node]
-            for _ in range(min(2 * len(choices.nodes), len(choices.nodes) + 4, _MOST_MOVES)):
-                log_ratio, then_on = birth_death_or_swap(graph, state, move, choices, n_on, rng)
-                if _accept_or_undo(graph, data, state, move, log_ratio, rng):
-                    n_on = then_on
+        _draw_lottery(graph, data, state, move, variable_lottery, most_moves, rng)
         count = _list_candidates(graph, data, state, pool)
-        for _ in range(min(count, _MOST_MOVES // 2) if graph.selects_groups else min(graph.n_groups, _MOST_MOVES // 6)):
+        for _ in range(min(count, most_moves // 2) if graph.selects_groups else min(graph.n_groups, most_moves // 6)):
             if graph.selects_groups:
                 nodes = pool.variables[random_index(count, rng) :][:1]
             else:  # strong ties within a group hold single variables in place

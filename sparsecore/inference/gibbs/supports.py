@@ -59,7 +59,7 @@ class _SupportChain(Chain):
 
     def advance(self, n_sweeps: int, totals: Statistics) -> Floats:
         # Variables share their tickets equally, since ``slot_moves`` already finds the likely ones.
-        lotteries = self.root_lottery, lottery(self.chosen_groups, self.visits)
+        lotteries = lottery(self.chosen_groups, self.visits), self.root_lottery
         advance(self.graph, self.data, self.state, self.move, self.candidates, lotteries, n_sweeps, totals, self.rng)
         self.visits += totals.watched
         self.work = self.state.gaussian.work[0]

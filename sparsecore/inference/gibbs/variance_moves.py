@@ -25,6 +25,7 @@ from sparsecore.inference.gibbs.marginal_likelihood import (
 )
 from sparsecore.inference.gibbs.metropolis import accepts, random_step
 from sparsecore.inference.gibbs.probit import draw_hidden, redraw_length, update_hidden
+from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.variance_state import TabulatedPrior, VarianceState, interpolated
 from sparsecore.priors.variances.terms import Coupling
@@ -194,6 +195,7 @@ def advance(
     rng: np.random.Generator,
 ) -> None:
     """Run sweeps, adding each one's statistics to ``totals``."""
+    prior, data, gaussian, state = by_reference(prior), by_reference(data), by_reference(gaussian), by_reference(state)
     has_own_parts = len(prior.own_table) > 0
     for _ in range(n_sweeps):
         for variable in range(len(state.z)):
