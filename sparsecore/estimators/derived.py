@@ -61,7 +61,7 @@ class DerivingEstimator(PosteriorEstimator):
     def _joint(self, tick: Tick = lambda: None) -> dict[str, Any]:
         """The sampler's draws. After any other method it is run now, once, and the fit's attributes stay."""
 
-        def of(model: SparseEstimator) -> dict[str, Any]:
+        def of(model: PosteriorEstimator) -> dict[str, Any]:
             is_binary = model.prior_.is_binary
             return {
                 "coef": model._draws,
