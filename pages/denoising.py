@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from pages.controls import images, ingredients, linked
-from pages.shell.showing import PageHost, show
+from pages.shell.showing import page_host, show
+from pages.shell.surface import st
 from sparsecore.views import denoising
 
 st.title("Does the wavelet tree help remove noise?")
@@ -19,7 +18,7 @@ st.markdown(
 )
 show(denoising.comparison, settings)
 show(denoising.gains, settings)
-if not denoising.is_slow(settings, PageHost()) or st.button("Denoise the whole image"):
+if not denoising.is_slow(settings, page_host()) or st.button("Denoise the whole image"):
     show(denoising.whole_file, settings)
 score_table = st.container()
 

@@ -1,25 +1,29 @@
 """§5.2 of the set cover paper, one measurement at a time."""
 
-import streamlit as st
-
-from pages.controls import linked
+from pages.controls import linked, sliders
+from pages.shell import belief
 from pages.shell.showing import show
+from pages.shell.surface import st
 from sparsecore.experiments.recovery import PRIORS
 from sparsecore.experiments.sequential import FIRST, LAST
 from sparsecore.views import design
+from sparsecore.views.sliders import Slider
+
+MEASURED = Slider("measured", "Measurements so far, n", FIRST, LAST, design.Settings.n_rows, is_whole=True)
 
 
 def take_one() -> None:
-    st.session_state["measured"] += 1
+    """It reads the link, since a second click can come before the page has disabled the button."""
+    sliders.put(MEASURED, min((MEASURED.checked(st.query_params.get(MEASURED.key)) or MEASURED.start) + 1, LAST))
 
 
 st.title("Which measurement should you take next?")
 with st.sidebar:
     card = linked.choice("Prior", "designer", {f"{card.title} ({card.short})": card for card in PRIORS})
     play = linked.toggle("Play them all", key="play")
-    n_rows = linked.slider("Measurements so far, n", FIRST, LAST, design.Settings.n_rows, key="measured", disabled=play)
+    n_rows = sliders.draw(MEASURED, disabled=play)
     is_done = play or n_rows == LAST
     st.button("Take one measurement", type="primary", on_click=take_one, disabled=is_done, width="stretch")
-    settings = design.Settings(card, n_rows, play, linked.seed())
+    settings = design.Settings(card, n_rows, play, linked.seed(), belief.in_force())
 show(design.one_draw, settings)
 show(design.many_draws, settings)

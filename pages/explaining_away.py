@@ -2,20 +2,21 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
-from pages.controls import linked, priors, structures
+from pages.controls import linked, priors, sliders, structures
 from pages.shell.showing import show
+from pages.shell.state import page_state
+from pages.shell.surface import st
 from sparsecore.priors.binary import SLAB_VAR
 from sparsecore.priors.registry import BINARY
 from sparsecore.views import explaining_away as view
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.hyperparameters import ChosenPrior
+from sparsecore.views.sliders import Grip
 from sparsecore.views.wording import symbol
 
 
 def observation(label: str, key: str, start: float = 0.0) -> float:
-    return linked.slider(label, 0.0, 6.0, start, 0.25, key=key)
+    return sliders.number(label, key, 0, 6, start)
 
 
 with st.sidebar:
@@ -26,18 +27,16 @@ with st.sidebar:
         moved = linked.multiselect("Observations to move", labels, start, key=f"moved.{structure.code}")
     y = {}
     for i in sorted(map(labels.index, moved)):
-        label, is_shared = f"Observation {symbol('y', labels[i])}", three[1:2] == (i,)
+        label, is_shared = f"Observation {symbol('y', labels[i], str)}", three[1:2] == (i,)
         y[i] = observation(label, f"y{i + 1}.{structure.code}", 4.0 if is_shared else 0.0)
     rest = observation("All other observations", "rest") if len(y) < structure.size else 0.0
     cards, chosen = priors.cards("Priors", "binary", BINARY, [each.card for each in view.Settings.priors]), []
     with linked.folded("Hyperparameters"):
-        slab = priors.sliders([SLAB_VAR])
+        slab = priors.sliders([SLAB_VAR], card=BINARY[0])
         for card in cards:
             st.markdown(f"**{card.title}**")
-            chosen.append(ChosenPrior.of(card, priors.sliders(card.parameters, f"direct.{card.key}.") | slab))
+            chosen.append(ChosenPrior.of(card, priors.sliders(card.parameters, f"direct.{card.key}.", card) | slab))
         seed = linked.seed()
-    by_name = {each.name: each for card in cards for each in card.parameters}
-    sweep = priors.choose_sweep([SLAB_VAR, *by_name.values()], "direct_sweep")
 
 st.title("Can one group explain another away?")
 st.markdown(
@@ -47,10 +46,11 @@ st.markdown(
 )
 if not (fitting := tuple(each for each in chosen if structures.fits(each.card, structure))):
     raise NothingToShow("Choose at least one prior in the sidebar.")
-settings = view.Settings(structure, tuple(y.get(i, rest) for i in range(structure.size)), fitting, sweep, seed)
+settings = view.Settings(structure, tuple(y.get(i, rest) for i in range(structure.size)), fitting, seed)
 show(view.probabilities, settings, status := st.empty())
 if any(each.card.takes_groups for each in fitting):
     with linked.beside_heading("As one observation grows", (3, 1), "bottom"):
         growing = structures.variable_control("The one that grows", "grows", structure, three[0])
+    page_state().grips["competition"] = Grip(f"y{growing + 1}.{structure.code}", panels=(0, 1))
     show(view.competition, replace(settings, growing=growing), status)
 show(view.notes, settings)

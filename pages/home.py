@@ -1,28 +1,27 @@
-"""What sparsecore is, and the way to each page."""
+"""One picture to play with, and three ways in."""
 
-import streamlit as st
-
-from pages.controls import linked
-from pages.shell.frame import script_of
+from pages.controls import linked, sliders
 from pages.shell.showing import show
+from pages.shell.surface import st
 from sparsecore.views import home
-from sparsecore.views.course import TOPICS
+
+WAYS_IN = {
+    "lessons": ("Learn it", "Short lessons: predict, then see."),
+    "gallery": ("Explore the priors", "Drag a hyperparameter, and watch what it does."),
+    "your_data": ("Fit your own data", "A table and its groups, with nothing to tune."),
+}
 
 st.title("What does knowing the groups buy you?")
 st.markdown(
-    "Many signals are mostly zero, and their non-zero entries come in overlapping groups: genes in pathways, "
-    "neighbours in a network, wavelets along an edge. A structured sparsity prior tells a Bayesian model so, "
-    "and the model then needs less data. sparsecore shows what such priors do, and runs them live on your "
-    "own tables, networks and images."
+    "Many signals are mostly zero, and the rest comes in overlapping groups: genes in pathways, neighbours in a "
+    "network, wavelets along an edge. A prior that knows the groups needs less data."
 )
-
-st.page_link("pages/lessons.py", label="**New to this? Start with the lessons →**")
+n_rows = sliders.whole("Drag me: the number of measurements", "shown", 20, 120, home.Settings.n_rows)
 with st.sidebar:
-    settings = home.Settings(linked.seed())
+    settings = home.Settings(linked.seed(), n_rows)
 show(home.comparison, settings)
 
-with st.container(horizontal=True, gap="xxsmall"):
-    for topic in (each for each in TOPICS if each.about):
-        with st.container(border=True, width=176, gap=None):
-            st.page_link(script_of(topic), label=f"**{topic.title} →**")
-            st.caption(topic.about)
+for column, (page, (title, about)) in zip(st.columns(len(WAYS_IN)), WAYS_IN.items(), strict=True):
+    with column.container(border=True, gap=None):
+        st.page_link(f"pages/{page}.py", label=f"**{title} →**")
+        st.caption(about)

@@ -2,22 +2,19 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
-from pages.controls import linked, tables
+from pages.controls import linked, sliders, tables
 from pages.shell.showing import show
+from pages.shell.surface import st
 from sparsecore.experiments.many_tasks import MODELS, TOYS, Learner
 from sparsecore.io.examples import PHOTOS
 from sparsecore.views import learning
 
 METHODS = {"Variational (the slides')": "variational", "Sampling": "sampling"}
 TAILS = {"Student's t": "student", "Generalised Gaussian": "generalised-gaussian"}
-BETAS = [0, 0.0001, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3]
 
 
 def n_tasks(key: str, start: int) -> int:
-    options = [30, 100, 300, 500, 1000, 2000, 5000, 10_000]
-    return int(linked.ladder("Tasks, K", key, options, start, "Each task is one noisy signal."))
+    return sliders.whole("Tasks, K", key, 30, 10_000, start, "Each task is one noisy signal.")
 
 
 st.title("Which groups are in the data?")
@@ -25,7 +22,7 @@ mode = linked.tabs("View", "example", learning.MODES)
 with st.sidebar:
     mode_controls = st.container()
     method = linked.choice("Method", "learner", METHODS, control=linked.radio)
-    beta = linked.ladder("Regulariser, β", "beta", BETAS, 0, "Pushes weak groups to be dropped.")
+    beta = sliders.magnitude("Regulariser, β", "beta", 0, 0.3, 0, "Pushes weak groups to be dropped.")
     by_size, tails = linked.toggle("Scale β by the group's size", key="by_size"), linked.choice("Tails", "tails", TAILS)
     settings = learning.Settings(mode, Learner(method, tails, beta, by_size), linked.seed())
 with mode_controls:

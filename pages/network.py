@@ -1,11 +1,12 @@
 """§5.3 of the set cover paper, live on any graph."""
 
 from dataclasses import replace
+from operator import methodcaller
 
-import streamlit as st
-
-from pages.controls import graphs, linked, priors
-from pages.shell.showing import PageHost, show
+from pages.controls import graphs, linked, priors, sliders
+from pages.shell import belief
+from pages.shell.showing import page_host, show
+from pages.shell.surface import st
 from sparsecore.baselines.paths import BASELINES
 from sparsecore.experiments.recovery import PRIORS
 from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
@@ -15,30 +16,30 @@ from sparsecore.views.host import NothingToShow
 st.title("Which nodes of the network are active?")
 with st.sidebar:
     graph_controls = st.container()
-    support = linked.slider("Active nodes, % of all", 5, 80, 25, 5, key="support") / 100
-    measurements = linked.slider("Measurements, % of nodes", 10, 150, 50, 5, key="measurements") / 100
-    noise_sd = linked.noise_sd()
+    support = sliders.number("Active nodes, % of all", "support", 5, 80, 25) / 100
+    measurements = sliders.number("Measurements, % of nodes", "measurements", 10, 150, 50) / 100
+    noise_sd = sliders.noise_sd()
     cards = priors.methods("Priors", "priors", PRIORS, network.Settings.methods)
     methods = cards + priors.methods("Baselines", "baselines", BASELINES, network.Settings.methods)
     seed = linked.seed()
 with graph_controls:
-    draw, host = network.Draw(graphs.choose_graph(seed), support, measurements, noise_sd, seed), PageHost()
+    draw, host = network.Draw(graphs.choose_graph(seed), support, measurements, noise_sd, seed), page_host()
 if not methods:
     raise NothingToShow("Pick a prior or a baseline in the sidebar.")
 if draw.is_large:
     host.take_turn()
 
 with st.sidebar, linked.folded("Hyperparameters"):
-    st.caption("Each follows the value that this problem implies, until you move it.")
-    assumed_noise = replace(NOISE_VAR, label="Assumed noise variance")
-    values = {"slab_var": priors.following_slider(SLAB_VAR, "fit.slab_var", draw.problem.slab_var)}
-    values["noise_var"] = priors.following_slider(assumed_noise, "fit.noise_var", noise_sd**2)
+    st.caption("Each follows the value that this problem implies, or your belief, until you move it.")
+    assumed_noise, stated = replace(NOISE_VAR, label="Assumed noise variance"), dict(belief.in_force())
+    values = {"slab_var": priors.slider(SLAB_VAR, "fit.slab_var", stated.get("slab_var", draw.problem.slab_var))}
+    values["noise_var"] = priors.slider(assumed_noise, "fit.noise_var", noise_sd**2)
     for card in cards:
         st.markdown(f"**{card.title} ({card.short})**")
         for each in card.parameters:
             name, implied = f"{card.key}.{each.name}", network.implied(card, draw, host)[each.name]
-            values[name] = priors.following_slider(each, f"fit.{name}", implied)
-    st.button("Back to the implied values", on_click=priors.follow_again, args=("fit.",))
+            values[name] = priors.slider(each, f"fit.{name}", stated.get(name, implied))
+    st.button("Back to the implied values", on_click=sliders.forget, args=(methodcaller("startswith", "fit."),))
 settings = network.Settings(draw, methods, tuple(values.items()))
 show(network.introduction, settings)
 

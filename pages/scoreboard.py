@@ -4,10 +4,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-import streamlit as st
-
 from pages.controls import linked
 from pages.shell.showing import show
+from pages.shell.surface import st
 from sparsecore.reproduce.studies import STUDIES
 from sparsecore.views.scoreboard import Settings, one_study, scored_studies, totals
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
-from pages.controls import linked, priors, structures
+from pages.controls import linked, priors, sliders, structures
+from pages.shell import belief
 from pages.shell.showing import show
+from pages.shell.surface import st
 from sparsecore.experiments.tuning import METHODS, SCHEMES
 from sparsecore.views import signal
 
@@ -18,29 +18,29 @@ SCHEME_NOTES = (
 
 
 def percent(label: str, key: str, meaning: str) -> float:
-    return linked.slider(f"{label}, %", 0, 100, 0, 5, key=key, help=meaning) / 100
+    return sliders.number(f"{label}, %", key, 0, 100, 0, meaning) / 100
 
 
 st.title("When do the groups help, and when do they hurt?")
 with st.sidebar:
     structure = structures.structure_control(START.structure)
     methods = priors.methods("Methods", "methods", METHODS.values(), START.methods)
-    n_rows = linked.slider("Measurements, n", 5, 200, START.n_rows, 5, key="rows")
+    n_rows = sliders.whole("Measurements, n", "rows", 5, 200, START.n_rows)
     st.markdown("**Break the prior's assumption**")
     stray = percent("Support off its groups", "stray", "This share of the active variables moves to random places.")
     wrong = percent("Wrong groups", "mislabelled", "This share of the variables swap places in the groups given.")
-    correlation = linked.slider("Correlation of neighbouring columns", 0.0, 0.99, 0.0, 0.01, key="correlation")
+    correlation = sliders.number("Correlation of neighbouring columns", "correlation", 0, 0.99, 0)
     with linked.folded("Signal and tuning"):
-        n_active, noise_sd = linked.slider("Active groups", 1, 10, START.n_active, key="active"), linked.noise_sd()
+        n_active, noise_sd = sliders.whole("Active groups", "active", 1, 10, START.n_active), sliders.noise_sd()
         scheme = linked.radio("Hyperparameters", SCHEMES, key="scheme", captions=SCHEME_NOTES)
     seed = linked.seed()
 settings = signal.Settings(structure, methods, n_rows, n_active, noise_sd, stray, wrong, correlation, scheme, seed)
 show(signal.introduction, settings)
 
-settings = replace(settings, mode=linked.tabs("View", "view", signal.MODES))
+settings = replace(settings, mode=linked.tabs("View", "view", signal.MODES), belief=belief.in_force())
 with st.container():
     if settings.mode == signal.MANY:
-        settings = replace(settings, n_runs=int(linked.ladder("Runs", "runs", [10, 20, 50, 100, 200], START.n_runs)))
+        settings = replace(settings, n_runs=sliders.whole("Runs", "runs", 10, 200, START.n_runs))
     if settings.mode in (signal.STEPS, signal.HYPERPARAMETERS) and settings.priors:
         with st.container(horizontal=True):
             card = linked.choice("Prior", "prior", {each.short: each for each in settings.priors}, width=160)

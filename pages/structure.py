@@ -3,12 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-import streamlit as st
-
-from pages.controls import linked, priors, structure_editor, structures
-from pages.shell.showing import show
+from pages.controls import linked, priors, sliders, structure_editor, structures
+from pages.shell import belief
+from pages.shell.showing import page_host, show
+from pages.shell.surface import st
 from sparsecore.priors.binary import rate_parameter
 from sparsecore.views import structure as view
+from sparsecore.views.belief import settings_for
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.hyperparameters import ChosenPrior
 
@@ -20,7 +21,7 @@ with st.sidebar:
         rate, values = rate_parameter(card.prior).name if card.prior.is_binary else None, {}
         if free := [each for each in card.parameters if each.name != rate]:
             with linked.folded(card.title):
-                values = priors.sliders(free, f"structure.{card.key}.")
+                values = priors.sliders(free, f"structure.{card.key}.", card)
         if structures.fits(card, structure):
             chosen.append(ChosenPrior.of(card, values))
     settings = view.Settings(structure, tuple(chosen), linked.seed())
@@ -31,15 +32,24 @@ picture = st.container()
 settings = replace(settings, selected=structure_editor.selection_control(structure, settings.support))
 structure_editor.editing_controls(structure, settings.support)
 with picture:
-    show(view.selection, settings, drawers={"picker": partial(structure_editor.clickable_picture, structure)})
+    show(view.selection, settings, clicks={"picker": partial(structure_editor.toggle_variable, structure)})
 if not chosen:
     raise NothingToShow("Choose at least one prior that fits this structure in the sidebar.")
 
 with linked.beside_heading("Draws from each prior"):
     label, most = "I expect about this many relevant variables, k", max(structure.size - 1, 2)
-    k = linked.slider(label, 1, most, settings.k, key=f"k.{structure.variables_code}")
+    k = sliders.number(label, f"k.{structure.variables_code}", 1, most, settings.k)
 settings = replace(settings, expected_size=k)
 show(view.draws, settings)
+
+with linked.beside_heading("From your belief to settings"):
+    size = sliders.magnitude("Effects of about this size, in units of the noise", "effect", 0.1, 10, 2)
+if (found := st.expander("Each prior's settings for this k and size", key="believed", on_change="rerun")).open:
+    with found:
+        show(view.belief_table, replace(settings, effect=size))
+if st.button("Use these settings on every page", type="primary"):
+    belief.adopt(settings_for(settings.priors, structure, k, size, page_host())[0])
+    st.rerun()
 
 with linked.beside_heading("Factor graph"):
     by_title = {card.title: card for card in settings.structured_first}

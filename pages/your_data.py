@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
-from pages.controls import linked, priors, tables
-from pages.shell.showing import PageHost, show
+from pages.controls import linked, priors, sliders, tables
+from pages.shell import belief
+from pages.shell.showing import page_host, show
+from pages.shell.surface import st
 from sparsecore.experiments.own_data import can_be_learned, hyperparameters
 from sparsecore.views import your_data as view
 from sparsecore.views.host import NothingToShow
+from sparsecore.views.hyperparameters import believed
 from sparsecore.views.wording import title_of
 
 METHODS = {"Automatic": "auto", "Expectation propagation": "ep", "Sampler": "gibbs"}
@@ -19,27 +20,29 @@ with st.sidebar:
     data = tables.choose_data()
     card = linked.choice("Prior", "fitted_prior", {each.title: each for each in data.cards}, view.Settings.prior)
     parameters, is_binary, fixed = hyperparameters(card, data.dataset), card.prior.is_binary, {}
+    stated = believed(card, belief.in_force())
     meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
-    fdr = linked.ladder("False share allowed", "fdr", [0.01, 0.05, 0.1, 0.2], 0.1, meaning) if is_binary else 0.1
+    fdr = sliders.number("False share allowed", "fdr", 0.01, 0.5, 0.1, meaning) if is_binary else 0.1
     noise = "gaussian" if data.dataset.has_classes else linked.choice("Noise", "noise_kind", NOISES)
     with st.expander("Hyperparameters and method"):
         for each in parameters:
             name = each.name if is_binary else f"{card.key}.{each.name}"
-            if not can_be_learned(card, each) or linked.toggle(f"Fix the {each.label.lower()}", key=f"fix.{name}"):
-                fixed[each.name] = priors.slider(each, f"data.{name}")
+            label, start = f"Fix the {each.label.lower()}", stated.get(each.name)
+            if not can_be_learned(card, each) or start or linked.toggle(label, key=f"fix.{name}"):
+                fixed[each.name] = priors.slider(each, f"data.{name}", start)
         always_in = linked.multiselect("Always in the model", data.dataset.X.columns, select_all=False, key="always")
         method = linked.choice("Method", "method", METHODS) if is_binary else "auto"
         key, usual = ("live_effort", 0.3) if data.identity == view.CHAIN_TABLE else ("effort", 1)
-        effort = linked.ladder("The sampler's effort", key, [0.3, 1, 3, 10], usual)
+        effort = sliders.magnitude("The sampler's effort", key, 0.3, 10, usual)
     settings = view.Settings(data, card, tuple(fixed.items()), tuple(always_in), method, effort, linked.seed())
     settings = replace(settings, noise=noise, fdr=fdr)
 tables.keep_choice_in_link()
 show(view.report, settings)
 
 status = st.empty()
-if view.is_slow(settings, PageHost()) and not status.button("Fit", type="primary"):
+if view.is_slow(settings, page_host()) and not status.button("Fit", type="primary"):
     raise NothingToShow("Check the report above, then press Fit. It can take a minute; changing any control stops it.")
-status.caption("Fitting… The sampler takes about 45 seconds to compile the first time it is needed.")
+status.caption("Fitting… The sampler takes about 30 seconds to compile the first time it is needed.")
 show(view.fit, settings, status)
 with st.container(horizontal=True):
     show(view.downloads, settings)

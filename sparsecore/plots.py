@@ -34,8 +34,7 @@ def fit(model: Model) -> go.Figure:
     if not isinstance(model, Model):
         raise ValueError(f"Give a fitted SparseRegressor or SparseClassifier, not {type(model).__name__}.")
     check_is_fitted(model, "coef_")
-    drawn = rankings(model, _colour_of(model.prior_))
-    return go.Figure(drawn.data, drawn.layout)
+    return rankings(model, _colour_of(model.prior_)).to_plotly()
 
 
 def _colour_of(prior: Prior) -> str:

@@ -1,11 +1,10 @@
 """The controls that choose a graph."""
 
-import streamlit as st
-
-from pages.controls import linked
+from pages.controls import linked, sliders
 from pages.controls.structures import chosen_structure
 from pages.controls.uploads import UPLOAD, Upload, reading, uploader
 from pages.shell.memory import cache
+from pages.shell.surface import st
 from sparsecore.io.examples import GENERATORS, GRAPHS
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.networks import NETWORKS
@@ -22,8 +21,8 @@ def choose_graph(seed: int) -> graphs.Graph:
     if name in GRAPHS:
         return graphs.built_in(name)
     if name in GENERATORS:
-        n_nodes = int(linked.ladder("Nodes", "nodes", [30, 50, 100, 150, 200, 300, 500, 1000, 2000], 200))
-        degree = linked.slider("Neighbours per node", 2, 20, 6, 2, key="degree")
+        n_nodes = sliders.whole("Nodes", "nodes", 30, 2000, 200)
+        degree = sliders.whole("Neighbours per node", "degree", 2, 20, 6)
         return cache("graphs", 3).fetch((name, n_nodes, degree, seed), graphs.generated, name, n_nodes, degree, seed)
     if name == STRUCTURE:
         return graphs.from_structure(chosen_structure())

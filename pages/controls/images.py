@@ -1,12 +1,11 @@
 """The controls that choose an image to denoise, or a frame and its background."""
 
-import streamlit as st
-
-from pages.controls import linked
+from pages.controls import linked, sliders
 from pages.controls.uploads import UPLOAD, Upload, reading, uploader
 from pages.shell import room
 from pages.shell.memory import cache
 from pages.shell.showing import PageHost
+from pages.shell.surface import st
 from sparsecore.arrays import Floats
 from sparsecore.experiments.background import SCENE_FRAMES
 from sparsecore.imaging.denoising import overall
@@ -29,7 +28,7 @@ def _pixels(upload: Upload) -> Floats:
 def choose_image() -> images.NoisyImage:
     name = linked.selectbox("Image", [*PHOTOS, UPLOAD], key="image")
     if name in PHOTOS:
-        sigma = linked.slider("Added noise, σ", 1, 100, 25, key="sigma", help="In grey levels, out of 255.")
+        sigma = sliders.number("Added noise, σ", "sigma", 1, 100, 25, "In grey levels, out of 255.")
         return images.noisy_photo(name, sigma, linked.seed())
     upload = uploader("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
     if upload is None:
@@ -51,7 +50,7 @@ def _offset(label: str, side: int) -> int:
 def choose_scene() -> Scene:
     source, scenes = linked.selectbox("Scene", [SYNTHETIC, IMAGES, VIDEO], key="scene"), cache("scenes", 3)
     if source == SYNTHETIC:
-        return built_in_scene(linked.slider("Frame", 1, SCENE_FRAMES, SCENE_FRAMES // 2 + 1, key="frame") - 1)
+        return built_in_scene(sliders.whole("Frame", "frame", 1, SCENE_FRAMES, SCENE_FRAMES // 2 + 1) - 1)
     with reading():
         if source == IMAGES:
             one, other = (uploader(f"The {name}", f"{name}_file", MAX_MEGABYTES) for name in ("frame", "background"))

@@ -2,16 +2,14 @@
 
 from typing import Any
 
-import streamlit as st
-
-from pages.controls import linked, priors
+from pages.controls import linked, priors, sliders
+from pages.shell.surface import st
 from sparsecore.experiments.denoising import INGREDIENTS, WAVELETS, fixed_rule
 from sparsecore.imaging.denoising import QUALITIES, Recipe
 from sparsecore.imaging.rules import Rule, SoftThreshold
 from sparsecore.views.denoising import LEARNED, RIVALS, SCP, SOFT, SS, Settings
 
 PRESETS = {"Paper's": Recipe(), "Fast": QUALITIES["fast"], "Best": QUALITIES["best"]}
-RATES = [0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99]
 
 
 def choose_methods() -> dict[str, Any]:
@@ -37,14 +35,14 @@ def _use(preset: Recipe) -> None:
 
 
 def _rules_by_hand(rivals: tuple[str, ...]) -> dict[str, Rule]:
-    child_rate = linked.ladder("Set cover: P(on | parent on), π", "child_rate", RATES, 0.4)
-    rate = linked.ladder("Spike and slab: P(on), p₀", "rate", RATES, 0.05)
-    slab_sd = linked.ladder("Finest slab's width, in σ", "slab_sd", [0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 7, 10, 20], 1.5)
-    growth = linked.slider("Slab's growth per level", 1.0, 3.0, 2.0, 0.1, key="growth", help="The paper uses 1.")
+    child_rate = sliders.magnitude("Set cover: P(on | parent on), π", "child_rate", 0.01, 0.99, 0.4)
+    rate = sliders.magnitude("Spike and slab: P(on), p₀", "rate", 0.01, 0.99, 0.05)
+    slab_sd = sliders.magnitude("Finest slab's width, in σ", "slab_sd", 0.5, 20, 1.5)
+    growth = sliders.number("Slab's growth per level", "growth", 1, 3, 2, "The paper uses 1.")
     rules: dict[str, Rule] = {
         SCP: fixed_rule(tree=True, rate=child_rate, slab_sd=slab_sd, growth=growth),
         SS: fixed_rule(tree=False, rate=rate, slab_sd=slab_sd, growth=growth),
-        SOFT: SoftThreshold(linked.slider("Soft threshold, in σ", 0.0, 5.0, 1.5, 0.1, key="threshold")),
+        SOFT: SoftThreshold(sliders.number("Soft threshold, in σ", "threshold", 0, 5, 1.5)),
     }
     for method in (RIVALS[name] for name in rivals if name not in LEARNED):
         st.markdown(f"**{method.title}**")

@@ -1,23 +1,21 @@
 """Streamlit's controls, bound to the link. Each needs a key, which is its name there."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
-import streamlit as st
-
 from pages.shell.state import page_state
+from pages.shell.surface import st
 
 LARGEST_SEED = 999_999
 Option = TypeVar("Option")
 
 
-def _bound(control: Any) -> Any:
-    return partial(control, bind="query-params")
+def _bound(name: str) -> Any:
+    return lambda *arguments, **options: getattr(st, name)(*arguments, bind="query-params", **options)
 
 
-slider, toggle, selectbox, radio = map(_bound, (st.slider, st.toggle, st.selectbox, st.radio))
-multiselect, pills, segmented = map(_bound, (st.multiselect, st.pills, st.segmented_control))
+toggle, selectbox, radio, multiselect = map(_bound, ("toggle", "selectbox", "radio", "multiselect"))
+pills, segmented = map(_bound, ("pills", "segmented_control"))
 
 
 def choice(label: str, key: str, options: Mapping[str, Option], start: Any = None, **more: Any) -> Option:
@@ -32,17 +30,8 @@ def tabs(label: str, key: str, options: Iterable[str], start: str | None = None,
     return control(label, names, default=start or names[0], required=True, key=key, label_visibility="collapsed")
 
 
-def ladder(label: str, key: str, options: Sequence[float], start: float, meaning: str | None = None) -> float:
-    """A slider that stops at the options only."""
-    return _bound(st.select_slider)(label, options, start, format_func="{:g}".format, key=key, help=meaning)
-
-
-def noise_sd() -> float:
-    return ladder("Noise, σ", "noise", [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10], 1)
-
-
 def seed() -> int:
-    return _bound(st.number_input)("Seed", 0, LARGEST_SEED, 0, key="seed", help="Another seed is another random draw.")
+    return _bound("number_input")("Seed", 0, LARGEST_SEED, 0, key="seed", help="Another seed is another random draw.")
 
 
 def folded(label: str) -> Any:

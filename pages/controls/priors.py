@@ -3,69 +3,23 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-import streamlit as st
-
 from pages.controls import linked
+from pages.controls import sliders as controls
+from pages.shell import belief
 from sparsecore.experiments.tuning import Method
 from sparsecore.priors.base import Card, Parameter
-from sparsecore.views.hyperparameters import stops
-from sparsecore.views.wording import title_of
-
-_FOLLOWING = "following"
+from sparsecore.views.hyperparameters import believed
+from sparsecore.views.sliders import Slider
 
 
-def slider(parameter: Parameter, key: str | None = None) -> float:
-    label, key, meaning = title_of(parameter), key or parameter.name, parameter.meaning
-    low, high, start = parameter.low, parameter.high, parameter.start
-    if parameter.domain == "{1, 2, …}":
-        return linked.slider(label, int(low), int(high), int(start), key=key, help=meaning)
-    if parameter.is_rate or high > 50 * low:
-        return linked.ladder(label, key, stops(parameter), start, meaning)
-    return linked.slider(label, low, high, start, 0.05, key=key, help=meaning)
+def slider(parameter: Parameter, key: str | None = None, start: float | None = None) -> float:
+    return controls.draw(Slider.of(parameter, key or parameter.name, start))
 
 
-def sliders(parameters: Iterable[Parameter], prefix: str = "") -> dict[str, float]:
-    return {each.name: slider(each, prefix + each.name) for each in parameters}
-
-
-def choose_sweep(parameters: Iterable[Parameter], key: str) -> Parameter | None:
-    options = {"Nothing": None} | {title_of(each): each for each in parameters}
-    meaning = "Computes a dozen frames, which then scrub and play in the browser."
-    return linked.choice("Sweep", key, options, help=meaning)
-
-
-def following_slider(parameter: Parameter, key: str, start: float) -> float:
-    """A slider that tracks ``start`` as the problem changes, until the user moves it."""
-    moved = st.session_state.setdefault(_FOLLOWING, {})
-    if key not in moved and (linked := st.query_params.get(key)) is not None:
-        try:
-            moved[key] = float(np.clip(parameter.checked(linked), parameter.low, parameter.high))
-        except ValueError:
-            del st.query_params[key]
-    if key in moved:
-        st.query_params[key] = f"{moved[key]:.6g}"
-    value = moved.get(key, start)
-
-    # The option nearest each exact value gives way to it, so no two print alike.
-    options = {f"{each:.3g}": each for each in [*stops(parameter), start, value]}
-    widget = f"{key}:widget"
-    st.session_state[widget] = value
-
-    def note_move() -> None:
-        moved[key] = st.session_state[widget]
-
-    label, values, meaning = title_of(parameter), sorted(options.values()), parameter.meaning
-    st.select_slider(label, values, format_func="{:.3g}".format, key=widget, help=meaning, on_change=note_move)
-    return value
-
-
-def follow_again(prefix: str) -> None:
-    """Forget the moves made on the following sliders whose keys start with ``prefix``."""
-    moved = st.session_state.get(_FOLLOWING, {})
-    for key in [key for key in moved if key.startswith(prefix)]:
-        del moved[key]
-        st.query_params.pop(key, None)
+def sliders(parameters: Iterable[Parameter], prefix: str = "", card: Card | None = None) -> dict[str, float]:
+    """They start from the visitor's belief, if it set this prior."""
+    starts = believed(card, belief.in_force()) if card else {}
+    return {each.name: slider(each, prefix + each.name, starts.get(each.name)) for each in parameters}
 
 
 def cards(label: str, key: str, options: Iterable[Card], start: Sequence[Card] = (), most: int = 8) -> list[Card]:

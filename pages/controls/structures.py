@@ -1,8 +1,7 @@
 """The chosen group structure. It lives in the session and in the link, so it follows the user between pages."""
 
-import streamlit as st
-
 from pages.controls import linked
+from pages.shell.surface import st
 from sparsecore.experiments.structures import PRESETS, Structure
 from sparsecore.io.typed import MAX_VARIABLES
 from sparsecore.priors.base import Card

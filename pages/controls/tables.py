@@ -1,10 +1,9 @@
 """The controls that choose a table and its groups: one to predict from, or one of tasks."""
 
-import streamlit as st
-
 from pages.controls.structure_editor import KINDS
 from pages.controls.uploads import UPLOAD, reading, uploader
 from pages.shell.memory import cache
+from pages.shell.surface import st
 from sparsecore.experiments.tables import TABLES
 from sparsecore.io import read_groups, read_table
 from sparsecore.io.datasets import prepare, prepare_tasks

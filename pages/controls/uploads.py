@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import streamlit as st
-
 from pages.shell import room
 from pages.shell.state import page_state
+from pages.shell.surface import st
 from sparsecore.io.source import SHARED_MEGABYTES
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.wording import plain

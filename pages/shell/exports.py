@@ -2,16 +2,14 @@
 
 import html
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
 from pages.shell.state import PageState
+from pages.site.markup import single_figure
 from sparsecore.io.reports import to_csv
 from sparsecore.views.parts import Chart
 from sparsecore.views.wording import plain
-
-_SAVING = Path(__file__).parents[2] / "assets" / "saving.js"
 
 
 def _csv(chart: Chart) -> bytes:
@@ -34,7 +32,6 @@ def panel(state: PageState) -> None:
 
 
 def _downloads(state: PageState) -> None:
-    st.html(f"<script>{_SAVING.read_text('utf-8')}</script>", unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html('<button class="step" data-copy-link>Copy the link</button>', width="content")
         st.markdown("It holds every setting, the structure and the seed.")
@@ -48,4 +45,6 @@ def _downloads(state: PageState) -> None:
             )
             st.html("".join(buttons), width="content")
             st.download_button("CSV", partial(_csv, chart), f"{key}.csv", "text/csv", f"csv_{key}", on_click="ignore")
+            page = partial(single_figure, chart)
+            st.download_button("HTML", page, f"{key}.html", "text/html", f"html_{key}", on_click="ignore")
             st.markdown(plain(chart.alt))

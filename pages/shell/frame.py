@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
-from pages.controls import linked
-from pages.shell import exports, lesson, links, memory, room
-from pages.shell.state import PageState
+from pages.controls import linked, sliders
+from pages.shell import belief, exports, lesson, links, memory, pins, room
+from pages.shell.components import mount
+from pages.shell.state import PageState, page_state
 from sparsecore.views.course import Topic
 from sparsecore.views.host import NothingToShow
 
@@ -15,19 +18,22 @@ _PRESENTING = (Path(__file__).parents[2] / "assets" / "presenting.css").read_tex
 _HIDDEN = ".st-key-page, .st-key-exports { display: none; }"
 
 
-def script_of(topic: Topic) -> str:
-    return f"pages/{topic.route.replace('-', '_') or 'home'}.py"
-
-
 def around(run_page: Callable[[], None], topic: Topic) -> None:
     """A page, or its view, ends early by raising ``NothingToShow`` with advice for the user."""
     asked, bookmark = links.take_unchecked(), lesson.bookmark_in(topic.route)
-    presenting = _toolbar(topic, bookmark)
+    earlier = page_state()
+    presenting, pin_buttons = _toolbar(topic, bookmark)
+    with st.container(key="began"):
+        mount("began", "run_began", {"route": topic.route})
     notice, top = st.empty(), st.container()
     with top:
         prediction = lesson.ask(bookmark, presenting) if bookmark else None
     hidden = bookmark is not None and prediction is None
-    state = st.session_state["page_state"] = PageState(hidden, large=presenting, unfolded=presenting and bool(bookmark))
+    state = PageState(topic.route, hidden, presenting, presenting and bool(bookmark), topic.follows_drag)
+    state.earlier_sliders = set(earlier.sliders) if earlier.route == topic.route else set()
+    st.session_state["page_state"] = state
+    if topic.is_live:
+        belief.notice()
     style = (_PRESENTING if presenting else "") + (_HIDDEN if hidden else "")
     style += lesson.style(bookmark, presenting) if bookmark else ""
     st.html(f"<style>:root {{}} {style}</style>")
@@ -38,24 +44,39 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
             if str(advice):
                 st.info(str(advice))
             links.report_so_far(asked, notice)
-            return
-        links.report(asked, notice)
-        if bookmark and prediction:
-            with top:
-                lesson.tell(bookmark, prediction, state.view.numbers)
+        else:
+            links.report(asked, notice)
+            sliders.drop_undrawn()
+            if bookmark and prediction:
+                with top:
+                    lesson.tell(bookmark, prediction, state.view.numbers)
+    _pin_controls(pin_buttons, state)
     if state.view.charts and not hidden:
         exports.panel(state)
+    with st.container(key="ended"):
+        mount("ended", "run_ended", uuid4().hex)
+
+
+def _pin_controls(place: Any, state: PageState) -> None:
+    """A pin is a link, so it cannot hold an upload."""
+    if state.sliders and state.view.charts and not state.left_behind:
+        meaning = "Keep what is on screen for comparison, then move away from it."
+        place.button("Pin", key="pin_now", on_click=pins.pin, help=meaning)
+    if "pin" in st.query_params:
+        place.button("Clear pins", key="clear_pins", on_click=pins.clear)
 
 
 def _new_draw() -> None:
     st.session_state["seed"] = (st.session_state.get("seed", 0) + 1) % (linked.LARGEST_SEED + 1)
 
 
-def _toolbar(topic: Topic, bookmark: lesson.Bookmark | None) -> bool:
-    with st.sidebar.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall"):
+def _toolbar(topic: Topic, bookmark: lesson.Bookmark | None) -> tuple[bool, Any]:
+    """Whether the presenter view is on, and the place for further buttons."""
+    row = st.sidebar.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall")
+    with row:
         # A new page load is the one way to be sure that nothing of the old settings is left.
         presenting = bool(st.session_state.get("present"))
         fresh = bookmark.link(bookmark.number, presenting) if bookmark else links.address(topic.route, [], presenting)
         st.html(links.button("Reset", fresh), width="content")
         st.button("New draw", key="new_draw", on_click=_new_draw, disabled=not topic.is_live)
-        return linked.toggle("Present", key="present")
+        return linked.toggle("Present", key="present"), row

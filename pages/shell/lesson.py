@@ -90,8 +90,8 @@ def tell(bookmark: Bookmark, prediction: str, facts: Facts) -> None:
 
 
 def _classes(keys: Iterable[str]) -> list[str]:
-    names = (re.sub(r"[^\w-]", "-", each, flags=re.ASCII) for each in keys)
-    return [f".st-key-{name}{end}" for name in names for end in ("", "-widget")]
+    """Lessons may name a chart's swept form, which is now the chart itself."""
+    return [".st-key-" + re.sub(r"[^\w-]", "-", each.removesuffix("_sweep"), flags=re.ASCII) for each in keys]
 
 
 def _hide_all_but(within: str, kept: list[str]) -> str:

@@ -8,11 +8,14 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from pages.shell.state import page_state
 from sparsecore.io.source import brief
 from sparsecore.views.wording import plain
 
 # These have no widget of their own, and whatever reads them reports on them.
-_READ_ELSEWHERE = {"groups", "variables", "columns", "lesson", "step"}
+_READ_ELSEWHERE = {"groups", "variables", "columns", "lesson", "step", "pin", "belief"}
+# These chose a hyperparameter to play. Every slider has Play now.
+_SWEEPS = {"sweep", "gallery_sweep", "direct_sweep"}
 _FROM_OTHERS = ("utm_", "fbclid", "gclid")
 
 Asked = Mapping[str, list[str]]
@@ -44,25 +47,24 @@ def report(asked: Asked, place: Any) -> None:
     lost = [
         brief(f"{key}={','.join(values)}", 40)
         for key, values in asked.items()
-        if not (key in _READ_ELSEWHERE or key.startswith(_FROM_OTHERS) or _followed(key, values))
+        if not (key in _READ_ELSEWHERE | _SWEEPS or key.startswith(_FROM_OTHERS) or _followed(key, values))
     ]
     if named := plain("; ".join(lost[:5])):
         place.warning(f"Part of this link could not be used, so defaults stand in for it: {named}.")
+    elif swept := [values[-1] for key, values in asked.items() if key in _SWEEPS and values[-1] != "Nothing"]:
+        place.info(f"To sweep “{plain(brief(swept[0], 40))}”, press ▶ beside its slider.")
 
 
 def report_so_far(asked: Asked, place: Any) -> None:
     """For a page that stops early. A parameter whose control it did not reach waits for a later run."""
-    reached = {key: values for key, values in asked.items() if _widget(key) in st.session_state}
+    reached = {key: values for key, values in asked.items() if key in st.session_state}
     st.session_state["unchecked"] = asked.keys() - reached.keys()
     report(reached, place)
 
 
-def _widget(key: str) -> str:
-    return f"{key}:widget" if f"{key}:widget" in st.session_state else key
-
-
 def _followed(key: str, asked: list[str]) -> bool:
-    if (value := st.session_state.get(_widget(key))) is None:
+    sliders = page_state().sliders
+    if (value := sliders[key][1] if key in sliders else st.session_state.get(key)) is None:
         return False
     values, asked = list(value) if isinstance(value, list | tuple) else [value], [each for each in asked if each]
     return len(values) == len(asked) and all(map(_same, asked, values))

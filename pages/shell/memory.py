@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
 from pages.shell.room import IS_SHARED
+from pages.shell.surface import link_reader, st
 from sparsecore.views.host import Cache
 
 # For results that the page no longer shows.
@@ -64,6 +64,8 @@ def _caches() -> dict[str, Cache]:
 
 
 def cache(name: str, size: int) -> Cache:
+    if reader := link_reader():
+        return reader.host.cache(name, size)
     return _caches().setdefault(name, _VisitorCache(name, size, _uses()))
 
 

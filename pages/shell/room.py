@@ -43,6 +43,11 @@ def _n_seated() -> int:
     return sum(time.monotonic() - began < _LONGEST_SITTING for began in _quick.copy().values())
 
 
+def is_busy() -> bool:
+    """Whether a visitor's page is being computed or is waiting. Drafts give way to those."""
+    return IS_SHARED and (bool(_quick) or _door.locked())
+
+
 @contextmanager
 def visit() -> Iterator[None]:
     with _door:

@@ -2,28 +2,30 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
-import plotly.graph_objects as go
-import streamlit as st
+import orjson
 
 from pages.shell import links, memory, room
+from pages.shell.components import mount
+from pages.shell.pins import Pins, present_query
 from pages.shell.state import page_state
+from pages.shell.surface import link_reader, st
 from sparsecore.arrays import Tick
-from sparsecore.figures.deferred import height_of
-from sparsecore.figures.frame import enlarge
+from sparsecore.figures.figure import Figure
+from sparsecore.figures.frame import enlarged
 from sparsecore.views.host import Cache, Host, NothingToShow
 from sparsecore.views.parts import Chart, Download, Folded, Part, Section, SideBySide, Table, Text
 from sparsecore.views.wording import plain
 
-_UNUSED_TOOLS = ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"]
-_TOOLS = {"displaylogo": False, "modeBarButtonsToRemove": _UNUSED_TOOLS}
 _TEXT_OPTIONS: dict[str, Any] = {"subheader": {"anchor": False}, "code": {"language": "bash"}}
 _TICK_EVERY = 0.25  # seconds
 
-# Draws a chart in the given place, for a page that wants its clicks.
-Drawer = Callable[[Chart, Any], None]
+# Is given the ``customdata`` of the point that was clicked.
+OnClick = Callable[[Any], None]
 
 
 class PageHost(Host):
@@ -62,7 +64,7 @@ class PageHost(Host):
             is_under_preview = self._previewed > self._began
             draw(self.status or self._slot(1 if is_under_preview else 0))
 
-    def preview(self, draw: Callable[[], go.Figure], alt: str, after: float = 0.7) -> None:
+    def preview(self, draw: Callable[[], Figure], alt: str, after: float = 0.7) -> None:
         room.give_way()
         if time.monotonic() - self._previewed >= after:
             # Streamlit refuses a key that it has already seen in this run.
@@ -82,21 +84,46 @@ class PageHost(Host):
             slot.empty()
 
 
-def draw_chart(chart: Chart, place: Any, **selection: Any) -> None:
-    if page_state().hidden:
+def page_host(status: Any = None) -> Any:
+    """For a page that has to compute before it can draw its controls."""
+    return reader.host if (reader := link_reader()) else PageHost(status)
+
+
+def draw_chart(chart: Chart, place: Any, section: str = "", on_click: OnClick | None = None) -> None:
+    state = page_state()
+    if state.hidden:
         place.empty()
         return
-    if page_state().large:
-        enlarge(chart.figure)
-    height = height_of(chart.figure)
-    place.plotly_chart(chart.figure, key=chart.key, alt=chart.alt, config=_TOOLS, height=height, **selection)
+    figure, grip = enlarged(chart.figure) if state.large else chart.figure, state.grips.get(chart.key)
+    description: dict[str, Any] = {"key": chart.key, "section": section, "alt": chart.alt, "figure": figure.described()}
+    description |= {"grip": grip, "is_clickable": bool(on_click)}
+    # Streamlit keeps each past chart's callback, so it must not hold the figure.
+    clicks = {"on_clicked_change": partial(_clicked, chart.key, on_click)} if on_click else {}
+    with nullcontext() if place is st else place:
+        mount("chart", chart.key, orjson.dumps(description).decode(), **clicks)
 
 
-def show(section: Section, settings: Any, status: Any = None, drawers: Mapping[str, Drawer] | None = None) -> None:
+def _clicked(key: str, on_click: OnClick) -> None:
+    on_click(st.session_state[key].get("clicked"))
+
+
+def show(section: Section, settings: Any, status: Any = None, clicks: Mapping[str, OnClick] | None = None) -> None:
     """If the section has made do with drafts, this improves them while the user looks, and runs the page again."""
+    if link_reader():
+        page_state().sections.append((section, settings))
+        return
     host = PageHost(status)
+    pins = Pins({}) if page_state().left_behind else Pins.of(page_state().route, present_query(), host)
+
+    def place_chart(chart: Chart) -> None:
+        for each in pins.applied(chart, section.__name__, host):
+            page_state().view.add(each)
+            draw_chart(each, host.next_place(), section.__name__, (clicks or {}).get(each.key))
+            if each.caption:
+                host.next_place().caption(each.caption)
+
     try:
-        _draw(section(settings, host), host, drawers or {})
+        _draw(section(settings, host), host, place_chart)
     except ValueError as error:
         host.clear()
         st.error(plain(error))
@@ -108,12 +135,12 @@ def show(section: Section, settings: Any, status: Any = None, drawers: Mapping[s
         links.rerun_unchanged()
 
 
-def _draw(parts: Iterable[Part], host: PageHost, drawers: Mapping[str, Drawer]) -> None:
+def _draw(parts: Iterable[Part], host: PageHost, place_chart: Callable[[Chart], None]) -> None:
     for part in parts:
         page_state().view.add(part)
         match part:
             case Chart():
-                drawers.get(part.key, draw_chart)(part, host.next_place())
+                place_chart(part)
             case Table(is_data=True):
                 bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f")
                 bars = dict.fromkeys(part.probabilities, bar)
@@ -128,11 +155,11 @@ def _draw(parts: Iterable[Part], host: PageHost, drawers: Mapping[str, Drawer]) 
                 host.next_place().download_button(part.label, part.content, part.file_name, on_click="ignore")
             case Folded():
                 with host.next_place().expander(part.title):
-                    _draw(part.parts, host, drawers)
+                    _draw(part.parts, host, place_chart)
             case SideBySide():
                 columns = host.next_place().columns(part.widths, gap="medium", vertical_alignment=part.alignment)
                 for column, inside in zip(columns, (part.left, part.right), strict=True):
                     with column:
-                        _draw(inside, host, drawers)
-        if isinstance(part, Chart | Table) and part.caption:
+                        _draw(inside, host, place_chart)
+        if isinstance(part, Table) and part.caption:
             host.next_place().caption(part.caption)

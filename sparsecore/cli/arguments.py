@@ -29,12 +29,17 @@ def parse(argv: list[str]) -> argparse.Namespace:
     add("--share", action="store_true", help="let other machines connect; there is no login")
     add("--results", type=Path, metavar="DIR", help="show this run of 'reproduce' on the scoreboard")
     add("--lessons", type=Path, metavar="DIR", help="add the lessons in this folder")
+    add("--host", action="append", default=[], metavar="NAME", help="also answer to this name, as behind a proxy")
+    add("--base-path", default="", metavar="PATH", help="serve under this path, such as /sparsity")
     commands = parser.add_subparsers(title="commands", dest="command")
     fit = commands.add_parser("fit", help="fit a table, with groups of its columns")
     if "fit" in argv:  # listing the priors loads SciPy, which no other help should wait for
         _fit(fit)
     _denoise(commands.add_parser("denoise", help="remove noise from an image"))
     _reproduce(commands.add_parser("reproduce", help="run the papers' experiments"))
+    export = commands.add_parser("export", help="write a static site, which needs no install")
+    export.add_argument("folder", metavar="DIR", type=Path, help="gets index.html and the other pages")
+    export.add_argument("--lessons", type=Path, metavar="DIR", default=argparse.SUPPRESS, help="add these lessons")
     return parser.parse_args(argv)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import socket
 from pathlib import Path
 
@@ -34,14 +35,31 @@ def run(arguments: argparse.Namespace) -> None:
     port = _free_port(address, arguments.port)
     # Streamlit's own greeting looks up this machine's public address.
     options = [f"--server.address={address}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
-    print(f"sparsecore is at http://localhost:{port} (Ctrl+C stops it).", flush=True)
+    hosts, base = _checked_hosts(arguments.host), arguments.base_path.strip("/")
+    if not re.fullmatch(r"([\w~-][\w.~-]*(/|$))*", base, re.ASCII):
+        raise ValueError(f"--base-path must be a plain path such as /sparsity, not {arguments.base_path!r}.")
+    names = ["*"] if arguments.share and not hosts else ["localhost", "127.0.0.1", *hosts]
+    options += [f"--server.baseUrlPath={base}", *(f"--server.allowedHosts={each}" for each in names)]
+    path = f"/{base}/" if base else ""
+    print(f"sparsecore is at http://localhost:{port}{path} (Ctrl+C stops it).", flush=True)
     if arguments.share:
-        options += ["--server.allowedHosts=*", f"--server.maxUploadSize={SHARED_MEGABYTES}"]
+        name = (hosts or [socket.gethostname()])[0]
+        print(f"Anyone who can reach http://{name}:{port}{path} can use it; there is no login.", flush=True)
+    if arguments.share or hosts:
+        options.append(f"--server.maxUploadSize={SHARED_MEGABYTES}")
         os.environ["SPARSECORE_SHARED"] = "1"
-        print(f"Anyone who can reach http://{socket.gethostname()}:{port} can use it; there is no login.", flush=True)
     # Streamlit imports the app before its server takes over Ctrl-C.
     with ctrl_c_exits_at_once():
         cli.main(["run", str(app_script()), *options], prog_name="streamlit", standalone_mode=False)
+
+
+def _checked_hosts(names: list[str]) -> list[str]:
+    for name in names:
+        if not re.fullmatch(r"[a-z\d]([a-z\d.-]*[a-z\d])?", name, re.ASCII | re.IGNORECASE):
+            raise ValueError(
+                f"--host takes a bare name such as stats.example.org, with no scheme or port, not {name!r}."
+            )
+    return [name.lower() for name in names]
 
 
 def _free_port(address: str, wanted: int | None) -> int:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from sparsecore.arrays import Floats, Indices, Seed, Tick, spawnable
 from sparsecore.experiments.problems import Problem
-from sparsecore.experiments.recovery import Recovery, implied_values, recover
+from sparsecore.experiments.recovery import Recovery, Values, implied_values, recover
 from sparsecore.experiments.tuning import Method, fit_from_truth
 from sparsecore.groups import Groups
 from sparsecore.imaging.foreground import SIDE, small_grey
@@ -67,15 +67,15 @@ class StoppedFit(NamedTuple):
     is_still: bool
 
 
-def until_still(method: Method, problem: Problem, tick: Tick) -> StoppedFit:
-    """The fit once its picture stops moving, and whether it did.
+def until_still(method: Method, problem: Problem, tick: Tick, given: Values | None = None) -> StoppedFit:
+    """The fit once its picture stops moving, and whether it did. Values that are not ``given`` are the implied ones.
 
     Overlapping patches are full of short loops, so a few pixels' P(on) can swing long after their values have settled.
     """
     if not isinstance(method, Card):
         return StoppedFit(fit_from_truth(method, problem, tick), is_still=True)
     recent: deque[Floats] = deque(maxlen=STILL_FOR)
-    for fit in recover(problem, method, implied_values(method, problem)):
+    for fit in recover(problem, method, {**implied_values(method, problem), **(given or {})}):
         tick()
         recent.append(fit.coef)
         swing = np.linalg.norm(np.ptp(recent, axis=0))

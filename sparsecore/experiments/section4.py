@@ -20,9 +20,9 @@ from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.sampling import Sampler
 from sparsecore.shrinkage.solvers import kappa_solver
 
-# Steps of 1/80 put a node on every value that the page reads off or lets the user pick.
+# Steps of 1/80 put a node on every value that the page reads off by itself.
 KAPPA = np.concatenate([[WINDOW[0]], np.arange(2, 79) / 80, [WINDOW[1]]])
-_REPLICATED = (-1, len(KAPPA), len(KAPPA))
+COARSE_KAPPA = np.concatenate([[WINDOW[0]], np.arange(1, 20) / 20, [WINDOW[1]]])
 LEAST_REACH = 20
 TAIL = np.geomspace(1, 1000, 46)
 
@@ -34,8 +34,9 @@ def kappa_index(kappa: float) -> int:
 
 @dataclass(frozen=True, eq=False)
 class ExplainAway:
-    """E[κ3 | κ1, κ2] as (replicate, κ1, κ2) over ``KAPPA``; quadrature gives one replicate."""
+    """E[κ3 | κ1, κ2] as (replicate, κ1, κ2) over ``kappa``; quadrature gives one replicate."""
 
+    kappa: Floats
     mean_kappa: Floats
     bound: float | None  # the prior is improper even given κ1 and κ2, so the result depends on this
 
@@ -47,30 +48,38 @@ class ExplainAway:
     def mean(self) -> Estimate:
         return Estimate.of(self.mean_kappa)
 
+    def _weights(self, value: float) -> Floats:
+        """Of the nodes, for linear interpolation."""
+        place = np.interp(value, self.kappa, np.arange(len(self.kappa)))
+        return np.maximum(1 - np.abs(np.arange(len(self.kappa)) - place), 0)
+
     @property
     def difference(self) -> Estimate:
         """E[κ3 | κ1, κ2] less its value at κ1 = ½."""
-        return Estimate.of(self.mean_kappa - self.mean_kappa[:, None, kappa_index(0.5)])
+        return Estimate.of(self.mean_kappa - (self._weights(0.5) @ self.mean_kappa)[:, None])
+
+    def along(self, kappa2: float) -> Estimate:
+        return Estimate.of(self.mean_kappa @ self._weights(kappa2))
 
     def at(self, kappa1: float, kappa2: float) -> Estimate:
-        return Estimate.of(self.mean_kappa[:, kappa_index(kappa1), kappa_index(kappa2)])
+        return Estimate.of(self.mean_kappa @ self._weights(kappa2) @ self._weights(kappa1))
 
     def fall(self, kappa2: float = 0.8) -> Estimate:
         """How far E[κ3] falls as κ1 goes from 0.1 to 0.9."""
-        along = self.mean_kappa[..., kappa_index(kappa2)]
-        return Estimate.of(along[:, kappa_index(0.1)] - along[:, kappa_index(0.9)])
+        return Estimate.of(self.mean_kappa @ self._weights(kappa2) @ (self._weights(0.1) - self._weights(0.9)))
 
 
 @dataclass(frozen=True, eq=False)
 class JointDensity:
-    log_density: Estimate  # (κ1, κ2) over KAPPA
+    kappa: Floats
+    log_density: Estimate  # (κ1, κ2) over ``kappa``
     windowed: bool  # the prior is improper, so this is normalised on WINDOW
     bound: float | None
 
     @property
     def mode(self) -> tuple[float, float]:
-        first, second = np.unravel_index(self.log_density.value.argmax(), (len(KAPPA), len(KAPPA)))
-        return float(KAPPA[first]), float(KAPPA[second])
+        first, second = np.unravel_index(self.log_density.value.argmax(), self.log_density.value.shape)
+        return float(self.kappa[first]), float(self.kappa[second])
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +104,11 @@ class Study:
     seed: int
     effort: int
     tick: Tick = lambda: None
+    is_coarse: bool = False
+
+    @property
+    def kappa(self) -> Floats:
+        return COARSE_KAPPA if self.is_coarse else KAPPA
 
     @cached_property
     def sampled(self) -> bool:
@@ -114,14 +128,16 @@ class Study:
         return self._solver(observed=True)
 
     def explain_away(self) -> ExplainAway:
-        means = self._before_data.explain_away(KAPPA, KAPPA, self.variables)
-        return ExplainAway(means.reshape(_REPLICATED), getattr(self._before_data.prior, "bound", None))
+        means = self._before_data.explain_away(self.kappa, self.kappa, self.variables)
+        return ExplainAway(
+            self.kappa, means.reshape(-1, *means.shape[-2:]), getattr(self._before_data.prior, "bound", None)
+        )
 
     def joint_density(self) -> JointDensity:
         window = None if self.prior.is_proper(self.incidence) else WINDOW
-        logs = self._before_data.joint_log_density(KAPPA, KAPPA, self.variables[:2], window)
+        logs = self._before_data.joint_log_density(self.kappa, self.kappa, self.variables[:2], window)
         bound = getattr(self._before_data.prior, "bound", None)
-        return JointDensity(Estimate.of(logs.reshape(_REPLICATED)), window is not None, bound)
+        return JointDensity(self.kappa, Estimate.of(logs.reshape(-1, *logs.shape[-2:])), window is not None, bound)
 
     def profiles(self, held: tuple[float, ...], reach: float) -> Profiles:
         # A sampler is made afresh, so that no panel depends on which were drawn before it.
@@ -130,6 +146,6 @@ class Study:
         return Profiles(marginals, getattr(solver.prior, "bound", None))
 
     def conditional_density(self, kappa1: float, kappa2: float) -> Floats:
-        """The density of κ3 over ``KAPPA``."""
+        """The density of κ3 over ``kappa``."""
         solver = self._solver(observed=False) if self.sampled else self._before_data
-        return solver.conditional_density(kappa1, kappa2, KAPPA, self.variables)
+        return solver.conditional_density(kappa1, kappa2, self.kappa, self.variables)

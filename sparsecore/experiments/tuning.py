@@ -88,11 +88,12 @@ def hyperparameters(card: Card, start: Values) -> list[Parameter]:
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    """A method under one of the schemes."""
+    """A method under one of the schemes. A prior's ``given`` values, by name, stand whatever the scheme."""
 
     method: Method
     scheme: str
     tuned: Values | None = None
+    given: tuple[tuple[str, float], ...] = ()
 
     @classmethod
     def of(cls, method: Method, scheme: str, draw: Callable[[int], Problem], tick: Tick) -> Tuning:
@@ -102,9 +103,12 @@ class Tuning:
 
     def values_for(self, problem: Problem) -> Values:
         assert isinstance(self.method, Card)
-        return implied_values(self.method, problem) if self.scheme == FROM_TRUTH else self.tuned or {}
+        found = implied_values(self.method, problem) if self.scheme == FROM_TRUTH else self.tuned or {}
+        return {**found, **dict(self.given)}
 
     def fit(self, problem: Problem, tick: Tick = lambda: None) -> Recovery:
+        if self.given:
+            return fit_at(self.method, problem, self.values_for(problem), tick)
         if self.tuned:
             return fit_at(self.method, problem, self.tuned, tick)
         return (fit_from_truth if self.scheme == FROM_TRUTH else fit_from_data)(self.method, problem, tick)

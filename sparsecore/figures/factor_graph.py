@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.experiments.structures import Structure
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import GREY, Panels, Spec, literal
 from sparsecore.figures.traces import line, stroke
 from sparsecore.priors.base import Card
@@ -28,7 +28,7 @@ class _Sketch:
             self.links += [point, end, (np.nan, np.nan)]
 
 
-def factor_graph(card: Card, structure: Structure, height: int = 300) -> go.Figure:
+def factor_graph(card: Card, structure: Structure, height: int = 300) -> Figure:
     """Circles are unknowns and squares are factors: coefficients at the bottom, then variances, then groups."""
     wiring, sketch, labels = card.prior.wiring, _Sketch(), structure.labels
     incidence = structure.matching.incidence
@@ -71,7 +71,7 @@ def factor_graph(card: Card, structure: Structure, height: int = 300) -> go.Figu
     return _drawn(sketch, card.colour, size, height)
 
 
-def _drawn(sketch: _Sketch, colour: str, size: int, height: int) -> go.Figure:
+def _drawn(sketch: _Sketch, colour: str, size: int, height: int) -> Figure:
     hidden = {"visible": False, "fixedrange": True}
     panels = Panels([""], {**hidden, "range": [-0.7, size - 0.3]}, hidden, height=height)
     panels.add(0, stroke(np.array(sketch.links), GREY, 1))

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.own_data import Model, group_scores, leading
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import DASHES, GREY, Panels, Spec, labelled, literal
 from sparsecore.figures.traces import bars, compact, line
 
@@ -24,7 +24,7 @@ def _score_axis(model: Model) -> Spec:
     return {"title": "typical standardised coefficient", "rangemode": "tozero"}
 
 
-def rankings(model: Model, colour: str) -> go.Figure:
+def rankings(model: Model, colour: str) -> Figure:
     is_binary, scores = model.prior_.is_binary, group_scores(model)
     titles = ["<b>Groups</b>", "<b>Variables</b>, with P(on)" if is_binary else "<b>Variables</b>"]
     panels, groups = Panels(titles, {}, {}, height=370, shared=False, gap=0.22), leading(scores, _SHOWN)
@@ -45,7 +45,7 @@ def rankings(model: Model, colour: str) -> go.Figure:
     return panels.figure(showlegend=False)
 
 
-def sensitivity(model: Model, label: str, values: Floats, refits: Sequence[Model]) -> go.Figure:
+def sensitivity(model: Model, label: str, values: Floats, refits: Sequence[Model]) -> Figure:
     ticks = {"tickvals": values, "ticktext": [f"{each:.2g}" for each in values]}
     panels = Panels([""], {"title": label, "type": "log", **ticks}, _score_axis(model), height=320)
     marker = {"size": 9, "symbol": ["circle" if each.converged_ else "x" for each in refits]}
@@ -55,7 +55,7 @@ def sensitivity(model: Model, label: str, values: Floats, refits: Sequence[Model
     return panels.figure()
 
 
-def agreement(ep: Model, sampled: Model, colour: str) -> go.Figure:
+def agreement(ep: Model, sampled: Model, colour: str) -> Figure:
     across, up = ({"title": f"P(group on) by {by}", "range": [-0.03, 1.03]} for by in ("the sampler", "EP"))
     panels = Panels([""], across, up, height=320)
     names = {"hovertext": [literal(name) for name in ep.groups_.names], "hoverinfo": "text+x+y"}

@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
-import plotly.graph_objects as go
 from plotly.colors import get_colorscale, hex_to_rgb, make_colorscale
 
-from sparsecore.figures.deferred import Deferred
+from sparsecore.figures.figure import Figure, Spec
 
 # Mid-tones, which read on a light and on a dark page.
 GREY = "#8A8F98"
 FAINT = "rgba(138, 143, 152, 0.35)"
 AMBER = "#E69F00"
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-
-Spec = dict[str, Any]
 
 
 def literal(text: object) -> str:
@@ -34,13 +31,14 @@ def tinted(colour: str, opacity: float) -> str:
     return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
-def enlarge(figure: go.Figure) -> None:
-    """Type that reads from the back of a room."""
-    figure.update_layout(font_size=17, legend_font_size=16).update_annotations(font_size=17)
-    for update in figure.update_xaxes, figure.update_yaxes:
-        update(tickfont_size=15, title_font_size=17)
-    if (margin := figure.layout.margin).autoexpand is False:
-        margin.update(l=1.2 * margin.l, r=1.2 * margin.r, b=1.1 * margin.b)
+def enlarged(figure: Figure) -> Figure:
+    """With type that reads from the back of a room."""
+    layout = dict(figure.layout, font={"size": 17})
+    layout["annotations"] = [each | {"font": each.get("font", {}) | {"size": 17}} for each in layout["annotations"]]
+    layout |= {name: axis | {"tickfont": {"size": 15}} for name, axis in layout.items() if name[1:5] == "axis"}
+    if (margin := layout["margin"]).get("autoexpand") is False:
+        layout["margin"] = margin | {"l": 1.2 * margin["l"], "r": 1.2 * margin["r"], "b": 1.1 * margin["b"]}
+    return Figure(figure.data, layout, {label: enlarged(each) for label, each in figure.frames.items()})
 
 
 def _axis(spec: Spec) -> Spec:
@@ -122,5 +120,5 @@ class Panels:
         """Spares that second drawing on a wide screen, and still lets a legend wrap on a narrow one."""
         self.layout["margin"] |= {"l": left, "r": right, "b": bottom}
 
-    def figure(self, **layout: Any) -> go.Figure:
-        return Deferred.of(self.traces, self.layout | layout)
+    def figure(self, **layout: Any) -> Figure:
+        return Figure(self.traces, self.layout | layout)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.experiments.marginals import REACH, MarginalPrior, likelihood
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import GREY, Panels, Spec
 from sparsecore.figures.traces import band, line
 
@@ -21,16 +21,15 @@ _BETA_AXIS, _DENSITY_AXIS = {"title": "coefficient β"}, {"title": "density, or 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """One prior and the pen that draws it. A ghost is a pinned setting, drawn faintly."""
+    """One prior and the pen that draws it."""
 
     name: str
     colour: str
     dash: str
     prior: MarginalPrior
-    ghost: bool = False
 
     def line(self, x: object, y: object, **more: object) -> Spec:
-        style = {"legendgroup": self.name, "showlegend": False, "opacity": 0.45 if self.ghost else 1}
+        style = {"legendgroup": self.name, "showlegend": False}
         return line(np.asarray(x), np.asarray(y), self.name, self.colour, self.dash, **(style | more))
 
     def stems(self, places: Sequence[float], masses: Sequence[float], what: str) -> Spec:
@@ -42,7 +41,7 @@ class Curve:
         return self.line(x, y, mode="lines+markers", marker=marker, hovertemplate=hover)
 
 
-def card(curves: Sequence[Curve]) -> go.Figure:
+def card(curves: Sequence[Curve]) -> Figure:
     titles = ["Density of β", "Shrinkage profile", "Risk", "Density of κ", "Tails of β"]
     density_panel, shrinkage_panel, risk_panel, kappa_panel, tails_panel = range(len(titles))
     bold = [f"<b>{title}</b>" for title in titles]
@@ -75,7 +74,7 @@ def card(curves: Sequence[Curve]) -> go.Figure:
     return panels.figure(legend={"x": 0.72, "y": 0.38, "yanchor": "top"})
 
 
-def bayes_rule(curves: Sequence[Curve], y: float) -> go.Figure:
+def bayes_rule(curves: Sequence[Curve], y: float) -> Figure:
     beta = np.linspace(-4, 12, 321) + 0.025
     titles = ["<b>Prior</b>", f"× <b>likelihood</b> of y = {y:g}", "→ <b>posterior</b>, with its mean ▲"]
     panels = Panels(titles, _BETA_AXIS, _DENSITY_AXIS, height=270)

@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import ceil
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import Panels, Spec
 from sparsecore.figures.traces import bars, heatmap
 from sparsecore.imaging.planes import colour_channels
@@ -33,7 +33,7 @@ def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int,
 
 def comparison(
     top: Mapping[str, Floats], corner: Mapping[str, Floats], residuals: Mapping[str, Floats], white: float, sigma: float
-) -> go.Figure:
+) -> Figure:
     """``top`` fills the first row. Under it go one further picture, if any, and the residuals."""
     shape = next(iter(top.values())).shape
     height = int(70 + 2 * 900 / max(len(top), 4) * np.clip(shape[0] / shape[1], 0.5, 1.3))
@@ -45,7 +45,7 @@ def comparison(
     return panels.figure(dragmode="zoom", modebar={"orientation": "v"})
 
 
-def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> go.Figure:
+def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> Figure:
     """One panel per level, finest first, each laid over the image's own coordinates."""
     titles = [f"Level {level} · {each.mean():.1%} on" for level, each in enumerate(maps, 1)]
     height = int(70 + ceil(len(maps) / 3) * 230 * np.clip(shape[0] / shape[1], 0.5, 1.3))
@@ -59,7 +59,7 @@ def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> go.Figure:
     return panels.figure()
 
 
-def gains(scores: Mapping[str, float]) -> go.Figure:
+def gains(scores: Mapping[str, float]) -> Figure:
     """A bar per step, from the PSNR before it to the PSNR after."""
     after = np.array(list(scores.values()))
     before = np.append(after[0], after[:-1])
@@ -72,7 +72,7 @@ def gains(scores: Mapping[str, float]) -> go.Figure:
     return panels.figure(showlegend=False)
 
 
-def foregrounds(frame: Floats, truth: Floats, recovered: Mapping[str, Floats]) -> go.Figure:
+def foregrounds(frame: Floats, truth: Floats, recovered: Mapping[str, Floats]) -> Figure:
     """The frame, then its true and its recovered differences from the background, on one scale."""
     differences = {"<b>What moved</b>": truth, **recovered}
     columns = min(1 + len(differences), 4)

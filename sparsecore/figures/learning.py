@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.many_tasks import PAIR_VARIANCES, TRUE_WEIGHTS
 from sparsecore.experiments.patch_tasks import as_pyramid
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, labelled, literal
 from sparsecore.figures.traces import bars, compact, heatmap, line, segments, stroke
 
@@ -16,7 +16,7 @@ _DROPPED = 300.0
 _MOST_BARS = 20
 
 
-def variances(names: Sequence[str], history: Floats, truth: Floats) -> go.Figure:
+def variances(names: Sequence[str], history: Floats, truth: Floats) -> Figure:
     """``history`` is (iterations, groups). The bars are its last row."""
     y_axis = {"title": "signal variance, E‖v‖²", "range": [0, 1.1 * max(truth.max(), history[-1].max())]}
     panels = Panels(["Now", "On the way"], {"title": "iteration"}, y_axis, height=330)
@@ -33,7 +33,7 @@ def variances(names: Sequence[str], history: Floats, truth: Floats) -> go.Figure
     return panels.figure()
 
 
-def ranked(names: Sequence[str], signal_var: Floats) -> go.Figure:
+def ranked(names: Sequence[str], signal_var: Floats) -> Figure:
     top = [each for each in np.argsort(-signal_var)[:_MOST_BARS] if signal_var[each]]
     labels = [literal(names[each] if len(names[each]) < 50 else f"{names[each][:48]}…") for each in top]
     y_axis = {"autorange": "reversed", **labelled(labels)}
@@ -43,7 +43,7 @@ def ranked(names: Sequence[str], signal_var: Floats) -> go.Figure:
     return panels.figure()
 
 
-def errors(by_model: Mapping[str, tuple[float, float]], measure: str) -> go.Figure:
+def errors(by_model: Mapping[str, tuple[float, float]], measure: str) -> Figure:
     """Each error with the half-width of its interval."""
     means, half_widths = np.array(list(by_model.values())).T
     panels = Panels([""], {"title": measure}, {"autorange": "reversed"}, height=90 + 32 * len(means))
@@ -55,7 +55,7 @@ def errors(by_model: Mapping[str, tuple[float, float]], measure: str) -> go.Figu
     return panels.figure()
 
 
-def single_weights(learned: Floats, unregularised: Floats | None) -> go.Figure:
+def single_weights(learned: Floats, unregularised: Floats | None) -> Figure:
     axis = {"type": "log", "dtick": 1}
     y_axis = axis | {"title": "learned f", "range": [-2, np.log10(2 * _DROPPED)]}
     y_axis |= {"tickvals": [0.01, 0.1, 1, 10, _DROPPED], "ticktext": ["0.01", "0.1", "1", "10", "dropped"]}
@@ -67,7 +67,7 @@ def single_weights(learned: Floats, unregularised: Floats | None) -> go.Figure:
     return panels.figure()
 
 
-def pair_shares(shares: Mapping[str, Floats]) -> go.Figure:
+def pair_shares(shares: Mapping[str, Floats]) -> Figure:
     labels = [f"{each:.2g}" for each in PAIR_VARIANCES]
     x_axis = {"title": "true variance of the singletons", "type": "category", "showgrid": False}
     panels = Panels(list(shares), x_axis, x_axis | {"title": "true variance of the pair"}, height=400)
@@ -79,7 +79,7 @@ def pair_shares(shares: Mapping[str, Floats]) -> go.Figure:
     return panels.figure()
 
 
-def wavelet_tree(maps: Mapping[str, Floats]) -> go.Figure:
+def wavelet_tree(maps: Mapping[str, Floats]) -> Figure:
     """Variances of the 1,024 coefficients, each at its place in the tree."""
     axis = {"showticklabels": False, "showgrid": False, "constrain": "domain", "range": [-0.5, 31.5]}
     y_axis = axis | {"range": [31.5, -0.5], "scaleanchor": "x", "title": "coarse → fine, from the top left"}

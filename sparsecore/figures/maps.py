@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import Panels, Spec, labelled
 from sparsecore.figures.traces import heatmap, scatter
 from sparsecore.priors.base import Parameter
@@ -51,7 +51,7 @@ def _colour_bar(panels: Panels) -> None:
     panels.colour_bar("relative error", "Viridis_r", 0, 1, tickvals=[0, 0.5, 1], ticktext=["0", "0.5", "≥ 1"])
 
 
-def over_hyperparameters(result: ErrorMap) -> go.Figure:
+def over_hyperparameters(result: ErrorMap) -> Figure:
     across, up = result.across, result.up
     panels = Panels([""], across.layout(), up.layout(), height=380)
     _colour_bar(panels)
@@ -67,7 +67,7 @@ def over_hyperparameters(result: ErrorMap) -> go.Figure:
     return panels.figure(showlegend=True)
 
 
-def over_problems(n_rows: Sequence[int], n_active: Sequence[int], errors: Mapping[str, Floats]) -> go.Figure:
+def over_problems(n_rows: Sequence[int], n_active: Sequence[int], errors: Mapping[str, Floats]) -> Figure:
     titles, columns = [f"<b>{name}</b>" for name in errors], min(len(errors), 3)
     across = _axis("measurements, n", [str(each) for each in n_rows])
     up = _axis("active groups", [str(each) for each in n_active])

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.tuning import Method
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, literal
 from sparsecore.figures.graph_layout import node_positions
 from sparsecore.figures.traces import compact, line, scatter, segments, stroke
@@ -52,7 +52,7 @@ class Drawing:
         return scatter(x, y, marker, name=name, **about, **more)
 
 
-def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, title: str, colour: str) -> go.Figure:
+def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, title: str, colour: str) -> Figure:
     """Marker area grows with |β|: the true one on the left and for a miss, the estimate otherwise."""
     hidden = {"visible": False}
     panels = Panels(["<b>Truth</b>", f"<b>Recovered by {title}</b>"], hidden, hidden, height=430)
@@ -82,7 +82,7 @@ def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, titl
     return panels.figure()
 
 
-def iterations(results: Mapping[Method, Recovery], floor: float) -> go.Figure:
+def iterations(results: Mapping[Method, Recovery], floor: float) -> Figure:
     longest = max([5, *(len(result.errors) for result in results.values())])
     x_axis = {"title": "iteration", "type": "log", "range": [0, np.log10(longest) + 0.02]}
     x_axis["tickvals"] = [1, 2, 5, 10, 20, 50, 100, 200]

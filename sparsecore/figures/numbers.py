@@ -49,8 +49,7 @@ def _points(trace: Any) -> pd.DataFrame | None:
         colours = ["red", "green", "blue"] if z.ndim == 3 and z.shape[2] == 3 else [""]
         axes = [_axis(trace, "y", z.shape[0])[: z.shape[0]], _axis(trace, "x", z.shape[1])[: z.shape[1]], colours]
         return pd.MultiIndex.from_product(axes, names=["y", "x", "series"]).to_frame(index=False).assign(z=z.ravel())
-    is_click_target = getattr(getattr(trace, "marker", None), "maxdisplayed", None) == 1
-    if is_click_target or (trace.x is None and trace.y is None):
+    if trace.x is None and trace.y is None:
         return None
     points = pd.DataFrame({name: [_text(each) for each in trace[name]] for name in "xy" if trace[name] is not None})
     if getattr(trace, "fill", None) == "toself":

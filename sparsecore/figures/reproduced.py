@@ -1,15 +1,14 @@
 """The figures that ``sparsecore reproduce`` writes."""
 
-import plotly.graph_objects as go
-
 from sparsecore.experiments.structures import EXAMPLE
 from sparsecore.figures import scores, section4
+from sparsecore.figures.figure import Figure
 from sparsecore.reproduce.protocol import Study
 from sparsecore.reproduce.results import Result
 from sparsecore.reproduce.shrinkage_study import HELD, REACH, papers_studies
 
 
-def figures_of(study: Study, result: Result) -> list[go.Figure]:
+def figures_of(study: Study, result: Result) -> list[Figure]:
     if study.name == "figures7-9":
         studies, names = papers_studies().items(), EXAMPLE.labels
         return [
@@ -25,9 +24,9 @@ def web_page(study: Study, result: Result) -> str:
     """Plotly's script is inside the page, so it opens with no network."""
     note = " These ran on built-in substitutes, not on the paper's data." if result.substitutes else ""
     charts = (
-        figure.update_layout(template="plotly_white").to_html(
-            full_html=False, include_plotlyjs=not index, div_id=f"figure{index}", config={"displaylogo": False}
-        )
+        figure.to_plotly()
+        .update_layout(template="plotly_white")
+        .to_html(full_html=False, include_plotlyjs=not index, div_id=f"figure{index}", config={"displaylogo": False})
         for index, figure in enumerate(figures_of(study, result))
     )
     return (

@@ -3,9 +3,9 @@
 from math import ceil
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from sparsecore.experiments.tuning import METHODS
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import GREY, Panels, literal
 from sparsecore.figures.traces import band, compact, line
 
@@ -14,7 +14,7 @@ def colour_of(method: str) -> str:
     return METHODS[method].colour if method in METHODS else GREY
 
 
-def distributions(scores: pd.DataFrame, measure: str) -> go.Figure:
+def distributions(scores: pd.DataFrame, measure: str) -> Figure:
     """A box per method, in a panel per setting. The dashed line in a box is its mean."""
     settings = dict(list(scores.groupby("setting", sort=False)))
     columns = len(settings) if len(settings) < 4 else ceil(len(settings) / 2)
@@ -30,7 +30,7 @@ def distributions(scores: pd.DataFrame, measure: str) -> go.Figure:
     return panels.figure(showlegend=False)
 
 
-def curves(scores: pd.DataFrame, measure: str) -> go.Figure:
+def curves(scores: pd.DataFrame, measure: str) -> Figure:
     """The mean against the number of measurements, within two standard errors. A second setting is dashed."""
     y_axis = {"title": measure, "type": "log", "tickvals": [0.01, 0.02, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1]}
     panels = Panels([""], {"title": "measurements, n"}, y_axis, height=400)

@@ -3,25 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
-from plotly.colors import sequential
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.section4 import KAPPA, TAIL, ExplainAway, JointDensity, Profiles, kappa_index
+from sparsecore.experiments.section4 import KAPPA, TAIL, ExplainAway, JointDensity, Profiles
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import GREY, Panels, Spec, literal
-from sparsecore.figures.traces import band, compact, heatmap, line, scatter
+from sparsecore.figures.traces import band, compact, heatmap, line
 from sparsecore.priors.base import Card
 from sparsecore.shrinkage.marginal import Estimate
 
 Point = tuple[float, float]  # (κ1, κ2)
-PICKABLE = np.arange(1, 20) / 20
-_PICKABLE_NODES = [kappa_index(each) for each in PICKABLE]
 # A cell whose standard error passes this share of the colour scale is left blank.
 _UNSURE = 0.05
 _UNIT = {"range": [0, 1], "tickvals": [0, 0.5, 1], "showgrid": False, "fixedrange": True}
 _LOG_DENSITY_RANGE = (-3.0, 3.0)
-# Streamlit takes Magma's first colour, #000004, for a placeholder of its own and repaints it pink.
-_DENSITY_COLOURS = sequential.Magma[1:]
 
 
 def _kappas(names: Sequence[str]) -> list[str]:
@@ -40,11 +35,11 @@ def _square_panels(titles: list[str], names: Sequence[str]) -> Panels:
     return panels
 
 
-def _contour(values: Floats, low: float, high: float, step: float, name: str) -> Spec:
+def _contour(kappa: Floats, values: Floats, low: float, high: float, step: float, name: str) -> Spec:
     """A contour is described as a heatmap is, with levels and their lines."""
     lines = {"width": 0.5, "color": "rgba(0, 0, 0, 0.35)", "smoothing": 0}
     hover = f"(%{{x:.2f}}, %{{y:.2f}})<br>{name} %{{z:.3f}}<extra></extra>"
-    cells = heatmap(values.T, x=compact(KAPPA), y=compact(KAPPA), hovertemplate=hover)
+    cells = heatmap(values.T, x=compact(kappa), y=compact(kappa), hovertemplate=hover)
     return cells | {"type": "contour", "contours": {"start": low, "end": high, "size": step}, "line": lines}
 
 
@@ -56,8 +51,9 @@ def _round_step(span: float, levels: int) -> float:
 
 def explain_away(
     results: Mapping[Card, ExplainAway], names: Sequence[str], picked: Point | None, *, difference: bool = False
-) -> go.Figure:
-    """With nothing picked the scale is fixed, as the frames of a sweep need."""
+) -> Figure:
+    """With nothing picked, the colours span every value that is possible."""
+    kappa = next(iter(results.values())).kappa
     estimates = [each.difference if difference else each.mean for each in results.values()]
     shown = np.array([np.where(each.error > _UNSURE, np.nan, each.value) for each in estimates])
     panels = _square_panels([_title(card, each.bound) for card, each in results.items()], names)
@@ -78,57 +74,49 @@ def explain_away(
     panels.colour_bar(name, "RdBu_r" if difference else "Viridis", low, high, tickvals=ticks.round(4))
 
     for index, values in enumerate(shown):
-        contour = _contour(values, low, high, step, name)
-        panels.add(index, *(_pickable(contour, values, picked, difference) if picked else [contour]))
-    # Streamlit sets these modes on a clickable chart, and draws it again if that changes them. The axes cannot pan.
-    return panels.figure(showlegend=False, clickmode="event+select", dragmode="pan")
+        panels.add(index, _contour(kappa, values, low, high, step, name))
+        if picked:
+            panels.add(index, _dot(picked, "#222222" if difference else "#FFFFFF"))
+    return panels.figure(showlegend=False, dragmode=False)
 
 
-def _pickable(contour: Spec, values: Floats, picked: Point, pale: bool) -> list[Spec]:
-    """Plotly reports clicks on markers only, so unseen ones cover the contour."""
-    across, up = (each.ravel() for each in np.meshgrid(PICKABLE, PICKABLE))
-    unseen = {"size": 14, "color": "rgba(0, 0, 0, 0)", "maxdisplayed": 1}
-    heights = compact(values[np.ix_(_PICKABLE_NODES, _PICKABLE_NODES)].T.ravel())
-    hover = contour.pop("hovertemplate").replace("%{z", "%{customdata")
-    clickable = scatter(across, up, unseen, customdata=heights, hovertemplate=hover)
-    ink = "#222222" if pale else "#FFFFFF"
-    mark = line([0, 1, np.nan, picked[0]], [picked[1]] * 4, "", ink, hoverinfo="skip") | {
+def _dot(picked: Point, ink: str) -> Spec:
+    """The picked point, and the line along which the slices are taken."""
+    return line([0, 1, np.nan, picked[0]], [picked[1]] * 4, "", ink, hoverinfo="skip") | {
         "mode": "lines+markers",
         "line": {"color": ink, "dash": "dot", "width": 1.5},
         "marker": {"size": [0, 0, 0, 11], "opacity": 1, "line": {"width": 1.5, "color": "#222222"}},
-        "unselected": {"marker": {"opacity": 1}},
     }
-    return [contour | {"hoverinfo": "skip"}, clickable, mark]
 
 
-def standard_errors(estimates: Mapping[Card, Estimate], names: Sequence[str]) -> go.Figure:
+def standard_errors(estimates: Mapping[Card, Estimate], names: Sequence[str]) -> Figure:
     notes = {card: "" if each.error.max() > 1e-9 else " (quadrature)" for card, each in estimates.items()}
     panels = _square_panels([f"<b>{card.short}</b>{note}" for card, note in notes.items()], names)
     step = _round_step(max(1e-3, *(float(np.quantile(each.error, 0.9)) for each in estimates.values())), 8)
     panels.colour_bar("standard error", "Blues", 0, 8 * step)
     for index, each in enumerate(estimates.values()):
-        panels.add(index, _contour(each.error, step, 8 * step, step, "standard error"))
+        panels.add(index, _contour(KAPPA, each.error, step, 8 * step, step, "standard error"))
     return panels.figure(height=230)
 
 
 def slices(
     results: Mapping[Card, ExplainAway], densities: Mapping[Card, Floats], names: Sequence[str], picked: Point
-) -> go.Figure:
+) -> Figure:
     first, second, third = _kappas(names)
     titles = [f"Along the line {second} = {picked[1]:g}", f"At its point {first} = {picked[0]:g}"]
     panels = Panels(titles, {"range": [0, 1]}, {}, height=290, shared=False, gap=0.1)
     panels.reserve_margins(72, 20, 92)
-    along = {card: Estimate.of(each.mean_kappa[..., kappa_index(picked[1])]) for card, each in results.items()}
+    kappa, along = next(iter(results.values())).kappa, {card: each.along(picked[1]) for card, each in results.items()}
     means = np.array([each.value for each in along.values()])
     mean_axis = {"title": f"E[{third} | {first}, {second}]", "range": [means.min() - 0.02, means.max() + 0.02]}
     panels.axes(0, {"title": first}, mean_axis)
     # The density may have poles at both ends, which would flatten everything between.
-    tallest = max(density[kappa_index(0.05) : kappa_index(0.95) + 1].max() for density in densities.values())
+    tallest = max(density[np.abs(kappa - 0.5) < 0.451].max() for density in densities.values())
     panels.axes(1, {"title": third}, {"title": f"density of {third}", "range": [0, 1.25 * tallest]})
     for card, estimate in along.items():
         dash = "solid" if card.takes_groups else "dash"
-        panels.add(0, *_with_error(KAPPA, estimate, card.short, card.colour, dash, legendgroup=card.key))
-        density = line(KAPPA, densities[card], card.short, card.colour, dash, legendgroup=card.key, showlegend=False)
+        panels.add(0, *_with_error(kappa, estimate, card.short, card.colour, dash, legendgroup=card.key))
+        density = line(kappa, densities[card], card.short, card.colour, dash, legendgroup=card.key, showlegend=False)
         panels.add(1, density)
     return panels.figure()
 
@@ -138,25 +126,26 @@ def _with_error(x: Floats, estimate: Estimate, name: str, colour: str, dash: str
     return [band(x, estimate.value, 2 * estimate.error, colour), curve] if estimate.error.any() else [curve]
 
 
-def joint_density(results: Mapping[Card, JointDensity], names: Sequence[str]) -> go.Figure:
+def joint_density(results: Mapping[Card, JointDensity], names: Sequence[str]) -> Figure:
     panels = _square_panels([_title(card, each.bound, improper=each.windowed) for card, each in results.items()], names)
     low, high = _LOG_DENSITY_RANGE
     ticks = {"tickvals": [low, 0, high], "ticktext": [f"≤ {low:g}", "0", f"≥ {high:g}"]}
-    panels.colour_bar("log density", _DENSITY_COLOURS, low, high, **ticks)
-    for index, (value, error) in enumerate(each.log_density for each in results.values()):
+    panels.colour_bar("log density", "Magma", low, high, **ticks)
+    for index, each in enumerate(results.values()):
+        value, error = each.log_density
         unsure = (error > _UNSURE * (high - low)) & (value + 2 * error > low)
-        panels.add(index, _contour(np.where(unsure, np.nan, value), low, high, 0.5, "log density"))
+        panels.add(index, _contour(each.kappa, np.where(unsure, np.nan, value), low, high, 0.5, "log density"))
     return panels.figure()
 
 
-def profiles(results: Mapping[Card, Profiles], names: Sequence[str], y_max: float) -> go.Figure:
+def profiles(results: Mapping[Card, Profiles], names: Sequence[str], y_max: float) -> Figure:
     """The independent prior is drawn in every panel, as the reference."""
     y = y_max * np.linspace(0, 1, 90) ** 1.5
     structured = {card: each for card, each in results.items() if card.takes_groups}
     [reference] = (each.marginals[0].shrinkage(y).value for card, each in results.items() if not card.takes_groups)
     titles = [_title(card, each.bound) for card, each in structured.items()]
     y_axis = {"title": "shrinkage  y − E[β | y]", "rangemode": "tozero"}
-    panels = Panels(titles, {"title": "observation y"}, y_axis, height=320, gap=0.04)
+    panels = Panels(titles, {"title": "observation y"}, y_axis, height=270, gap=0.04)
     panels.reserve_margins(66, 20, 92)
     for index, (card, result) in enumerate(structured.items()):
         legend = {"showlegend": index == 0}
@@ -167,7 +156,7 @@ def profiles(results: Mapping[Card, Profiles], names: Sequence[str], y_max: floa
     return panels.figure()
 
 
-def theorem(card: Card, result: Profiles, names: Sequence[str]) -> go.Figure:
+def theorem(card: Card, result: Profiles, names: Sequence[str]) -> Figure:
     """On log axes, shrinkage that vanishes like 1/y runs parallel to the guide."""
     decades = {"type": "log", "dtick": 1}
     panels = Panels([""], {"title": "observation y", **decades}, {"title": "shrinkage", **decades}, height=270)

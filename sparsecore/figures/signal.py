@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.sequential import FIRST, LAST, Stage
 from sparsecore.experiments.tuning import Method
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import FAINT, GREY, Panels, Spec, literal, tinted
 from sparsecore.figures.traces import bars, compact, heatmap, line
 from sparsecore.priors.base import Card
@@ -39,7 +39,7 @@ def _coefficient_axis(truth: Floats) -> Spec:
     return _BETA | {"range": [truth.min() - 1, truth.max() + 1]}
 
 
-def with_and_without(problem: Problem, fits: Mapping[Card, Recovery]) -> go.Figure:
+def with_and_without(problem: Problem, fits: Mapping[Card, Recovery]) -> Figure:
     titles = [f"<b>{'With' if card.takes_groups else 'Without'} groups</b>: {card.title.lower()}" for card in fits]
     panels = Panels(titles, _VARIABLE, _BETA, height=310)
     floor = min(problem.coef.min(), *(fit.coef.min() for fit in fits.values())) - 0.5
@@ -53,7 +53,7 @@ def with_and_without(problem: Problem, fits: Mapping[Card, Recovery]) -> go.Figu
     return panels.figure(bargap=0.1)
 
 
-def estimates(fits: Mapping[Method, Recovery]) -> go.Figure:
+def estimates(fits: Mapping[Method, Recovery]) -> Figure:
     columns = len(fits) if len(fits) < 4 else 2 if len(fits) == 4 else 3
     n_rows = ceil(len(fits) / columns)
     titles = [f"<b>{method.short}</b> error {fit.error:.3f}" for method, fit in fits.items()]
@@ -63,7 +63,7 @@ def estimates(fits: Mapping[Method, Recovery]) -> go.Figure:
     return panels.figure(bargap=0.1)
 
 
-def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) -> go.Figure:
+def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) -> Figure:
     """A strip per method, and a cell per variable or group."""
     positions, names = np.arange(len(labels)) + 1, [literal(each).removeprefix("group ") for each in labels]
     ticks = {"tickvals": positions, "ticktext": names, "tickangle": -45} if len(labels) <= _MOST_LABELS else {}
@@ -76,7 +76,7 @@ def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) 
     return panels.figure()
 
 
-def one_iteration(problem: Problem, card: Card, fit: Recovery, group_chances: Floats) -> go.Figure:
+def one_iteration(problem: Problem, card: Card, fit: Recovery, group_chances: Floats) -> Figure:
     titles = [f"<b>Estimate</b>, error {fit.error:.3f}", "<b>Variables</b>", "<b>Groups</b>"]
     panels = Panels(titles, _VARIABLE, _CHANCE, height=320, shared=False, gap=0.07)
     panels.axes(0, y=_coefficient_axis(problem.coef))
@@ -88,7 +88,7 @@ def one_iteration(problem: Problem, card: Card, fit: Recovery, group_chances: Fl
     return panels.figure(barmode="overlay", bargap=0.1)
 
 
-def designs(card: Card, sequential: Sequence[Stage], random: Sequence[Stage]) -> go.Figure:
+def designs(card: Card, sequential: Sequence[Stage], random: Sequence[Stage]) -> Figure:
     """The latest fit under each design, over the history of its error and of its intervals."""
     runs = {"sequential": sequential, "random": random}
     latest = {name: stages[-1] for name, stages in runs.items()}

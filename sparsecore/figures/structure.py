@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from math import ceil
 
 import numpy as np
-import plotly.graph_objects as go
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.structures import Structure
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import AMBER, DASHES, FAINT, GREY, Panels, Spec, labelled, literal, tinted
 from sparsecore.figures.graph_layout import node_positions
 from sparsecore.figures.traces import bars, compact, line, scatter, segments, stroke
@@ -48,7 +48,7 @@ def _outlines(structure: Structure, points: Floats | None) -> list[Floats]:
 
 def picture(
     structure: Structure, selected: Collection[int], marked: Collection[int] = (), colour: str = GREY
-) -> go.Figure:
+) -> Figure:
     """The variables, with the selected ones filled, and the groups, with the marked ones in colour."""
     points = positions(structure)
     paths = _outlines(structure, points)
@@ -80,10 +80,10 @@ def picture(
     variables |= {"text": [literal(label) for label in structure.labels], "customdata": list(range(structure.size))}
     inside_marker: Spec = {"textfont": {"color": "#222222", "size": 12}}
     panels.add(0, variables | (inside_marker if short else {"textposition": "bottom center", "cliponaxis": False}))
-    return panels.figure(showlegend=False, clickmode="event+select", dragmode=False)
+    return panels.figure(showlegend=False, dragmode=False)
 
 
-def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Card, str]) -> go.Figure:
+def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Card, str]) -> Figure:
     """A panel per prior. ``shades`` has a row per draw, from 0 for off to 1 for on."""
     points, columns = positions(structure), min(len(shades), 4)
     rows = ceil(len(shades) / columns)
@@ -119,7 +119,7 @@ def _tiled(draws: Floats, columns: int) -> Floats:
     return framed.transpose(0, 2, 1, 3).reshape(3 * (rows + 1), -1)[-2::-1, :-1]
 
 
-def support_sizes(distributions: Mapping[Card, Floats], expected: float) -> go.Figure:
+def support_sizes(distributions: Mapping[Card, Floats], expected: float) -> Figure:
     panels = Panels([""], {"title": "variables that are on"}, {"title": "prior probability"}, height=280)
     for card, each in distributions.items():
         panels.add(0, _bars(card, each))
@@ -132,7 +132,7 @@ def _bars(card: Card, heights: Floats, **more: object) -> Spec:
     return bars(compact(np.arange(len(heights))), compact(heights), card.colour, **style, **more)
 
 
-def probabilities(structure: Structure, groups: Mapping[Card, Floats], variables: Mapping[Card, Floats]) -> go.Figure:
+def probabilities(structure: Structure, groups: Mapping[Card, Floats], variables: Mapping[Card, Floats]) -> Figure:
     """P(on) under each prior. A prior that takes no groups has an empty array for them."""
     titles = ["<b>P(group on | y)</b>", "<b>P(variable on | y)</b>"]
     height = 340 if max(map(len, structure.labels)) > 3 else 270
@@ -148,7 +148,7 @@ def probabilities(structure: Structure, groups: Mapping[Card, Floats], variables
 
 def competition(
     y: Floats, now: float, variable: str, groups: Mapping[str, int], curves: Mapping[Card, Floats]
-) -> go.Figure:
+) -> Figure:
     """A panel for each named group: its probability as one observation moves. Each curve is (y, group)."""
     x_axis = {"title": f"observation of variable {literal(variable)}"}
     y_axis = {"title": "P(group on | y)", "range": [0, 1.02]}

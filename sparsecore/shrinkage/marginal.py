@@ -48,6 +48,10 @@ class Marginal:
     def _component_density(self, beta: Floats) -> Floats:
         raise NotImplementedError
 
+    def share_beyond(self, threshold: float) -> float:
+        """P(|β| > threshold)."""
+        raise NotImplementedError
+
     def kappa_density(self, kappa: Floats) -> Floats | None:
         """None where κ has no density."""
         return None
@@ -99,6 +103,10 @@ class GaussianMarginal(Marginal):
         z = self.scales[self.scales > 0]
         return exp_or_zero(-0.5 * beta[:, None] ** 2 / z) / np.sqrt(2 * np.pi * z)
 
+    def share_beyond(self, threshold: float) -> float:
+        is_on = self.scales > 0
+        return float(2 * norm.sf(threshold / np.sqrt(self.scales[is_on])) @ self.mass[is_on])
+
     def kappa_density(self, kappa: Floats) -> Floats | None:
         if self.grid is None:
             return None
@@ -120,3 +128,6 @@ class UniformMarginal(Marginal):
 
     def _component_density(self, beta: Floats) -> Floats:
         return (np.abs(beta)[:, None] < self.scales) / (2 * self.scales)
+
+    def share_beyond(self, threshold: float) -> float:
+        return float(np.maximum(1 - threshold / self.scales, 0) @ self.mass)

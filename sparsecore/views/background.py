@@ -4,18 +4,19 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.background import NOISE_SD, STILL_WITHIN, foreground_problem, synthetic_scene, until_still
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import Recovery, implied_values
 from sparsecore.experiments.tuning import METHODS, Method
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.images import foregrounds
 from sparsecore.imaging.foreground import THRESHOLD, foreground, small_pair
 from sparsecore.priors.base import Card
 from sparsecore.views import scripts
 from sparsecore.views.host import Host, NothingToShow
+from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.wording import convergence_warning, formulas
 
@@ -45,6 +46,7 @@ class Settings:
     threshold: float = THRESHOLD
     noise_sd: float = NOISE_SD
     seed: int = 0
+    belief: Pairs = ()
 
 
 def recovery(settings: Settings, host: Host) -> Parts:
@@ -74,8 +76,9 @@ def recovery(settings: Settings, host: Host) -> Parts:
         host.ticker(f"Fitting {method.short}")()
 
     for method in settings.methods:
-        key = (scene.identity, settings.threshold, n_rows, settings.noise_sd, settings.seed, method)
-        stopped = host.cache("background", 24).fetch(key, until_still, method, problem, partial(report, method))
+        key = (scene.identity, settings.threshold, n_rows, settings.noise_sd, settings.seed, method, settings.belief)
+        given = believed(method, settings.belief) if isinstance(method, Card) else {}
+        stopped = host.cache("background", 24).fetch(key, until_still, method, problem, partial(report, method), given)
         fits[method] = stopped.fit
         if not stopped.is_still:
             moving[method.short] = stopped.fit
@@ -103,8 +106,9 @@ def _scores(fits: dict[Method, Recovery]) -> Parts:
         for method, fit in fits.items()
     }
     caption = (
-        "Priors get the hyperparameters that the true picture implies, and baselines their best strength on it. A fit "
-        f"ends when its picture is still to {STILL_WITHIN:.1%}; the P(on) of a few faint pixels may be swinging yet."
+        "Priors get the hyperparameters that the true picture implies, unless you have stated a belief. Baselines get "
+        f"their best strength on it. A fit ends when its picture is still to {STILL_WITHIN:.1%}; the P(on) of a few "
+        "faint pixels may be swinging yet."
     )
     yield Table.of("scores", "Method", rows, caption)
     yield Numbers("error", {method.short: fit.error for method, fit in fits.items()})
@@ -119,7 +123,9 @@ def _script(settings: Settings, truth: Floats, problem: Problem, fits: dict[Meth
         files = {"foreground.csv": lambda: pd.DataFrame(truth).to_csv(header=False, index=False).encode()}
     options = {"n_rows": settings.n_rows, "random_state": settings.seed, "noise_sd": settings.noise_sd}
     source = scripts.call("experiments.foreground_problem", picture, **options)
-    values = {each: implied_values(each, problem) for each in fits if isinstance(each, Card)}
+    values = {
+        each: implied_values(each, problem) | believed(each, settings.belief) for each in fits if isinstance(each, Card)
+    }
     return replace(scripts.recovery(source, problem, values, fits, stop_early=True), files=files)
 
 

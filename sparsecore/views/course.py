@@ -10,25 +10,27 @@ class Topic:
     part: str
     route: str
     title: str
-    about: str
     is_live: bool = True  # it computes, from a seed
+    follows_drag: bool = False
 
 
 TOPICS = (
-    Topic(START, "", "Home", ""),
-    Topic(START, "lessons", "Lessons", "Predict, then see. Ten minutes each.", is_live=False),
-    Topic(START, "glossary", "Glossary", "", is_live=False),
-    Topic(PRIORS, "gallery", "Prior gallery", "Each prior's density, shrinkage and risk."),
-    Topic(PRIORS, "structure", "Structure", "Draw groups, and see what priors expect."),
-    Topic(PRIORS, "explaining-away", "Explaining away", "Watch two groups compete for a signal."),
-    Topic(PRIORS, "section4", "Section 4", "The paper's analysis, live on any structure."),
-    Topic(RECOVERY, "signal", "Signal recovery", "See when groups help, and when they hurt."),
-    Topic(RECOVERY, "design", "Sequential design", "Let the posterior pick each measurement."),
-    Topic(RECOVERY, "network", "Network recovery", "Find which nodes of a graph are active."),
-    Topic(RECOVERY, "background", "Background", "Find what moved, from a few sums."),
-    Topic(RECOVERY, "denoising", "Denoising", "Clean a photo with its wavelet tree."),
-    Topic(PRACTICE, "learning", "Learning groups", "Find the structure in many signals."),
-    Topic(PRACTICE, "your-data", "Your data", "Fit your own table, with nothing to tune."),
-    Topic(PRACTICE, "scoreboard", "Scoreboard", "The papers' claims beside our results.", is_live=False),
+    Topic(START, "", "Home", follows_drag=True),
+    Topic(START, "lessons", "Lessons", is_live=False),
+    Topic(START, "glossary", "Glossary", is_live=False),
+    Topic(PRIORS, "gallery", "Prior gallery", follows_drag=True),
+    Topic(PRIORS, "geometry", "Geometry", follows_drag=True),
+    Topic(PRIORS, "structure", "Structure", follows_drag=True),
+    Topic(PRIORS, "explaining-away", "Explaining away", follows_drag=True),
+    Topic(PRIORS, "section4", "Section 4", follows_drag=True),
+    Topic(RECOVERY, "signal", "Signal recovery", follows_drag=True),
+    Topic(RECOVERY, "computation", "How it is computed", follows_drag=True),
+    Topic(RECOVERY, "design", "Sequential design", follows_drag=True),
+    Topic(RECOVERY, "network", "Network recovery", follows_drag=True),
+    Topic(RECOVERY, "background", "Background"),
+    Topic(RECOVERY, "denoising", "Denoising", follows_drag=True),
+    Topic(PRACTICE, "learning", "Learning groups"),
+    Topic(PRACTICE, "your-data", "Your data"),
+    Topic(PRACTICE, "scoreboard", "Scoreboard", is_live=False),
 )
 LIVE_ROUTES = tuple(each.route for each in TOPICS if each.is_live)

@@ -6,11 +6,12 @@ from sparsecore.experiments.problems import Problem, Signal
 from sparsecore.experiments.recovery import PRIORS, Values, implied_values, model_for
 from sparsecore.experiments.sequential import FIRST, LAST, POOL, Design, pool_problem
 from sparsecore.figures import scores
+from sparsecore.figures.figure import animated
 from sparsecore.figures.signal import designs
-from sparsecore.figures.sweep import animated
 from sparsecore.priors.base import Card
 from sparsecore.reproduce.results import read_results
 from sparsecore.views.host import Host
+from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Text, view_of
 from sparsecore.views.scripts import Script, call, groups_code, model_lines
 from sparsecore.views.wording import convergence_warning
@@ -24,6 +25,7 @@ class Settings:
     n_rows: int = 60
     play: bool = False
     seed: int = 0
+    belief: Pairs = ()
 
 
 def one_draw(settings: Settings, host: Host) -> Parts:
@@ -33,9 +35,10 @@ def one_draw(settings: Settings, host: Host) -> Parts:
     )
     card, seed, n_rows = settings.prior, settings.seed, LAST if settings.play else settings.n_rows
     cache, tick, pool = host.cache("designs", 12), host.ticker("Measuring"), pool_problem(seed)
-    values = cache.fetch((card, seed), implied_values, card, pool)
+    values = cache.fetch((card, seed), implied_values, card, pool) | believed(card, settings.belief)
+    key = card, seed, settings.belief
     sequential, random = (
-        Design(pool, card, values, is_sequential).extend(cache.fetch((card, seed, is_sequential), list), n_rows, tick)
+        Design(pool, card, values, is_sequential).extend(cache.fetch((*key, is_sequential), list), n_rows, tick)
         for is_sequential in (True, False)
     )
     ours, theirs = sequential[-1], random[-1]
@@ -47,7 +50,7 @@ def one_draw(settings: Settings, host: Host) -> Parts:
     )
     if settings.play:
         frames = {FIRST + k: designs(card, sequential[: k + 1], random[: k + 1]) for k in range(len(random))}
-        yield Chart("played", animated(frames, "n", FIRST), alt, caption)
+        yield Chart("played", animated(frames, "n"), alt, caption)
     else:
         yield Chart("designs", designs(card, sequential, random), alt, caption)
     errors = {"sequential": ours.fit.error, "random": theirs.fit.error}
@@ -69,7 +72,7 @@ def many_draws(settings: Settings, host: Host) -> Parts:
     formula = r"x_{\text{next}} = \arg\max_{x \in \text{pool}} x^\top V x, \qquad V = \mathrm{Cov}[\beta \mid y]"
     words = (
         "V is EP's approximation. The choice never looks at a result before it is measured. The signal is §5.1's, "
-        "and the prior gets the hyperparameters that it implies."
+        "and the prior gets the hyperparameters that it implies, unless you have stated a belief."
     )
     yield Folded("Formula", [Text(formula, "latex"), Text(words)])
 

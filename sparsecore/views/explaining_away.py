@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from plotly.graph_objects import Figure
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.marginals import supports_on
 from sparsecore.experiments.structures import EXAMPLE, Structure
 from sparsecore.figures import structure as figures
-from sparsecore.priors.base import Card, Parameter
+from sparsecore.priors.base import Card
 from sparsecore.priors.registry import CARDS
 from sparsecore.shrinkage.supports import Supports
 from sparsecore.views.host import Host
-from sparsecore.views.hyperparameters import ChosenPrior, swept
+from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Text, view_of
 from sparsecore.views.scripts import Script, exact_model_lines, groups_code
 from sparsecore.views.wording import formulas, plain, symbol
@@ -29,7 +28,6 @@ class Settings:
     structure: Structure = EXAMPLE
     y: tuple[float, ...] = (0.0, 4.0, 0.0)
     priors: tuple[ChosenPrior, ...] = _COMPARED
-    sweep: Parameter | None = None
     seed: int = 0
     growing: int = 0
 
@@ -60,11 +58,6 @@ def probabilities(settings: Settings, host: Host) -> Parts:
     picture = figures.picture(structure, np.flatnonzero(y >= 2).tolist())
     yield Chart("groups_picture", picture, "The groups, with variables observed at 2 or more filled")
 
-    def bars(change: dict[str, float]) -> Figure:
-        found = {each.card: _given(each.changed(change), y, settings, host) for each in settings.priors}
-        groups = {card: each.groups for card, each in found.items()}
-        return figures.probabilities(structure, groups, {card: each.variables for card, each in found.items()})
-
     now = {each: _given(each, y, settings, host) for each in settings.priors}
     caption = "These probabilities are exact."
     if sampled := " and ".join(each.card.short for each in now if not now[each].exact):
@@ -72,11 +65,8 @@ def probabilities(settings: Settings, host: Host) -> Parts:
     caption += " Variables observed at 2 or more are filled."
     caption += " Under GCP and the MRF a group is on whenever any member is."
     alt = "The posterior probability of each group and each variable, under each prior"
-    if sweep := settings.sweep:
-        current = next(each.values[sweep.name] for each in settings.priors if sweep.name in each.values)
-        yield Chart("probabilities_sweep", swept(sweep, current, bars), alt, caption)
-    else:
-        yield Chart("probabilities", bars({}), alt, caption)
+    groups, variables = ({each.card: getattr(now[each], kind) for each in now} for kind in ("groups", "variables"))
+    yield Chart("probabilities", figures.probabilities(structure, groups, variables), alt, caption)
     for chosen, found in now.items():
         for kind, chances in {"group": found.groups, "variable": found.variables}.items():
             yield Numbers(kind, {f"{number}.{chosen.card.short}": on for number, on in enumerate(chances, 1)})

@@ -1,26 +1,20 @@
 """The gallery: what a prior believes about one coefficient, and what one observation does to that belief."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
-
-from plotly.graph_objects import Figure
+from dataclasses import dataclass
 
 from sparsecore.experiments.marginals import MarginalPrior, marginal_prior
 from sparsecore.experiments.structures import EXAMPLE, Structure
 from sparsecore.figures import gallery as figures
 from sparsecore.figures.factor_graph import factor_graph
-from sparsecore.figures.frame import DASHES, literal
-from sparsecore.priors.base import Parameter
+from sparsecore.figures.frame import DASHES
 from sparsecore.priors.registry import CARDS, FAMILIES
 from sparsecore.views.host import Host
-from sparsecore.views.hyperparameters import ChosenPrior, parameters_of, swept
+from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Numbers, Parts, Python, SideBySide, Text, view_of
 from sparsecore.views.scripts import Script, call, groups_code, prior_code
 from sparsecore.views.wording import plain
 
 OTHERS = {"nothing": None} | {f"y = {y}": float(y) for y in (0, 1, 2, 3, 5, 10)}
-PIN_DASHES = ("longdashdot", "dot", "dashdot")
 _HORSESHOE = ChosenPrior.of(CARDS["horseshoe"])
 
 
@@ -33,22 +27,12 @@ class Settings:
     structure: Structure = EXAMPLE
     variable: int = 0
     others: float | None = None
-    sweep: Parameter | None = None
     seed: int = 0
     y: float = 2.5
-    pins: tuple[Pin, ...] = ()
 
     @property
     def priors(self) -> tuple[ChosenPrior, ...]:
         return self.prior, *self.overlay
-
-
-@dataclass(frozen=True)
-class Pin:
-    """Earlier settings, whose main prior stays on the charts as a ghost."""
-
-    number: int
-    settings: Settings
 
 
 def _marginal(chosen: ChosenPrior, settings: Settings, host: Host) -> MarginalPrior:
@@ -59,24 +43,13 @@ def _marginal(chosen: ChosenPrior, settings: Settings, host: Host) -> MarginalPr
 
 def _curve(chosen: ChosenPrior, dash: str, settings: Settings, host: Host) -> figures.Curve:
     result = _marginal(chosen, settings, host)
-    note = f" (improper: depends on B = {result.bound:g})" if result.bound and not settings.sweep else ""
+    note = f" (improper: depends on B = {result.bound:g})" if result.bound else ""
     return figures.Curve(chosen.card.title + note, chosen.card.colour, dash, result)
 
 
-def _ghost(pin: Pin, host: Host) -> figures.Curve:
-    then, card, values = pin.settings, pin.settings.prior.card, pin.settings.prior.values
-    about = ", ".join(f"{each.symbol} = {values[each.name]:g}" for each in parameters_of(card))
-    if card.takes_groups:
-        others = "nothing" if then.others is None else f"y = {then.others:g}"
-        about += f"<br>variable {literal(then.structure.labels[then.variable])}, others showed {others}"
-    curve = _curve(then.prior, PIN_DASHES[pin.number % len(PIN_DASHES)], then, host)
-    return replace(curve, name=f"pin {pin.number}, {card.short}: {about}", ghost=True)
-
-
 def _curves(settings: Settings, host: Host) -> list[figures.Curve]:
-    """The main prior first, then the overlay, then the pins."""
-    live = [_curve(each, dash, settings, host) for each, dash in zip(settings.priors, DASHES, strict=False)]
-    return live + [_ghost(pin, host) for pin in settings.pins]
+    """The main prior first, and then the overlay."""
+    return [_curve(each, dash, settings, host) for each, dash in zip(settings.priors, DASHES, strict=False)]
 
 
 def belief(settings: Settings, host: Host) -> Parts:
@@ -100,14 +73,9 @@ def belief(settings: Settings, host: Host) -> Parts:
     if main.marginal.sampled:
         caption += " The curves are sampled, with a band of two standard errors."
 
-    def frame(change: dict[str, float]) -> Figure:
-        return figures.card([_curve(settings.prior.changed(change), DASHES[0], settings, host), *curves[1:]])
-
-    alt = "The densities of β and κ, the tails, the shrinkage profile and the risk"
-    if sweep := settings.sweep:
-        yield Chart("card_sweep", swept(sweep, settings.prior.values[sweep.name], frame), alt, caption)
-    else:
-        yield Chart("card", figures.card(curves), alt, caption)
+    yield Chart(
+        "card", figures.card(curves), "The densities of β and κ, the tails, the shrinkage and the risk", caption
+    )
     if main.bound:
         cut_off = f"Its variances are cut off at B = {main.bound:g}, and each curve depends on it."
         yield Text(f"This prior is improper here. {cut_off}", "warning")
@@ -117,7 +85,7 @@ def one_observation(settings: Settings, host: Host) -> Parts:
     curves, y = _curves(settings, host), settings.y
     main = curves[0].prior
     zero = f", and β is exactly zero with probability {main.posterior_p_zero(y):.2f}" if main.marginal.p_zero else ""
-    caption = f"After y = {y:g} the posterior mean is {main.posterior_mean(y):.2f}{zero}."
+    caption = f"After y = {y:g} the posterior mean is {main.posterior_mean(y):.2f}{zero}. Drag the ring to move y."
     yield Chart("bayes", figures.bayes_rule(curves, y), "Prior times likelihood gives the posterior", caption)
 
     results = {each.card.key: curve.prior for each, curve in zip(settings.priors, curves, strict=False)}

@@ -14,10 +14,12 @@ from sparsecore.views.parts import Chart, Numbers, Parts, Python, view_of
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
+    n_rows: int = 50
 
 
 def comparison(settings: Settings, host: Host) -> Parts:
-    problem = Signal().draw(settings.seed)
+    signal = Signal(n_rows=settings.n_rows)
+    problem = signal.draw(settings.seed)
     values = {card: implied_values(card, problem) for card in (CARDS["spike-slab"], CARDS["set-cover"])}
     fits = {card: finished(problem, card, values[card]) for card in values}
     without, with_groups = fits.values()
@@ -28,7 +30,7 @@ def comparison(settings: Settings, host: Host) -> Parts:
     alt = "A sparse signal and its estimates without and with the groups"
     yield Chart("home", with_and_without(problem, fits), alt, caption)
     yield Numbers("error", {card.short: fit.error for card, fit in fits.items()})
-    yield Python(lambda: scripts.recovery(scripts.signal_code(Signal(), settings.seed), problem, values, fits))
+    yield Python(lambda: scripts.recovery(scripts.signal_code(signal, settings.seed), problem, values, fits))
 
 
 view = view_of(comparison)

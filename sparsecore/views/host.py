@@ -1,17 +1,16 @@
 """How whoever runs a view can keep its results, follow its progress and stop it.
 
-Nothing that a host does changes the finished result. The plain ``Host`` shows nothing, and remembers only for as long
-as it lives. The app's subclass is in ``pages/shell/showing.py``.
+Only a drag changes the result, and only until the hand lets go. The plain ``Host`` shows nothing, and remembers only
+for as long as it lives. The app's subclasses are in ``pages/shell``.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-import plotly.graph_objects as go
-
 from sparsecore.arrays import Tick
+from sparsecore.figures.figure import Figure
 
 Item = TypeVar("Item")
 
@@ -31,12 +30,19 @@ class Cache(OrderedDict[object, Any]):
 
 
 class Host:
+    # While a slider is being dragged, the keys of the charts in sight. They may be coarse, and others may be left out.
+    dragged: Collection[str] = ()
+
     def __init__(self) -> None:
         self._caches: dict[str, Cache] = {}
 
     def cache(self, name: str, size: int) -> Cache:
         """The cache of this name. A host that lives long should keep at most ``size`` results in it."""
         return self._caches.setdefault(name, Cache())
+
+    def wants(self, *keys: str) -> bool:
+        """Whether any of these charts is worth computing."""
+        return not self.dragged or any(key in self.dragged for key in keys)
 
     def ticker(self, label: str) -> Tick:
         """A function for long work to call often. A host may show the label there, or raise to stop the work."""
@@ -45,7 +51,7 @@ class Host:
     def progress(self, share: float, label: str) -> None:
         """Like a tick, for work that knows what share of it is done."""
 
-    def preview(self, draw: Callable[[], go.Figure], alt: str, after: float = 0.7) -> None:
+    def preview(self, draw: Callable[[], Figure], alt: str, after: float = 0.7) -> None:
         """Offer a picture of work in progress, worth drawing if nothing was drawn for ``after`` seconds."""
 
     def take_turn(self) -> None:

@@ -1,15 +1,11 @@
-"""A prior with its hyperparameters set, the values that a slider stops at, and a sweep across them."""
+"""A prior with its hyperparameters set."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import plotly.graph_objects as go
-
-from sparsecore.figures.sweep import animated
 from sparsecore.groups import Groups
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.binary import SLAB_VAR
@@ -46,17 +42,8 @@ class ChosenPrior:
         return self.card.build(groups, self.values)
 
 
-def stops(parameter: Parameter) -> list[float]:
-    """Round values across the range: evenly spread in the log, and denser among the larger rates."""
-    values = np.outer(10.0 ** np.arange(-6, 9), [1, 1.5, 2, 3, 4, 5, 7] if parameter.high < 1e6 else [1]).ravel()
-    if parameter.is_rate:
-        values = np.concatenate([values, np.arange(0.1, 1, 0.05), [0.99]])
-    ends = [parameter.low, parameter.start, parameter.high]
-    return sorted({float(f"{value:.4g}") for value in [*values, *ends] if parameter.low <= value <= parameter.high})
-
-
-def swept(parameter: Parameter, now: float, draw: Callable[[dict[str, float]], go.Figure]) -> go.Figure:
-    """About a dozen frames from end to end, opening near ``now``. ``draw`` takes the changed value, by name."""
-    options = [each for each in stops(parameter) if parameter.domain != "{1, 2, …}" or each == int(each)]
-    values = [options[each] for each in np.unique(np.linspace(0, len(options) - 1, 13).round().astype(int))]
-    return animated({value: draw({parameter.name: value}) for value in values}, parameter.symbol, now)
+def believed(card: Card, belief: Pairs) -> dict[str, float]:
+    """A prior's share of the settings that a belief gave. There they are named as in ``set-cover.p_group``."""
+    named = dict(belief)
+    names = {each.name: "slab_var" if each is SLAB_VAR else f"{card.key}.{each.name}" for each in parameters_of(card)}
+    return {name: named[key] for name, key in names.items() if key in named}

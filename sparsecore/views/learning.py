@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments import many_tasks, patch_tasks
 from sparsecore.experiments.many_tasks import ACTIVE_SET, FAMILY, MODELS, STRUCTURED, TOYS, Drawn, Learner, Watch
 from sparsecore.figures import learning as figures
-from sparsecore.figures.sweep import animated
+from sparsecore.figures.figure import Figure, animated
 from sparsecore.io.datasets import TaskTable
 from sparsecore.io.examples import PHOTO_NAMES, PHOTOS, small_photo
 from sparsecore.io.reports import to_csv
@@ -87,7 +86,7 @@ def _toys(settings: Settings, host: Host) -> Parts:
     if settings.replay:
         stops = np.unique(np.geomspace(1, len(history), 16).round().astype(int)).tolist()
         frames = {each: figures.variances(FAMILY.names, history[:each], drawn.signal_var) for each in stops}
-        yield Chart("replayed", animated(frames, "iteration", 1), alt, caption)
+        yield Chart("replayed", animated(frames, "iteration"), alt, caption)
     else:
         yield Chart("learned", figures.variances(FAMILY.names, history, drawn.signal_var), alt, caption)
     yield Numbers("signal", {"learned": learned, "true": true})

@@ -12,8 +12,8 @@ from itertools import chain
 from typing import Any, Literal
 
 import pandas as pd
-import plotly.graph_objects as go
 
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.numbers import table_of
 from sparsecore.views.host import Host
 from sparsecore.views.scripts import Script
@@ -24,14 +24,14 @@ class Chart:
     """A figure, its text alternative and the sentence under it. Lessons and downloads name it by its key."""
 
     key: str
-    figure: go.Figure
+    figure: Figure
     alt: str
     caption: str = ""
 
     @property
     def table(self) -> pd.DataFrame:
         """The numbers that the figure draws, as its CSV download has them."""
-        return table_of(self.figure)
+        return table_of(self.figure.to_plotly())
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,12 +129,12 @@ class View:
                 self.write_script = part.write
 
 
-def _flattened(parts: Iterable[Part]) -> Parts:
+def flattened(parts: Iterable[Part]) -> Parts:
     for part in parts:
         if isinstance(part, SideBySide):
-            yield from _flattened(chain(part.left, part.right))
+            yield from flattened(chain(part.left, part.right))
         else:
-            yield from _flattened(part.parts) if isinstance(part, Folded) else [part]
+            yield from flattened(part.parts) if isinstance(part, Folded) else [part]
 
 
 def view_of(*sections: Section) -> Callable[..., View]:
@@ -157,7 +157,7 @@ def view_of(*sections: Section) -> Callable[..., View]:
         View
         """
         host, collected = host or Host(), View()
-        for part in _flattened(part for section in sections for part in section(settings, host)):
+        for part in flattened(part for section in sections for part in section(settings, host)):
             collected.add(part)
             if until in collected.charts:
                 break

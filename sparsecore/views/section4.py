@@ -5,25 +5,21 @@ take a draft from fewer samples first.
 """
 
 import textwrap
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
-
-from plotly.graph_objects import Figure
 
 from sparsecore.experiments.section4 import LEAST_REACH, TAIL, Study
 from sparsecore.experiments.structures import EXAMPLE, Structure
 from sparsecore.figures import section4 as figures
 from sparsecore.figures.structure import picture
-from sparsecore.priors.base import Card, Parameter
+from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import ALPHA, BOUND, A, B, D
 from sparsecore.priors.registry import CARDS
 from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.shrinkage.marginal import Estimate
 from sparsecore.shrinkage.sampling import FULL, QUICK
 from sparsecore.views.host import Cache, Host
-from sparsecore.views.hyperparameters import swept
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBySide, Table, Text, view_of
 from sparsecore.views.scripts import Script, groups_code, prior_code
 from sparsecore.views.wording import count, formulas, plain, symbol
@@ -55,7 +51,6 @@ class Settings:
     scp: Card = CARDS["continuous-set-cover"]
     gcp: Card = CARDS["continuous-group-counting"]
     seed: int = 0
-    sweep: Parameter | None = None
     a: float = A.start
     b: float = B.start
     d: float = D.start
@@ -91,21 +86,19 @@ class _Results:
         self._studies = Cache()
 
     def study(self, prior: Any, effort: int) -> Study:
-        variables, seed = self.settings.variables, self.settings.seed
+        variables, seed, is_coarse = self.settings.variables, self.settings.seed, bool(self.host.dragged)
         incidence = self.settings.structure.matching_for(prior).incidence
-        return self._studies.fetch((prior, effort), Study, prior, incidence, variables, seed, effort, self._tick)
+        return self._studies.fetch(
+            (prior, effort), Study, prior, incidence, variables, seed, effort, self._tick, is_coarse
+        )
 
     def _key(self, prior: Any, method: str, *arguments: Any) -> object:
-        return prior, self.settings.structure.size, self.settings.variables, self.settings.seed, method, arguments
+        settings, is_coarse = self.settings, bool(self.host.dragged)
+        return prior, settings.structure.size, settings.variables, settings.seed, is_coarse, method, arguments
 
-    def is_slow(self, card: Card, method: str) -> bool:
+    def of(self, card: Card, method: str, *arguments: Any) -> Any:
+        """What a method of ``Study`` gives."""
         prior = self.settings.prior(card)
-        is_cached = any((self._key(prior, method), effort) in self._cache for effort in (QUICK, FULL))
-        return self.study(prior, FULL).sampled and not is_cached
-
-    def of(self, card: Card, method: str, *arguments: Any, change: dict[str, float] | None = None) -> Any:
-        """What a method of ``Study`` gives. The frames of a sweep, which come with a ``change``, take fewer samples."""
-        prior = card.build(self.settings.structure.groups, vars(self.settings) | (change or {}))
         key = self._key(prior, method, *arguments)
 
         def at(effort: int) -> Any:
@@ -113,17 +106,14 @@ class _Results:
 
         if not self.study(prior, FULL).sampled:
             return at(FULL)
-        is_draft = change or ((key, FULL) not in self._cache and self.host.postpone(partial(at, FULL)))
+        is_draft = self.host.dragged or ((key, FULL) not in self._cache and self.host.postpone(partial(at, FULL)))
         return at(QUICK if is_draft else FULL)
 
-    def of_all(self, method: str, *arguments: Any, change: dict[str, float] | None = None) -> dict[Card, Any]:
-        return {card: self.of(card, method, *arguments, change=change) for card in self.settings.cards}
+    def of_all(self, method: str, *arguments: Any) -> dict[Card, Any]:
+        return {card: self.of(card, method, *arguments) for card in self.settings.cards}
 
-    def chart(self, key: str, draw: Callable[[dict[str, float]], Figure], alt: str, caption: str) -> Chart:
-        """``draw`` takes a change to the hyperparameters, which is empty unless one is being swept."""
-        if sweep := self.settings.sweep:
-            return Chart(f"{key}_sweep", swept(sweep, getattr(self.settings, sweep.name), draw), alt, caption)
-        return Chart(key, draw({}), alt, caption)
+    def profiles(self) -> dict[Card, Any]:
+        return self.of_all("profiles", self.settings.held, max(self.settings.y_max, LEAST_REACH))
 
 
 def _with_error(estimate: Estimate) -> str:
@@ -143,9 +133,14 @@ def introduction(settings: Settings, host: Host) -> Parts:
 
 def panels(settings: Settings, host: Host) -> Parts:
     results = _Results(settings, host)
-    yield from _explaining_away(settings, results)
-    yield from _joint_density(settings, results)
-    yield from _profiles(settings, results)
+    if host.wants("profiles"):
+        yield from _profiles(settings, results)
+    if host.wants("explain_away", "explain_away_error", "slices"):
+        yield from _explaining_away(settings, results)
+    if host.wants("joint", "joint_error"):
+        yield from _joint_density(settings, results)
+    if not host.dragged:
+        yield from _properties(settings, results)
     one, two, three = map(plain, settings.names)
     alt = "The groups, with the three chosen variables filled"
     caption = f"The filled variables are {one}, {two} and {three}."
@@ -158,24 +153,16 @@ def panels(settings: Settings, host: Host) -> Parts:
 def _explaining_away(settings: Settings, results: _Results) -> Parts:
     names, picked = settings.names, (settings.kappa1, settings.kappa2)
     k1, k2, k3 = (symbol("κ", name) for name in names)
-    contours = partial(figures.explain_away, names=names, difference=settings.difference)
-    if results.is_slow(MRF, "explain_away"):
-        # The slower priors take a second or two even roughly, so the quick ones go up first.
-        quick = {card: results.of(card, "explain_away") for card in (settings.scp, INDEPENDENT)}
-        results.host.preview(lambda: contours(quick, picked=None), "The first contours", after=0)
+    yield Text(settings.first_question, "subheader")
     surfaces = results.of_all("explain_away")
     scp, gcp, mrf, _ = (_with_error(each.fall(settings.kappa2)) for each in surfaces.values())
     caption = (
         f"Contours that are not level mean yes: at {k2} = {settings.kappa2:g}, E[{k3}] falls by {scp} under SCP "
         f"as {k1} goes from 0.1 to 0.9, by {gcp} under GCP and by {mrf} under the MRF. "
     )
-    caption += "These figures are for the sliders' setting." if settings.sweep else "Click a panel to move the dot."
-
-    def draw(change: dict[str, float]) -> Figure:
-        return contours(results.of_all("explain_away", change=change), picked=None if change else picked)
-
     alt = "Contours of the third variable's mean κ given the other two, for each prior"
-    yield results.chart("explain_away", draw, alt, caption)
+    figure = figures.explain_away(surfaces, names, picked, difference=settings.difference)
+    yield Chart("explain_away", figure, alt, f"{caption}Drag the dot on any panel.")
     if any(each.sampled for each in surfaces.values()):
         errors = {card: each.difference if settings.difference else each.mean for card, each in surfaces.items()}
         alt, caption = "The Monte Carlo error of the contours above", "The Monte Carlo error of those contours."
@@ -197,27 +184,25 @@ def _joint_density(settings: Settings, results: _Results) -> Parts:
     if joints[settings.gcp].windowed:
         caption += f"; GCP has no normaliser here, so it is scaled to total 1 on {WINDOW[0]} ≤ κ ≤ {WINDOW[1]}"
 
-    def draw(change: dict[str, float]) -> Figure:
-        return figures.joint_density(results.of_all("joint_density", change=change), names)
-
-    yield results.chart("joint", draw, "Contours of the joint log density of two κ, for each prior", f"{caption}.")
-    if any(each.sampled for each in results.of_all("explain_away").values()):
+    alt = "Contours of the joint log density of two κ, for each prior"
+    yield Chart("joint", figures.joint_density(joints, names), alt, f"{caption}.")
+    if any(each.log_density.error.any() for each in joints.values()):
         figure = figures.standard_errors({card: each.log_density for card, each in joints.items()}, names)
         yield Chart("joint_error", figure, "The Monte Carlo error of the log densities above")
 
 
 def _profiles(settings: Settings, results: _Results) -> Parts:
     yield Text("Is noise removed, and a large signal left alone?", "subheader")
-    y_max, one = settings.y_max, plain(settings.names[0])
-    profiles_at = partial(results.of_all, "profiles", settings.held, max(y_max, LEAST_REACH))
-    surfaces, profiles = results.of_all("explain_away"), profiles_at()
+    y_max, one, profiles = settings.y_max, plain(settings.names[0]), results.profiles()
     left = ", ".join(f"{each.at(y_max).value:.2f} ({card.short})" for card, each in profiles.items())
     caption = f"A robust prior rises and then falls towards zero: at y = {y_max:g}, variable {one} still loses {left}."
+    figure = figures.profiles(profiles, settings.names, y_max)
+    yield Chart("profiles", figure, "Shrinkage against the observation, for each prior", caption)
 
-    def draw(change: dict[str, float]) -> Figure:
-        return figures.profiles(profiles_at(change=change), settings.names, y_max)
 
-    yield results.chart("profiles", draw, "Shrinkage against the observation, for each prior", caption)
+def _properties(settings: Settings, results: _Results) -> Parts:
+    y_max, one = settings.y_max, plain(settings.names[0])
+    surfaces, profiles = results.of_all("explain_away"), results.profiles()
     if is_bounded := bool(surfaces[settings.gcp].bound or profiles[settings.gcp].bound):
         warning = "GCP is improper on this structure, so its variances are bounded, and the panels so marked depend on"
         yield Text(f"{warning} the bound. Move it under “Variants and sampling” to see by how much.", "warning")

@@ -16,11 +16,12 @@ from sparsecore.experiments.structures import TEN_GROUPS, Structure
 from sparsecore.experiments.tuning import FROM_TRUTH, METHODS, ON_EXTRA_RUNS, Method, Tuning
 from sparsecore.figures import maps, scores
 from sparsecore.figures import signal as figures
-from sparsecore.figures.sweep import animated
+from sparsecore.figures.figure import animated
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
 from sparsecore.views import scripts
 from sparsecore.views.host import Host, NothingToShow
+from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBySide, Table, Text, view_of
 from sparsecore.views.wording import convergence_warning, count, formulas
 
@@ -52,6 +53,7 @@ class Settings:
     prior: Card | None = None
     across: Parameter | None = None
     up: Parameter = SLAB_VAR
+    belief: Pairs = ()
 
     @property
     def signal(self) -> Signal:
@@ -76,17 +78,24 @@ def _one_prior(settings: Settings) -> Card:
 
 def _tuning(method: Method, settings: Settings, host: Host) -> Tuning:
     scheme, signal, tick = settings.scheme, settings.signal, host.ticker(f"Tuning {method.short}")
-    return host.cache("tunings", 30).fetch((method, scheme, signal), Tuning.of, method, scheme, signal.draw, tick)
+    tuning = host.cache("tunings", 30).fetch((method, scheme, signal), Tuning.of, method, scheme, signal.draw, tick)
+    return _with_belief(tuning, settings)
+
+
+def _with_belief(tuning: Tuning, settings: Settings) -> Tuning:
+    given = believed(tuning.method, settings.belief) if isinstance(tuning.method, Card) else {}
+    return replace(tuning, given=tuple(given.items()))
 
 
 def _fit(method: Method, problem: Problem, settings: Settings, host: Host) -> Recovery:
-    key, tuning = (method, settings.scheme, settings.signal, settings.seed), _tuning(method, settings, host)
+    tuning = _tuning(method, settings, host)
+    key = method, settings.scheme, tuning.given, settings.signal, settings.seed
     return host.cache("signal", 30).fetch(key, tuning.fit, problem, host.ticker(f"Fitting {method.short}"))
 
 
 def _outcome(tuning: Tuning, signal: Signal, seed: int, tick: Tick, host: Host) -> _Outcome:
     """Cached run by run, so that a stopped study carries on where it was."""
-    cache, key = host.cache("signal errors", 5000), (tuning.method, tuning.scheme, signal, seed)
+    cache, key = host.cache("signal errors", 5000), (tuning.method, tuning.scheme, tuning.given, signal, seed)
     if key not in cache:
         fit = tuning.fit(signal.draw(seed), tick)
         cache[key] = _Outcome(fit.error, fit.converged)
@@ -129,7 +138,7 @@ def _iterations(settings: Settings, problem: Problem, host: Host) -> Parts:
         f"{ending} at iteration {len(fits)}. Grey is the truth."
     )
     alt = "The estimate and probabilities after each iteration"
-    yield Chart("steps", animated(frames, "iteration", 1), alt, caption)
+    yield Chart("steps", animated(frames, "iteration"), alt, caption)
 
 
 def _many_runs(settings: Settings, problem: Problem, host: Host) -> Parts:
@@ -204,7 +213,8 @@ def _phase_map(settings: Settings, problem: Problem, host: Host) -> Parts:
     for (up, across), tick in host.counted(list(np.ndindex(len(active), len(rows))), "Cell"):
         cell = replace(signal, n_rows=rows[across], n_active=active[up])
         for method in settings.methods:
-            runs = [_outcome(Tuning(method, scheme), cell, seed, tick, host).score for seed in seeds]
+            tuning = _with_belief(Tuning(method, scheme), settings)
+            runs = [_outcome(tuning, cell, seed, tick, host).score for seed in seeds]
             errors[method.short][up, across] = np.mean(runs)
     shares = ", ".join(f"{np.mean(each < 0.3):.0%} for {name}" for name, each in errors.items())
     caption = (

@@ -20,6 +20,7 @@ from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.priors.registry import CARDS
 from sparsecore.shrinkage.draws import draw_coefficients
 from sparsecore.shrinkage.supports import Supports
+from sparsecore.views.belief import settings_for
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Numbers, Parts, Python, Table, Text, view_of
@@ -40,8 +41,9 @@ class Settings:
     priors: tuple[ChosenPrior, ...] = _COMPARED
     seed: int = 0
     selected: tuple[int, ...] | None = None
-    expected_size: int | None = None
+    expected_size: float | None = None
     graphed: Card | None = None
+    effect: float = 2
 
     @property
     def support(self) -> tuple[int, ...]:
@@ -50,7 +52,7 @@ class Settings:
         return tuple(sorted(two_groups)) if self.selected is None else self.selected
 
     @property
-    def k(self) -> int:
+    def k(self) -> float:
         return self.expected_size or ceil(self.structure.size / 3)
 
     @property
@@ -160,6 +162,10 @@ def _rates_and_costs(settings: Settings, expected: dict[Card, Expectation]) -> P
         "rules out all but unions of groups. The smallest cover (eq. 10) is the mode under the paper's bare potential."
     )
     yield Table.of("table", "Prior", rows, caption)
+
+
+def belief_table(settings: Settings, host: Host) -> Parts:
+    yield settings_for(settings.priors, settings.structure, settings.k, settings.effect, host)[1]
 
 
 def factors(settings: Settings, host: Host) -> Parts:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.tuning import Method
@@ -17,11 +17,11 @@ def plain(text: object) -> str:
     return re.sub(r"([\\`*_\[\]<>#|~$&])", r"\\\1", unlinked)
 
 
-def symbol(letter: str, name: str) -> str:
+def symbol(letter: str, name: str, escape: Callable[[str], str] = plain) -> str:
     """A letter with a variable's number as its subscript, or with its name in brackets."""
     if name.isascii() and name.isdigit():
         return letter + name.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-    return f"{letter}({plain(name)})"
+    return f"{letter}({escape(name)})"
 
 
 def share(fraction: float) -> str:

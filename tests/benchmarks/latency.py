@@ -1,6 +1,9 @@
-"""The time from releasing a control to the first and the last repaint of a chart in Chromium, for docs/results.md."""
+"""How closely the charts follow a drag in Chromium, and how soon they finish after it, for docs/results.md.
 
-import pickle
+Takes the names of the cases to run, by default all. A picture counts once it is painted. Its lag is the time since the
+hand gave the value that it shows.
+"""
+
 import shutil
 import sys
 import tempfile
@@ -8,94 +11,94 @@ from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
-from plotly.io import from_json
-from streamlit.testing.v1 import AppTest
 
-ROOT = Path(__file__).parents[2]
-sys.path.insert(0, str(ROOT))
-from tests.browser.conftest import Visitor, serving  # noqa: E402
+sys.path.insert(0, str(Path(__file__).parents[2]))
+from tests.browser.conftest import Visitor, serving
 
-# A route, and the label of the slider to move; None steps the seed.
-CONTROLS = {
-    "": None,
-    "gallery": "",
-    "structure": "I expect",
-    "section4": "Shape of the tail",
-    "explaining-away": "Observation",
-    "signal": "Measurements",
-    "design": "Measurements so far",
-    "network": "Measurements",
-    "background": "Measurements",
-    "learning": None,
-    "denoising": "Added noise",
-    "your-data": None,
+# A route, the slider to drag or None to step the seed, and a chart to scroll to.
+CASES = {
+    "home": ("", "shown", None),
+    "gallery": ("gallery", "horseshoe-d", None),
+    "geometry": ("geometry", "rho", None),
+    "structure": ("structure", "k-", "draws"),
+    "explaining-away": ("explaining-away", "y1-", None),
+    "profiles": ("section4", "b", None),
+    "contours": ("section4", "b", "explain_away"),
+    "signal": ("signal", "rows", None),
+    "computation": ("computation", "alike", None),
+    "design": ("design", "measured", None),
+    "network": ("network", "measurements", None),
+    "background": ("background", "sums", None),
+    "denoising": ("denoising", "sigma", None),
+    "learning": ("learning", None, None),
+    "your-data": ("your-data", None, None),
 }
-MOVES = 7
+DRAGS, SECONDS = 5, 1.5
 WATCH = """() => {
-    document.addEventListener("pointerup", () => { window.released = performance.now(); window.first = 0 }, true);
-    new MutationObserver(changes => {
-        if (changes.some(each => each.target.closest?.(".main-svg")))
-            requestAnimationFrame(() => setTimeout(() => {
-                window.painted = performance.now();
-                window.first ||= window.painted;
-            }));
-    }).observe(document.body, {subtree: true, childList: true, attributes: true});
+    const [react, get] = [Plotly.react, fetch];
+    document.addEventListener("input", () => { window.moved = performance.now() }, true);
+    for (const name of ["change", "pointerup"])
+        document.addEventListener(name, () => { window.released = performance.now() }, true);
+    window.fetch = async (...request) => {
+        const asked = window.moved, response = await get(...request);
+        if (response.status === 200 && String(request[0]).includes("frame?")) window.answered = asked;
+        return response;
+    };
+    Plotly.react = async (...figure) => {
+        const asked = window.answered, isDraft = document.body.classList.contains("dragging");
+        await react(...figure);
+        requestAnimationFrame(() => setTimeout(() => {
+            window.painted = performance.now();
+            if (isDraft) lags.set(asked, painted - asked);
+        }));
+    };
 }"""
-STORED_PAGE = """
-import pickle
-import streamlit as st
+# The hand is moved from inside the page, since driving a mouse from Python would take time from the same two cores.
+DRAG = """async ([range, to, milliseconds]) => {
+    window.lags = new Map();
+    const [from, began] = [Number(range.value), performance.now()];
+    const end = Number(range.min) + to * (range.max - range.min);
+    while (performance.now() - began < milliseconds) {
+        range.value = from + (end - from) * (performance.now() - began) / milliseconds;
+        range.dispatchEvent(new Event("input", {bubbles: true}));
+        await new Promise(resolve => setTimeout(resolve, 16));
+    }
+    range.dispatchEvent(new Event("change", {bubbles: true}));
+    return [...lags.values()];
+}"""
 
-st.set_page_config(layout="wide")
-st.title("Stored")
-stored = st.cache_resource(lambda: pickle.load(open("stored.pickle", "rb")))()
-for index, figure in enumerate(stored[st.sidebar.slider("Shape of the tail", 0, 20) % 2]):
-    st.plotly_chart(figure, key=f"chart{index}", height=figure.layout.height)
-"""
 
-
-def latency(browser, url, label):
+def measure(browser, url, key, chart):
     page = browser.new_page(viewport={"width": 1280, "height": 720})
-    visitor, times = Visitor(page), []
+    visitor, rates, lags, finishes = Visitor(page), [], [], []
     page.goto(url)
     page.wait_for_selector(".js-plotly-plot .main-svg")
     visitor.settle()
+    if chart:
+        page.locator(f".st-key-{chart}").evaluate("chart => chart.scrollIntoView({block: 'end'})")
     page.evaluate(WATCH)
-    for _ in range(MOVES):
-        page.wait_for_timeout(700)
-        if label is None:
+    for turn in range(DRAGS):
+        page.wait_for_timeout(400)
+        if key is None:
             page.get_by_test_id("stNumberInputStepUp").first.click()
         else:
-            slider = page.get_by_test_id("stSlider").filter(has_text=label).first
-            thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
-            x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
-            page.mouse.move(x, y)
-            page.mouse.down()
-            page.mouse.move(x + 13, y, steps=2)
-            page.mouse.up()
-        page.wait_for_timeout(1500)
+            track = page.locator(f"[class*=st-key-{key}] [type=range]").first.element_handle()
+            pictures = page.evaluate(DRAG, [track, 0.2 + 0.3 * (turn % 2 == 0) + 0.02 * turn, 1000 * SECONDS])
+            rates.append(len(pictures) / SECONDS)
+            lags += pictures
+        page.wait_for_timeout(400)
         visitor.settle()
-        page.wait_for_function("performance.now() - window.painted > 500")
-        times.append(page.evaluate("[window.first - window.released, window.painted - window.released]"))
+        page.wait_for_function("performance.now() - window.painted > 300 && window.painted > window.released")
+        finishes.append(page.evaluate("window.painted - window.released") / 1000)
     page.close()
-    first, last = np.median([each for each in times if each[1] > 0], axis=0) / 1000
-    return f"first {first:.2f} s, last {last:.2f} s"
-
-
-def section4_figures(b):
-    app = AppTest.from_file(ROOT / "pages" / "section4.py", default_timeout=60)
-    app.query_params["b"] = b
-    return [from_json(each.proto.spec) for each in app.run().get("plotly_chart")]
+    live = f"{np.median(rates):.0f} pictures a second, {np.median(lags):.0f} ms behind; " if lags else ""
+    return f"{live}finished {np.median(finishes):.2f} s after release"
 
 
 if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
         with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
-            for route, label in CONTROLS.items():
-                if route in sys.argv or len(sys.argv) == 1:
-                    print(f"/{route}: {latency(browser, f'{address}/{route}', label)}", flush=True)
-        Path(folder, "stored.pickle").write_bytes(pickle.dumps([section4_figures(b) for b in ("0.55", "0.6")]))
-        Path(folder, "stored.py").write_text(STORED_PAGE, "utf-8")
-        shutil.copytree(ROOT / ".streamlit", Path(folder, ".streamlit"))
-        with serving([sys.executable, "-m", "streamlit", "run", "stored.py", "--server.port"], folder) as address:
-            print(f"Section 4 from stored arrays: {latency(browser, address, 'Shape of the tail')}")
+            for name, (route, key, chart) in CASES.items():
+                if name in sys.argv or len(sys.argv) == 1:
+                    print(f"{name}: {measure(browser, f'{address}/{route}', key, chart)}", flush=True)

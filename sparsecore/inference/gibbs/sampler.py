@@ -58,12 +58,15 @@ class Chain:
         """Views of the parts of a record."""
         return Statistics(*np.split(record, np.cumsum(self._sizes)[:-1], axis=-1))
 
+    def no_totals(self) -> Statistics:
+        return Statistics(*map(np.zeros, self._sizes))
+
     def extend(self, stretch: int) -> None:
         for _ in range(_RECORDS_AT_ONCE):
-            totals = np.zeros(sum(self._sizes))
-            self.draws.append(self.advance(stretch, self.named(totals)).astype(np.float32))
+            totals = self.no_totals()
+            self.draws.append(self.advance(stretch, totals).astype(np.float32))
             self.traces.append(self.traced())
-            self.means.append((totals / stretch).astype(np.float32))
+            self.means.append((np.concatenate(totals) / stretch).astype(np.float32))
 
     def merge_records(self) -> None:
         self.means = [(one + other) / 2 for one, other in zip(self.means[::2], self.means[1::2], strict=True)]

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Seed
+from sparsecore.arrays import Floats, Mask, Seed
 from sparsecore.inference.gibbs.linear_model import SLAB, Data, compressed, first_gaussian, learned_scales
-from sparsecore.inference.gibbs.sampler import Chain, Statistics, run_chains
+from sparsecore.inference.gibbs.sampler import N_CHAINS, Chain, Statistics, run_chains
 from sparsecore.inference.gibbs.slot_moves import room_for_candidates
 from sparsecore.inference.gibbs.support_moves import lottery, turn_over
 from sparsecore.inference.gibbs.support_state import FlatGraph, empty_support, flattened
@@ -83,3 +83,14 @@ def sample_supports(problem: Regression, model: SupportModel, random_state: Seed
             group_draws=pooled.draws[:, graph.n_variables :].astype(bool),
             **pooled.of_coefficients(problem),
         )
+
+
+def sweep_by_sweep(problem: Regression, model: SupportModel, random_state: Seed) -> Iterator[Mask]:
+    """Yield which variables are on in each chain, after every sweep from the first. It never ends."""
+    data, graph = compressed(problem, problem.slab_prior, with_gram=True), flattened(model, model.conjugate_rates)
+    chains = [
+        _SupportChain(model, graph, data, *each)
+        for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))
+    ]
+    while True:
+        yield np.array([each.advance(1, each.no_totals())[: graph.n_variables] != 0 for each in chains])

@@ -1,0 +1,42 @@
+// What the app's components call. Streamlit calls a component again, with the same parent, whenever its data change.
+
+await new Promise((onload, onerror) => {
+    document.head.append(element("script", { src: new URL("plotly.js", import.meta.url), onload, onerror }));
+});
+
+export function chart({ parentElement, data, setTriggerValue }) {
+    const shown = (parentElement.chart ??= new Chart(parentElement));
+    shown.onClick = item => item === undefined || setTriggerValue("clicked", item);
+    if (shown.text !== data) shown.show(JSON.parse((shown.text = data)));
+}
+
+export function slider({ parentElement, data, setStateValue }) {
+    const shown = (parentElement.slider ??= new Slider(parentElement));
+    shown.commit = moved => setStateValue("moved", moved);
+    shown.show(data);
+    chartsOnPage().forEach(each => each.grips?.place());
+}
+
+export function began({ data }) {
+    hand.route = data.route;
+}
+
+export function ended() {
+    // The charts of the same run may be handed over a moment later.
+    setTimeout(() => hand.finish(), 50);
+}
+
+// A change of theme changes the class of the app's root.
+new MutationObserver(() => chartsOnPage().forEach(each => each.refresh())).observe(document.querySelector(".stApp"), {
+    attributeFilter: ["class"],
+});
+
+document.addEventListener("click", ({ target }) => {
+    const { chart, format, copyLink } = target.dataset;
+    if (chart) chartsOnPage().find(each => each.description.key === chart).save(format);
+    if (copyLink === undefined) return;
+    // The clipboard is closed to pages served over plain HTTP, as a shared app is.
+    const ask = () => window.prompt("Copy this link:", location.href);
+    if (navigator.clipboard) navigator.clipboard.writeText(location.href).then(() => (target.textContent = "Copied"), ask);
+    else ask();
+});

@@ -1,0 +1,114 @@
+// A slider is a range to drag, a box to type in and a button that plays it from end to end.
+
+const sliders = new Map();
+const PLAY_MILLISECONDS = 6000;
+
+class Slider {
+    // ``commit`` is told of each value that the hand leaves it at.
+    constructor(parent, commit) {
+        this.commit = commit;
+        this.name = element("span", { className: "live-name" });
+        this.box = element("input", { type: "number", onchange: () => this.typed(), onblur: () => this.mark() });
+        this.range = element("input", { type: "range" });
+        this.range.oninput = () => this.move(this.valueAt(Number(this.range.value)), false);
+        this.range.onchange = this.range.onpointerup = this.range.onpointercancel = () => this.release();
+        this.play = element("button", { className: "live-play", textContent: "▶", onclick: () => this.togglePlay() });
+        this.meaning = element("p", { className: "live-meaning", hidden: true });
+        this.help = element("button", { className: "live-help", textContent: "?", ariaExpanded: "false" });
+        this.help.onclick = () => (this.help.ariaExpanded = String(!(this.meaning.hidden = !this.meaning.hidden)));
+        const rows = [element("div", {}, this.name, this.help, this.box), element("div", {}, this.range, this.play)];
+        this.root = element("div", { className: "live-slider" }, ...rows, this.meaning);
+        parent.append(this.root);
+    }
+
+    show(description) {
+        const { key, label, meaning, low, high, is_whole, knee, disabled, value, stamp } = description;
+        this.description = description;
+        sliders.set(key, this);
+        this.name.textContent = this.range.ariaLabel = this.box.ariaLabel = label;
+        this.play.ariaLabel = `Play ${label}`;
+        this.help.ariaLabel = `Help for ${label}`;
+        this.meaning.textContent = this.help.title = meaning;
+        this.help.hidden = !meaning;
+        this.play.hidden = !description.is_live;
+        this.box.disabled = this.range.disabled = this.play.disabled = disabled;
+        Object.assign(this.box, { min: low, max: high, step: is_whole ? 1 : "any" });
+        const step = is_whole && knee === null ? 1 : "any";
+        Object.assign(this.range, { min: this.placeOf(low), max: this.placeOf(high), step });
+        // An answer to an earlier move must not pull the slider back.
+        if (this.isMoving || (this.stamp && this.stamp !== stamp)) return;
+        this.stamp = null;
+        this.committed = value;
+        if (value !== this.value) this.set(value);
+    }
+
+    get isAhead() {
+        return Boolean(this.isMoving || this.stamp);
+    }
+
+    placeOf(value) {
+        return this.description.knee === null ? value : Math.log(value + this.description.knee);
+    }
+
+    // Rounded to what a hand can aim at, which keeps links short.
+    valueAt(place) {
+        const { low, high, is_whole, knee } = this.description;
+        const exact = knee === null ? place : Math.exp(place) - knee;
+        const span = knee === null ? high - low : exact + knee;
+        const unit = Math.max(10 ** (Math.floor(Math.log10(span)) - 2), is_whole ? 1 : 0);
+        return Math.min(Math.max(Number((Math.round(exact / unit) * unit).toPrecision(8)), low), high);
+    }
+
+    set(value, movesThumb = true) {
+        this.value = value;
+        if (movesThumb) this.range.value = this.placeOf(value);
+        this.mark();
+    }
+
+    mark() {
+        this.box.value = this.range.ariaValueText = String(Number(this.value.toPrecision(6)));
+    }
+
+    move(value, movesThumb = true) {
+        this.isMoving = true;
+        this.set(value, movesThumb);
+        hand.moved();
+    }
+
+    release() {
+        if (!this.isMoving) return;
+        this.isMoving = false;
+        this.stopPlaying();
+        if (this.value !== this.committed) {
+            this.committed = this.value;
+            this.stamp = Math.random();
+            this.commit({ value: this.value, stamp: this.stamp });
+        }
+        hand.released();
+    }
+
+    typed() {
+        if (this.box.value === "" || !this.box.reportValidity()) return;
+        this.set(Number(this.box.value));
+        this.isMoving = true;
+        this.release();
+    }
+
+    // Pausing keeps the value reached. Playing to the end goes back to where it was.
+    togglePlay() {
+        if (this.timer) return this.release();
+        const [began, low, high] = [performance.now(), Number(this.range.min), Number(this.range.max)];
+        this.play.textContent = "❚❚";
+        this.timer = setInterval(() => {
+            const share = (performance.now() - began) / PLAY_MILLISECONDS;
+            const isOver = share > 1 || !this.root.isConnected;
+            this.move(isOver ? this.committed : this.valueAt(low + share * (high - low)));
+            if (isOver) this.release();
+        }, 40);
+    }
+
+    stopPlaying() {
+        this.timer = clearInterval(this.timer);
+        this.play.textContent = "▶";
+    }
+}

@@ -1,0 +1,1 @@
+"""The static site, and single figures, as HTML that needs no server."""

@@ -1,0 +1,87 @@
+"""What the site shows. An exhibit is a link to a page of the app, computed over a grid of some of its sliders."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from pages.shell.replay import OpenedLink
+from pages.site import markup
+from sparsecore.arrays import Tick
+from sparsecore.priors.base import Card
+from sparsecore.views.host import Host
+from sparsecore.views.hyperparameters import parameters_of
+from sparsecore.views.parts import Chart, Table
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """``parts`` are keys of charts and tables; none means every chart. ``sliders`` gives each one's number of stops."""
+
+    heading: str
+    link: str
+    parts: tuple[str, ...] = ()
+    sliders: Mapping[str, int] = field(default_factory=dict)
+
+    def opened(self, host: Host, moved: Mapping[str, float] | None = None) -> OpenedLink:
+        address = urlsplit(self.link)
+        query = urlencode([*parse_qsl(address.query, keep_blank_values=True), *(moved or {}).items()])
+        return OpenedLink.of(address.path.strip("/"), query, host)
+
+    def _shown(self, page: OpenedLink) -> list[Chart | Table]:
+        view = page.view(self.parts)
+        everything: dict[str, Chart | Table] = {**view.tables, **view.charts}
+        return [everything[key] for key in self.parts or view.charts if key in everything]
+
+    def to_html(self, tick: Tick) -> str:
+        host = Host()
+        drawn, sliders = self.opened(host).state.sliders, {}
+        for key in (each for each in self.sliders if each in drawn):
+            slider, value = drawn[key]
+            sliders[key] = {"label": slider.label, "values": slider.stops(self.sliders[key], value), "start": value}
+        frames = {}
+        for stops in product(*(enumerate(each["values"]) for each in sliders.values())):
+            moved = {key: value for key, (_, value) in zip(sliders, stops, strict=True)}
+            frames[tuple(place for place, _ in stops)] = self._shown(self.opened(host, moved))
+            tick()
+        return markup.exhibit(list(sliders.values()), frames)
+
+
+def of_prior(card: Card) -> list[Exhibit]:
+    link = f"/gallery?{urlencode({'prior': card.title})}"
+    keys = [
+        f"{card.key}.{each.name}" for each in parameters_of(card) if each.name != "bound" or len(card.parameters) == 1
+    ]
+    n_stops = {1: 13, 2: 7, 3: 4}.get(len(keys), 3)
+    return [
+        Exhibit("What does it believe?", link, ("card",), dict.fromkeys(keys, n_stops)),
+        Exhibit("What does one observation do to it?", link, ("bayes",), {"y": 10, keys[0]: 3}),
+    ]
+
+
+_SECTION4 = {"b": 6, "a": 3, "alpha": 3}
+_PLANE = {"ls1": 5, "ls2": 7, "rho": 5}
+_STRUCTURED = "/geometry?shapes=Group+Lasso&shapes=Group+horseshoe&shapes=Set+cover&shapes=Markov+field"
+PAGES = {
+    "Geometry": [
+        Exhibit("Why do some priors give exact zeros?", "/geometry", ("planes",), _PLANE),
+        Exhibit("With both variables in one group", _STRUCTURED, ("planes",), {"ls1": 5, "ls2": 7}),
+        Exhibit("Three variables: the norms' unit balls", "/geometry", ("balls",), {"turn": 13}),
+    ],
+    "Explaining away": [
+        Exhibit("Can one group explain another away?", "/explaining-away", (), {f"y{n}.196e": 7 for n in (1, 2, 3)})
+    ],
+    "Section 4": [
+        Exhibit(
+            "Is noise removed, and a large signal left alone?", "/section4", ("profiles",), _SECTION4 | {"y_max": 3}
+        ),
+        Exhibit("Does variable 1 say anything about variable 3?", "/section4", ("explain_away",), _SECTION4),
+        Exhibit("Do variables 1 and 2 shrink together?", "/section4", ("joint",), _SECTION4),
+    ],
+    "Recovery": [
+        Exhibit("When do the groups help, and when do they hurt?", "/signal", ("estimates",), {"rows": 10, "stray": 5})
+    ],
+    "Denoising": [
+        Exhibit("Does the wavelet tree help remove noise?", "/denoising?image=Coins", ("pictures",), {"sigma": 4})
+    ],
+}

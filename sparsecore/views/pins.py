@@ -1,0 +1,23 @@
+"""Show pinned settings beside the present ones, on any chart."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sparsecore.figures.frame import literal
+from sparsecore.figures.ghosts import PIN_DASHES, can_overlay, overlaid
+from sparsecore.views.parts import Chart
+from sparsecore.views.wording import plain
+
+MOST_PINS = len(PIN_DASHES)
+
+
+def with_pins(chart: Chart, pinned: Mapping[str, Chart]) -> list[Chart]:
+    """The chart with its ghosts, and then a copy for each pin that cannot be laid over it. Pins go by their labels."""
+    figure, copies = chart.figure, []
+    for number, (label, then) in enumerate(pinned.items()):
+        if can_overlay(chart.figure, then.figure):
+            figure = overlaid(figure, then.figure, number, literal(label))
+        elif then.figure.described() != chart.figure.described():
+            caption = f"**{plain(label)}.** {then.caption}"
+            copies.append(Chart(f"{chart.key}_pin{number + 1}", then.figure, f"{then.alt}, at {label}", caption))
+    return [replace(chart, figure=figure), *copies]
