@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 
 import numpy as np
+import orjson
 import plotly.graph_objects as go
 import pytest
 from plotly.io.json import to_json_plotly
 from streamlit.testing.v1 import local_script_runner
 from threadpoolctl import threadpool_limits
 
-from sparsecore.figures.deferred import Deferred
+from sparsecore.figures.figure import Figure
 from tests.links import open_link
 
 
@@ -74,15 +75,17 @@ def properties(value, path=""):
 @pytest.fixture(scope="session", autouse=True)
 def _figures_are_sent_as_plotly_would_build_them():
     """The browser ignores a misspelt property, so any test's figure that brings a new one is built and compared."""
-    defer, seen = Deferred.of, set()
+    describe, seen = Figure.described, set()
 
-    def checked(traces, layout):
-        if (used := properties({"data": traces, "layout": layout})) - seen:
-            sent, built = defer(traces, layout).to_dict(), go.Figure(traces, layout).to_dict()
-            assert as_drawn(json.loads(to_json_plotly(sent))) == as_drawn(json.loads(to_json_plotly(built)))
+    def checked(figure):
+        sent = describe(figure)
+        if (used := properties({"data": figure.data, "layout": figure.layout})) - seen:
+            built = json.loads(to_json_plotly(go.Figure(figure.data, figure.layout).to_dict()))
+            del built["layout"]["template"]
+            assert as_drawn(json.loads(orjson.dumps({key: sent[key] for key in built}))) == as_drawn(built)
             seen.update(used)
-        return defer(traces, layout)
+        return sent
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Deferred, "of", checked)
+        patch.setattr(Figure, "described", checked)
         yield

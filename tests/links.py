@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from streamlit.testing.v1 import AppTest
 
-_CONTROLS = ("slider", "select_slider", "selectbox", "multiselect", "radio", "toggle", "number_input", "button_group")
+_CONTROLS = ("selectbox", "multiselect", "radio", "toggle", "number_input", "button_group")
 
 
 def open_link(link, **parameters):
@@ -24,7 +24,21 @@ def open_link(link, **parameters):
 
 def settings_of(app):
     """What the link means: the value of every named control, those that it left at their defaults included."""
-    return {each.key: each.value for kind in _CONTROLS for each in getattr(app, kind) if each.key}
+    sliders = {key: value for key, (_, value) in app.session_state["page_state"].sliders.items()}
+    return sliders | {each.key: each.value for kind in _CONTROLS for each in getattr(app, kind) if each.key}
+
+
+def move(app, key, value):
+    """What letting go of a slider does."""
+    app.query_params[key] = str(value)
+    assert not app.run().exception
+    return app
+
+
+def sent_charts(app):
+    """The description of each chart that the browser is given."""
+    components = (each.proto for each in app.get("bidi_component"))
+    return [json.loads(json.loads(each.json)) for each in components if each.component_name == "chart"]
 
 
 def view_settings(link):
@@ -36,7 +50,7 @@ def view_settings(link):
 
 
 def drawn(chart):
-    return json.loads(chart.figure.to_json())
+    return chart.figure.described()
 
 
 def view_of(app):

@@ -43,6 +43,7 @@ for (const data of document.querySelectorAll("script.exhibit")) exhibit(data.par
 
 for (const step of document.querySelectorAll(".lesson-step")) {
     for (const choice of step.querySelectorAll("button[data-verdict]")) {
+        choice.disabled = false;
         choice.onclick = () => {
             step.querySelector(".verdict").textContent = choice.dataset.verdict;
             step.querySelector(".choices").hidden = true;

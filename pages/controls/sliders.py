@@ -41,7 +41,8 @@ def _take_move(slider: Slider) -> None:
 
 
 def _value(slider: Slider) -> float:
-    key, given = slider.key, st.query_params.get(slider.key)
+    key = slider.key
+    given: object = st.query_params.get(key)
     # A slider that was there a moment ago, and is no longer in the link, has been sent back by the browser's history.
     if given is None and key not in page_state().earlier_sliders:
         given = _remembered().get(key)

@@ -38,11 +38,6 @@ def take_unchecked() -> Asked:
     return {key: st.query_params.get_all(key) for key in st.query_params if key in unchecked}
 
 
-def rerun_unchanged() -> None:
-    st.session_state.pop("unchecked", None)
-    st.rerun()
-
-
 def report(asked: Asked, place: Any) -> None:
     lost = [
         brief(f"{key}={','.join(values)}", 40)

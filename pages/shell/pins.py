@@ -50,7 +50,7 @@ class Pins:
 
     def applied(self, chart: Chart, section: str, host: Host) -> list[Chart]:
         """A pin whose page did not have this chart is passed over."""
-        pinned = {}
+        pinned: dict[str, Chart] = {}
         for label, page in self.by_label.items():
             try:
                 found = OpenedLink(page.state, page.controls, host).charts(section, {chart.key})

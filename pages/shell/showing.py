@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import orjson
 
-from pages.shell import links, memory, room
+from pages.shell import memory, room
 from pages.shell.components import mount
 from pages.shell.pins import Pins, present_query
 from pages.shell.state import page_state
@@ -35,7 +35,7 @@ class PageHost(Host):
     """
 
     def __init__(self, status: Any = None) -> None:
-        self.status, self.slots, self.postponed = status, list[Any](), list[Callable[[], object]]()
+        self.status, self.slots = status, list[Any]()
         self._restart()
 
     def _restart(self) -> None:
@@ -46,10 +46,6 @@ class PageHost(Host):
 
     def take_turn(self) -> None:
         room.take_turn()
-
-    def postpone(self, work: Callable[[], object]) -> bool:
-        self.postponed.append(work)
-        return True
 
     def ticker(self, label: str) -> Tick:
         return lambda: self._report(lambda place: place.caption(f"{label}… {time.monotonic() - self._began:.0f} s"))
@@ -108,7 +104,7 @@ def _clicked(key: str, on_click: OnClick) -> None:
 
 
 def show(section: Section, settings: Any, status: Any = None, clicks: Mapping[str, OnClick] | None = None) -> None:
-    """If the section has made do with drafts, this improves them while the user looks, and runs the page again."""
+    """``clicks`` has what to do when a point is clicked, by the key of the chart."""
     if link_reader():
         page_state().sections.append((section, settings))
         return
@@ -128,11 +124,7 @@ def show(section: Section, settings: Any, status: Any = None, clicks: Mapping[st
         host.clear()
         st.error(plain(error))
         raise NothingToShow from None
-    for work in host.postponed:
-        work()
     host.clear()
-    if host.postponed:
-        links.rerun_unchanged()
 
 
 def _draw(parts: Iterable[Part], host: PageHost, place_chart: Callable[[Chart], None]) -> None:

@@ -45,7 +45,7 @@ def _step(number: int, step: Step, tick: Tick) -> str:
         each: "As you predicted." if each == step.answer else f"You predicted “{each}”." for each in step.choices
     }
     buttons = "".join(
-        f'<button class="step" data-verdict="{html.escape(verdict)}">{html.escape(choice)}</button>'
+        f'<button class="step" disabled data-verdict="{html.escape(verdict)}">{html.escape(choice)}</button>'
         for choice, verdict in verdicts.items()
     )
     answer = from_markdown(f"**{step.answer}.** {explanation}")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import product
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pages.shell.replay import OpenedLink
@@ -35,7 +36,7 @@ class Exhibit:
 
     def to_html(self, tick: Tick) -> str:
         host = Host()
-        drawn, sliders = self.opened(host).state.sliders, {}
+        drawn, sliders = self.opened(host).state.sliders, dict[str, dict[str, Any]]()
         for key in (each for each in self.sliders if each in drawn):
             slider, value = drawn[key]
             sliders[key] = {"label": slider.label, "values": slider.stops(self.sliders[key], value), "start": value}

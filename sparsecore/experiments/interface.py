@@ -24,7 +24,7 @@ from sparsecore.imaging.rules import SlabRule
 from sparsecore.priors.base import Prior
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.shrinkage.analysis import LARGEST_Y
-from sparsecore.shrinkage.sampling import FULL
+from sparsecore.shrinkage.sampling import FOR_PICTURES
 
 
 def signal_problem(
@@ -127,7 +127,7 @@ def three_properties(
     if not (np.abs(y) <= LARGEST_Y).all() or not 0 < y_max <= LARGEST_Y:
         raise ValueError(f"y_max must be positive, and neither it nor y above {LARGEST_Y:,.0f} in size.")
     incidence = covering(prior.structure, len(y), exactly=True).incidence
-    study = Study(prior, incidence, tuple(variables), random_state, FULL)
+    study = Study(prior, incidence, tuple(variables), random_state, FOR_PICTURES)
     profiles = study.profiles(tuple(y), max(y_max, LEAST_REACH))
     return [float(each.value) for each in (study.explain_away().fall(), profiles.at(1), profiles.at(y_max))]
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.groups import Incidence
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.priors.propriety import bounded_if_needed
@@ -101,7 +101,7 @@ class Study:
     prior: ContinuousPrior
     incidence: Incidence
     variables: tuple[int, ...]
-    seed: int
+    seed: Seed
     effort: int
     tick: Tick = lambda: None
     is_coarse: bool = False

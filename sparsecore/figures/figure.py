@@ -34,7 +34,7 @@ class Figure:
         return described
 
     def to_plotly(self) -> go.Figure:
-        frames = [go.Frame(each.data, layout=each.layout, name=label) for label, each in self.frames.items()]
+        frames = [go.Frame(data=each.data, layout=each.layout, name=label) for label, each in self.frames.items()]
         return go.Figure(self.data, self.layout, frames)
 
 

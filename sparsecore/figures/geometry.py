@@ -1,6 +1,7 @@
 """Priors and posteriors in the plane of two coefficients, and unit balls in three."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from skimage.measure import find_contours
@@ -93,7 +94,10 @@ def planes(posteriors: Mapping[str, PairPosterior], colours: Mapping[str, str]) 
                 under, stroke(_outlines(cells, _level_holding(cells, share)), colour, 0, f"{share:.0%} region", **shade)
             )
         panels.add(under, *_on_axes(posterior.masses, colour))
-        marks = {"least squares": (posterior.point, "circle", _DATA), "mode": (posterior.mode, "x", "#222222")}
+        marks: dict[str, tuple[Any, str, str]] = {
+            "least squares": (posterior.point, "circle", _DATA),
+            "mode": (posterior.mode, "x", "#222222"),
+        }
         for label, (at, symbol, ink) in (marks | {"mean": (posterior.mean, "triangle-up", "#FFFFFF")}).items():
             marker = {"symbol": symbol, "color": ink, "size": 9, "line": {"width": 1, "color": GREY}}
             panels.add(under, scatter([at[0]], [at[1]], marker, name=label, **legend))
@@ -122,6 +126,6 @@ def unit_balls(norms: Mapping[str, Callable[[Floats], Floats]], degrees: float) 
             panels.add(index, stroke(np.where(is_seen[:, None], points.T @ screen, np.nan), colour, width))
         tips = np.eye(3) / norm(np.eye(3))
         panels.add(index, stroke(segments(np.stack([tips, 1.15 * np.eye(3)], axis=1) @ screen), GREY, 1))
-        names = {"mode": "text", "text": ["β₁", "β₂", "β₃"], "hoverinfo": "skip", "cliponaxis": False}
-        panels.add(index, line(*(1.27 * screen.T), "", GREY, **names))
+        names: Spec = {"mode": "text", "text": ["β₁", "β₂", "β₃"], "hoverinfo": "skip", "cliponaxis": False}
+        panels.add(index, line(1.27 * screen[:, 0], 1.27 * screen[:, 1], "", GREY, **names))
     return panels.figure(showlegend=False, dragmode=False)

@@ -1,6 +1,7 @@
 """Figures 7 to 9 of the set cover paper, one panel per prior. ``names`` labels the three variables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def _title(card: Card, bound: float | None, *, improper: bool = False) -> str:
 
 
 def _square_panels(titles: list[str], names: Sequence[str]) -> Panels:
-    across, up, _ = _kappas(names)
+    across, up = _kappas(names)[:2]
     panels = Panels(titles, {**_UNIT, "title": across}, {**_UNIT, "title": up}, height=280)
     panels.fix_margins(54, 104, 50)
     return panels
@@ -122,8 +123,12 @@ def slices(
 
 
 def _with_error(x: Floats, estimate: Estimate, name: str, colour: str, dash: str, **more: object) -> list[Spec]:
-    curve = line(x, estimate.value, name, colour, dash, **more)
-    return [band(x, estimate.value, 2 * estimate.error, colour), curve] if estimate.error.any() else [curve]
+    """Where the chains disagree widely, their spread understates the error, so nothing is drawn."""
+    is_sure = estimate.error <= _UNSURE * np.maximum(np.abs(estimate.value), 2)
+    curve = line(x, np.where(is_sure, estimate.value, np.nan), name, colour, dash, **more)
+    if not estimate.error.any():
+        return [curve]
+    return [band(x, estimate.value, np.where(is_sure, 2 * estimate.error, 0), colour), curve]
 
 
 def joint_density(results: Mapping[Card, JointDensity], names: Sequence[str]) -> Figure:
@@ -139,20 +144,27 @@ def joint_density(results: Mapping[Card, JointDensity], names: Sequence[str]) ->
 
 
 def profiles(results: Mapping[Card, Profiles], names: Sequence[str], y_max: float) -> Figure:
-    """The independent prior is drawn in every panel, as the reference."""
+    """Independent priors are drawn in every panel. One alone is grey, as the reference."""
     y = y_max * np.linspace(0, 1, 90) ** 1.5
     structured = {card: each for card, each in results.items() if card.takes_groups}
-    [reference] = (each.marginals[0].shrinkage(y).value for card, each in results.items() if not card.takes_groups)
-    titles = [_title(card, each.bound) for card, each in structured.items()]
+    references = {card: each.marginals[0].shrinkage(y).value for card, each in results.items() if not card.takes_groups}
+    titles = [_title(card, each.bound) for card, each in structured.items()] or [""]
     y_axis = {"title": "shrinkage  y − E[β | y]", "rangemode": "tozero"}
     panels = Panels(titles, {"title": "observation y"}, y_axis, height=270, gap=0.04)
     panels.reserve_margins(66, 20, 92)
+    for index, (card, lost) in product(range(len(titles)), references.items()):
+        is_reference = bool(structured) and len(references) == 1
+        name, colour = ("independent prior", GREY) if is_reference else (card.short, card.colour)
+        panels.add(
+            index, line(y, lost, name, colour, "dot" if structured else "solid", legendgroup=name, showlegend=not index)
+        )
     for index, (card, result) in enumerate(structured.items()):
         legend = {"showlegend": index == 0}
-        panels.add(index, line(y, reference, "independent prior", GREY, "dot", legendgroup="independent", **legend))
         for marginal, name, dash in zip(result.marginals, names, ("solid", "dash"), strict=False):
-            lost, label = marginal.shrinkage(y), f"variable {literal(name)}"
-            panels.add(index, *_with_error(y, lost, label, card.colour, dash, legendgroup=dash, **legend))
+            label = f"variable {literal(name)}"
+            panels.add(
+                index, *_with_error(y, marginal.shrinkage(y), label, card.colour, dash, legendgroup=dash, **legend)
+            )
     return panels.figure()
 
 

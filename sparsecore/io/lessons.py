@@ -69,8 +69,9 @@ def _compare(comparison: str, facts: Facts) -> bool:
 
 
 def read_lessons(folder: Path, routes: Collection[str]) -> dict[str, Lesson]:
-    """In the order of the files' names. A lesson's key is its file's name, less any number in front."""
+    """In the order of their numbers, and then their names. A lesson's key is its file's name, less any number."""
     files = sorted(each for each in folder.glob("*.toml") if not each.name.startswith("."))
+    files.sort(key=lambda each: int(number[0]) if (number := re.match(r"\d+", each.name)) else math.inf)
     if not files:
         raise ValueError(f"{folder} holds no lessons; each is a file whose name ends in .toml.")
     lessons: dict[str, Lesson] = {}

@@ -50,6 +50,7 @@ class ContinuousPrior(Prior):
     has_kappa: ClassVar[bool] = True
     # Whether a few long chains do better than many short ones.
     mixes_slowly: ClassVar[bool] = False
+    passes_per_sweep: ClassVar[int] = 1
 
     def terms(self) -> Terms:
         """The prior as the regression sampler takes it."""

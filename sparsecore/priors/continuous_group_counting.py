@@ -166,9 +166,28 @@ class ContinuousGroupCounting(CoupledPrior):
 
 
 class _CountingChains(FieldChains):
-    """Quicker than the general chains, since the other members of a group need combining only once per update."""
+    """Compiled. The other members of a group need combining only once for all the values tried."""
 
     prior: ContinuousGroupCounting
+
+    def __init__(self, prior: ContinuousGroupCounting, ladder: Ladder) -> None:
+        super().__init__(prior, ladder)
+        self._field = self.field((prior.a, prior.b, prior.d))
+
+    def _update(self, variables: Indices) -> None:
+        from sparsecore.priors.variances.sweeps import sweep_counting
+
+        groups, members = self.incidence.memberships, self.incidence.members
+        how = ("max", "sum", "product").index(self.prior.combine)
+        sweep_counting(
+            self._field, variables, groups.bounds, groups.items, members.bounds, members.items, how, self.rng
+        )
+
+    def sweep(self) -> None:
+        self._update(np.arange(len(self.state)))
+
+    def update(self, variable: int) -> None:
+        self._update(np.array([variable]))
 
     def conditional(self, state: Floats, groups: list[Indices], *variables: int) -> Callable[..., Floats]:
         combiner = self.prior.combiner

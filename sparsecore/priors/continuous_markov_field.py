@@ -12,18 +12,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
-import networkx as nx
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.interpolate import CubicSpline
 from scipy.sparse.csgraph import connected_components
 
-from sparsecore.arrays import Floats, Indices
-from sparsecore.groups import Groups, Incidence
+from sparsecore.arrays import Floats
+from sparsecore.groups import Groups, Incidence, Segments
 from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import ALPHA, A, B, D, gb2_log_density
 from sparsecore.priors.coupled import CoupledPrior
-from sparsecore.priors.variances.chains import SINGLE, Chains, FieldChains, Ladder, PinnedDensity
+from sparsecore.priors.variances.chains import Chains, FieldChains, Ladder, PinnedDensity
 from sparsecore.priors.variances.grid import SMOOTH_STEP, Grid, stretched_grid
 from sparsecore.priors.variances.links import PairLink
 from sparsecore.priors.variances.logspace import log_matmul, log_sum_exp
@@ -33,6 +32,7 @@ from sparsecore.priors.variances.tree import Tree, has_loop
 
 # In widths of a spring's Gaussian kernel: the range of z that is summed directly, and its margin past a pin.
 _LEAST_RESOLVED, _MOST_RESOLVED, _PAST_A_PIN = 35.0, 400.0, 15
+_PASSES = 5
 _HERMITE_NODES, _HERMITE_WEIGHTS = hermegauss(20)
 
 
@@ -64,6 +64,7 @@ class ContinuousMarkovField(CoupledPrior):
 
     parameters = (A, B, D, ALPHA)
     mixes_slowly = True
+    passes_per_sweep = _PASSES
 
     @property
     def stiffness(self) -> float:
@@ -144,64 +145,30 @@ class _SpringKernel:
 
 
 class _SpringChains(FieldChains):
-    """Adds moves in z to the random walk in log z, which alone would hardly move once z is many spring widths."""
+    """Compiled. Successive states are much alike, so a sweep here is several passes."""
 
     def __init__(self, prior: ContinuousMarkovField, ladder: Ladder) -> None:
         super().__init__(prior, ladder)
-        self.z, self.springs = np.exp(self.state), np.zeros((ladder.incidence.n_variables,) * 2)
+        self._field, self.springs = self.field((prior.a, prior.b, prior.d)), np.zeros((len(self.state),) * 2)
         for (one, other), strength in prior.couplings(ladder.incidence).items():
             self.springs[one, other] = self.springs[other, one] = strength
         component = connected_components(self.springs > 0)[1]
-        self.components = [np.flatnonzero(component == each) for each in np.flatnonzero(np.bincount(component) > 1)]
-        # Variables with no spring between them can move at once, which makes long chains affordable.
-        colour = nx.greedy_color(nx.from_numpy_array(self.springs))
-        self.blocks = [np.array([i for i in colour if colour[i] == each]) for each in set(colour.values())]
+        joined = Segments.of([np.flatnonzero(component == each) for each in np.flatnonzero(np.bincount(component) > 1)])
+        self._components = joined.bounds, joined.items
 
     def _own(self, log_z: Floats) -> Floats:
-        return self.prior.log_density(log_z.astype(SINGLE))
-
-    def _propose(self, variables: Indices, z: Floats, log_ratio: Floats | None = None) -> None:
-        """Accept or refuse new values of z, by each variable's own density and likelihood.
-
-        With no ``log_ratio``, the proposal must leave the springs' Gaussian invariant, and each variable is judged by
-        itself. With one, which holds the change in the springs and the Jacobian, they stand or fall together.
-        """
-        valid = (self.free[variables] | (z == self.z[variables])) & (z > 0) & (z < np.exp(self.limit))
-        new, old = np.log(np.where(valid, z, 1.0)), self.state[variables]
-        before, after = (self._own(each) - each + self._log_likelihood(variables, each) for each in (old, new))
-        change = np.where(valid, after - before, -np.inf)
-        accepted = self._accept(change if log_ratio is None else change.sum(axis=0) + log_ratio)
-        self.state[variables] = np.where(accepted, new, old)
-        self.z[variables] = np.exp(self.state[variables])
-
-    def _update_block(self, block: Indices) -> None:
-        # Given the rest, the springs on a variable amount to exp(−strength (z − centre)²).
-        strength = self.springs[block].sum(axis=1, keepdims=True)
-        # A variable with no springs is given a centre of 0 and a width of 0, so its draws are refused.
-        inverse = np.divide(1, strength, out=np.zeros_like(strength), where=strength > 0)
-        centre = self.springs[block] @ self.z * inverse
-        self._metropolis(block, lambda log_z: self._own(log_z) - strength * (np.exp(log_z) - centre) ** 2, n_steps=1)
-        self.z[block] = np.exp(self.state[block])
-        # Then draw from that Gaussian. Over-relaxation, which overshoots the centre, carries a change along the
-        # groups much faster than diffusion does.
-        overshoot = np.where((self.rng.random() < 0.7) & (strength > 0), 0.9, 0.0)
-        noise = np.sqrt((1 - overshoot**2) * inverse / 2) * self.rng.standard_normal(centre.shape, dtype=SINGLE)
-        self._propose(block, centre + overshoot * (centre - self.z[block]) + noise)
+        return self.prior.log_density(log_z)
 
     def update(self, variable: int) -> None:
-        self._update_block(np.array([variable]))
+        from sparsecore.priors.variances.sweeps import sweep_springs
+
+        no_components = (each[:1] for each in self._components)
+        sweep_springs(self._field, np.array([variable]), self.springs, *no_components, 2, self.rng)
 
     def sweep(self) -> None:
-        for block in self.blocks:
-            self._update_block(block)
-        for joined in self.components:
-            # Springs do not resist a common shift, which one variable at a time would take for ever to make.
-            stretch = 0.3 * self._random_steps()
-            self._propose(joined, self.z[joined] + self.z[joined].min(axis=0) * np.expm1(stretch), stretch)
-            # Nor can single steps quickly raise or flatten a hill, so stretch all that is free together.
-            stretch = np.where(self.free[joined], 0.05 * self._random_steps(), 0)
-            z, springs = self.z[joined] * np.exp(stretch), self.springs[np.ix_(joined, joined)]
-            self._propose(joined, z, stretch.sum(axis=0) + _energy(springs, self.z[joined]) - _energy(springs, z))
+        from sparsecore.priors.variances.sweeps import sweep_springs
+
+        sweep_springs(self._field, np.arange(len(self.state)), self.springs, *self._components, _PASSES, self.rng)
 
     def pinned(self, state: Floats, first: int, second: int, pins1: Floats, pins2: Floats) -> Iterator[PinnedDensity]:
         def apart(variable: int, other: int, pins: Floats) -> Floats:
@@ -211,12 +178,6 @@ class _SpringChains(FieldChains):
 
         between = -self.springs[first, second] * np.subtract.outer(np.exp(pins1), np.exp(pins2)) ** 2
         yield PinnedDensity(apart(first, second, pins1[:, None]), apart(second, first, pins2[:, None]), between)
-
-
-def _energy(springs: Floats, z: Floats) -> Floats:
-    """Σ_{i<j} springs_ij (z_i − z_j)² for each column of z, about one of its rows so that large z do not cancel."""
-    z = z - z[0]
-    return springs.sum(axis=0) @ z**2 - (z * (springs @ z)).sum(axis=0)
 
 
 CARD = Card(

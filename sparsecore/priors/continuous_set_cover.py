@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from sparsecore.arrays import Floats, Indices
-from sparsecore.groups import Groups, Incidence
+from sparsecore.groups import Groups, Incidence, Segments
 from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import A, B, ContinuousPrior, D, gamma_log_density
 from sparsecore.priors.variances.chains import SPAN, Chains, Ladder, PinnedDensity
@@ -170,51 +170,36 @@ class _RateChains(Chains):
             table += np.nan_to_num(gamma_log_density(pins[:, i, None] + self.rates.nodes, prior.a))
             groups = tuple(incidence.memberships[i].tolist())
             tables[groups] = tables.get(groups, 0) + table
-        # For each group, the tables that it is in, each with the other groups that share it.
-        self.likelihoods = [
-            [([h for h in groups if h != g], table.ravel()) for groups, table in tables.items() if g in groups]
-            for g in range(incidence.n_groups)
-        ]
+        sharers = Segments.of(list(tables))
+        tables_of = Segments.of([sharers.owner[sharers.items == g] for g in range(incidence.n_groups)])
+        stacked = np.reshape(list(tables.values()), (len(tables), len(y), len(self.log_prior)))
+        self._likelihoods = stacked, tables_of.bounds, tables_of.items, sharers.bounds, sharers.items
         # Each group starts at a rate that suits its largest member.
         log_z = np.nan_to_num(np.fmax(np.log1p(y**2), pins))
         start = -incidence.members.reduce(np.maximum, log_z[:, incidence.members.items])
-        self.state = np.minimum(self.rates.index(start), len(self.log_prior) - 1).T[:, self.rung]
+        self.state = np.minimum(self.rates.index(start), len(self.log_prior) - 1).T.take(self.rung, axis=1)
 
     def _rate_likelihood(self, y: Floats, log_values: Floats | float = 0.0) -> Floats:
         """log ∫ N(y; 0, 1 + z) · values(z) · Ga(z; a, rate) dz, for each y and each rate."""
         distinct, which = np.unique(y, return_inverse=True)
         return self.bin_average(self.grid.log_likelihood(distinct) + log_values)[which]
 
-    def _update_group(self, group: int) -> None:
-        if not self.likelihoods[group]:
+    def _update_groups(self, groups: Indices) -> None:
+        from sparsecore.priors.variances.sweeps import sweep_rates  # numba takes a second to load
+
+        is_informed = np.diff(self._likelihoods[1])[groups] > 0
+        for group in groups[~is_informed]:
             self.state[group] = self._cumulative_prior.searchsorted(self.rng.random(len(self.rung)))
-            return
-        row_start = self.rung * len(self.log_prior)
-        rivals = [
-            (self.combine.reduce(self.state[others]) if others else None, table)
-            for others, table in self.likelihoods[group]
-        ]
-
-        def log_target(rate: Indices) -> Floats:
-            terms = (each[row_start + (rate if rival is None else self.combine(rate, rival))] for rival, each in rivals)
-            return sum(terms, self.log_prior[rate])
-
-        rate, current = self.state[group], log_target(self.state[group])
-        for _ in range(3):
-            proposal = rate + np.rint(self._random_steps() * (0.7 / (2 * KINKED_STEP))).astype(np.intp)
-            proposal = np.where((proposal >= 0) & (proposal < len(self.log_prior)), proposal, rate)
-            proposed = log_target(proposal)
-            accepted = self._accept(proposed - current)
-            rate, current = np.where(accepted, proposal, rate), np.where(accepted, proposed, current)
-        self.state[group] = rate
+        sign, stride = 1 if self.combine is np.maximum else -1, 0.7 / (2 * KINKED_STEP)
+        sweep_rates(
+            self.state, groups[is_informed], self.rung, self.log_prior, *self._likelihoods, sign, stride, self.rng
+        )
 
     def sweep(self) -> None:
-        for group in range(len(self.state)):
-            self._update_group(group)
+        self._update_groups(np.arange(len(self.state)))
 
     def update(self, variable: int) -> None:
-        for group in self.incidence.memberships[variable].tolist():
-            self._update_group(group)
+        self._update_groups(self.incidence.memberships[variable])
 
     def bins(self, state: Floats, variable: int) -> Indices:
         return self.combine.reduce(state[self.incidence.memberships[variable]])

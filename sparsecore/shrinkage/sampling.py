@@ -33,7 +33,7 @@ from sparsecore.shrinkage.reweighting import pooled_log_weights
 
 # Chains are dealt to replicates in turn, so each holds only high starts or only low ones.
 REPLICATES = 8
-QUICK, FULL = 1, 25
+QUICK, FOR_PICTURES, FULL = 1, 7, 25
 _BURN_IN, _SWEEPS = 14, 16
 _Y_RUNGS = np.array([0, 1.5, 2.5, 3.5, 5, 7, 10, 14, 20, 28, 37, 47, 58, 70, 84, 100, 300, 1000])
 _KAPPA_RUNGS = np.array([0.012, 0.025, 0.06, 0.15, 0.45, 0.85, 0.985])
@@ -75,7 +75,7 @@ class Sampler:
         """Burnt-in chains and an iterator over their sweeps. More effort buys both more and longer chains."""
         wider = 0.5 if self.prior.mixes_slowly else np.sqrt(self.effort)
         per_rung = REPLICATES * max(1, round(n_chains * wider / (REPLICATES * len(y))))
-        longer = max(1.0, self.effort * n_chains / (per_rung * len(y)))
+        longer = max(1.0, self.effort * n_chains / (per_rung * len(y)) / self.prior.passes_per_sweep)
         chains = self.prior.chains(Ladder(self.incidence, y, pins, per_rung, self.rng))
 
         def sweeps(count: float) -> Iterator[int]:
@@ -127,10 +127,14 @@ class Sampler:
             replicate[seen] = pooled_log_weights(log_tilts[:, seen], each[:, seen])
         return _from_bins(chains, log_mass)
 
+    @property
+    def _widest_gap(self) -> float:
+        return 2.5 / np.sqrt(2 * max(self.prior.stiffness, 1e-9))
+
     def _pins(self) -> Floats:
         """The values of log z to pin at. A stiff prior needs close ones, or their samples would not overlap."""
         z = list(np.exp(-logit(_KAPPA_RUNGS[::-1])))
-        widest_gap = 2.5 / np.sqrt(2 * max(self.prior.stiffness, 1e-9))
+        widest_gap = self._widest_gap
         while len(z) < _MOST_RUNGS and len(wide := np.flatnonzero(np.diff(z) > widest_gap)):
             z.insert(wide[0] + 1, z[wide[0]] + min(widest_gap * 0.99, (z[wide[0] + 1] - z[wide[0]]) / 2))
         return np.union1d(np.log(z), -logit(self.also_at))
@@ -192,6 +196,10 @@ class Sampler:
             return np.tile(exact, (REPLICATES, 1, 1))
         joint = self._log_sums(variables, -logit(kappa1), -logit(kappa2))[:, 0]
         high, low = -logit(window or WINDOW)
+        if window is None:
+            # Any range will do, so it stops where the rungs no longer overlap, and their weights cannot be trusted.
+            pins = self._pins()
+            high = min([high, *pins[:-1][np.diff(np.exp(pins)) > self._widest_gap]])
         # The normaliser is the integral over the window, divided by the share of the prior that lies in it.
         # The Gauss–Legendre rule on each axis is different, so that no node lies on the kink where the two are equal.
         (nodes1, weights1), (nodes2, weights2) = leggauss(48), leggauss(47)

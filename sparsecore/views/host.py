@@ -57,10 +57,6 @@ class Host:
     def take_turn(self) -> None:
         """Heavy work follows. A host that serves many people may wait here until no other is going."""
 
-    def postpone(self, work: Callable[[], object]) -> bool:
-        """Whether the host will do this work later and then run the view again. If so, a draft will do for now."""
-        return False
-
     def counted(self, items: Sequence[Item], noun: str) -> Iterator[tuple[Item, Tick]]:
         """Each item, with a tick that reports how far along the list it is."""
         for done, item in enumerate(items):

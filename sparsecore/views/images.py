@@ -35,7 +35,7 @@ def noisy_photo(name: str = "Camera", sigma: float = 25, seed: int = 0) -> Noisy
     noisy = add_noise(clean, sigma, seed)
     code = (
         f"clean = skimage.data.{PHOTO_NAMES[name]}()",
-        f"noisy = clean + {sigma} * np.random.default_rng({seed}).standard_normal(clean.shape)",
+        f"noisy = clean + {sigma:g} * np.random.default_rng({seed}).standard_normal(clean.shape)",
     )
     return NoisyImage(name, noisy, noisy, noise_levels(Planes.of(noisy), sigma), 255.0, code, sigma, clean)
 

@@ -1,7 +1,7 @@
 """Section 4: Figures 7 to 9 and Theorem 1 of the set cover paper, on any structure.
 
 The mathematics is in ``sparsecore.experiments.section4``. Where the groups form loops it is sampled, and a host may
-take a draft from fewer samples first.
+show a rough picture first.
 """
 
 import textwrap
@@ -18,7 +18,7 @@ from sparsecore.priors.continuous import ALPHA, BOUND, A, B, D
 from sparsecore.priors.registry import CARDS
 from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.shrinkage.marginal import Estimate
-from sparsecore.shrinkage.sampling import FULL, QUICK
+from sparsecore.shrinkage.sampling import FOR_PICTURES, QUICK
 from sparsecore.views.host import Cache, Host
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBySide, Table, Text, view_of
 from sparsecore.views.scripts import Script, groups_code, prior_code
@@ -92,33 +92,27 @@ class _Results:
             (prior, effort), Study, prior, incidence, variables, seed, effort, self._tick, is_coarse
         )
 
-    def _key(self, prior: Any, method: str, *arguments: Any) -> object:
-        settings, is_coarse = self.settings, bool(self.host.dragged)
-        return prior, settings.structure.size, settings.variables, settings.seed, is_coarse, method, arguments
-
-    def of(self, card: Card, method: str, *arguments: Any) -> Any:
+    def of(self, card: Card, method: str, *arguments: Any, effort: int = FOR_PICTURES) -> Any:
         """What a method of ``Study`` gives."""
-        prior = self.settings.prior(card)
-        key = self._key(prior, method, *arguments)
+        study = self.study(self.settings.prior(card), QUICK if self.host.dragged else effort)
+        key = study.prior, self.settings.structure.size, study.variables, study.seed, study.is_coarse, method, arguments
+        return self._cache.fetch((key, study.sampled and study.effort), getattr(study, method), *arguments)
 
-        def at(effort: int) -> Any:
-            return self._cache.fetch((key, effort), getattr(self.study(prior, effort), method), *arguments)
+    def of_all(self, method: str, *arguments: Any, effort: int = FOR_PICTURES) -> dict[Card, Any]:
+        return {card: self.of(card, method, *arguments, effort=effort) for card in self.settings.cards}
 
-        if not self.study(prior, FULL).sampled:
-            return at(FULL)
-        is_draft = self.host.dragged or ((key, FULL) not in self._cache and self.host.postpone(partial(at, FULL)))
-        return at(QUICK if is_draft else FULL)
+    def profiles(self, effort: int = FOR_PICTURES) -> dict[Card, Any]:
+        return self.of_all("profiles", self.settings.held, max(self.settings.y_max, LEAST_REACH), effort=effort)
 
-    def of_all(self, method: str, *arguments: Any) -> dict[Card, Any]:
-        return {card: self.of(card, method, *arguments) for card in self.settings.cards}
-
-    def profiles(self) -> dict[Card, Any]:
-        return self.of_all("profiles", self.settings.held, max(self.settings.y_max, LEAST_REACH))
+    @property
+    def is_sampled(self) -> bool:
+        return any(self.study(self.settings.prior(card), FOR_PICTURES).sampled for card in self.settings.cards)
 
 
-def _with_error(estimate: Estimate) -> str:
+def _with_error(estimate: Estimate, digits: int = 3) -> str:
     """A sampled number is followed by two standard errors."""
-    return f"{estimate.value:z.3f}" + (f" ± {max(2 * estimate.error, 0.001):.3f}" if estimate.error else "")
+    margin = f" ± {max(2 * estimate.error, 10**-digits):.{digits}f}" if estimate.error else ""
+    return f"{estimate.value:z.{digits}f}{margin}"
 
 
 def introduction(settings: Settings, host: Host) -> Parts:
@@ -193,9 +187,14 @@ def _joint_density(settings: Settings, results: _Results) -> Parts:
 
 def _profiles(settings: Settings, results: _Results) -> Parts:
     yield Text("Is noise removed, and a large signal left alone?", "subheader")
+    if results.is_sampled:
+        rough = partial(figures.profiles, names=settings.names, y_max=settings.y_max)
+        results.host.preview(lambda: rough(results.profiles(QUICK)), "A first, rough picture", after=0)
     y_max, one, profiles = settings.y_max, plain(settings.names[0]), results.profiles()
-    left = ", ".join(f"{each.at(y_max).value:.2f} ({card.short})" for card, each in profiles.items())
+    left = ", ".join(f"{_with_error(each.at(y_max), 2)} ({card.short})" for card, each in profiles.items())
     caption = f"A robust prior rises and then falls towards zero: at y = {y_max:g}, variable {one} still loses {left}."
+    if results.is_sampled:
+        caption += " Bands are two standard errors, and a curve has a gap where it is too unsure to draw."
     figure = figures.profiles(profiles, settings.names, y_max)
     yield Chart("profiles", figure, "Shrinkage against the observation, for each prior", caption)
 

@@ -43,10 +43,10 @@ class Slider:
 
     def stops(self, count: int, including: float) -> list[float]:
         """Round values that are about evenly spread along the track. The nearest gives way to ``including``."""
-        knee, ends = self.knee, np.array([self.low, self.high])
-        places = np.linspace(*ends, count) if knee is None else np.geomspace(*(ends + knee), count) - knee
+        knee, low, high = self.knee, self.low, self.high
+        places = np.linspace(low, high, count) if knee is None else np.geomspace(low + knee, high + knee, count) - knee
         rounded = np.clip(
-            [round(each) if self.is_whole else float(f"{round(each, 9):.2g}") for each in places], *ends
+            [round(each) if self.is_whole else float(f"{round(each, 9):.2g}") for each in places], low, high
         ).tolist()
         rounded[np.abs(places - including).argmin()] = including
         return sorted(set(rounded))

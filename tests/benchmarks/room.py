@@ -1,12 +1,13 @@
-"""Thirty visitors on one shared app, over loopback, for docs/results.md.
+"""A room of visitors on one shared app, over loopback, for docs/results.md.
 
-Takes the seconds per lecture, by default 180, and then how many heavy jobs to start in each lecture.
+Takes the seconds per lecture, by default 180, and then each lecture as visitors+heavy jobs, such as 30+1.
 
-Each speaks the browser's side of Streamlit's protocol. An update runs from sending a new value to the end of the
-script, so it leaves out the drawing, which a real visitor's own machine does.
+Each visitor speaks the browser's side of the protocols. They drag a slider for a second, asking for drafts, and let
+go. An update runs from then to the end of the script, so it leaves out the drawing, which a visitor's own machine does.
 """
 
 import asyncio
+import json
 import os
 import random
 import sys
@@ -14,6 +15,7 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 import psutil
@@ -24,55 +26,70 @@ from websockets.asyncio.client import connect
 sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.browser.conftest import serving
 
-N_VISITORS, PAUSE, MOVES_PER_PAGE = 30, 10, 4
+PAUSE, MOVES_PER_PAGE, DRAG = 10, 4, 1.0
+# For each route, the slider's label, and the chart in sight.
 SLIDERS = {
-    "gallery": "Scale",
-    "section4": "Shape of the tail",
-    "structure": "I expect",
-    "network": "Measurements",
-    "denoising": "Added noise",
+    "gallery": ("Scale", "belief:card"),
+    "section4": ("Shape of the tail", "panels:profiles"),
+    "structure": ("I expect", "draws:draws"),
+    "network": ("Measurements", "recovery:graph_picture"),
+    "denoising": ("Added noise", "comparison:pictures"),
 }
 HEAVY = ("signal", "view=Run+many&runs=200&scheme=Tuned+on+ten+extra+runs&methods=GCP&methods=MRF&methods=GLasso")
 
 
-async def run(socket, route, query, slider=None, value=None):
+async def run(socket, route, query):
     """Run the page once. Returns its sliders and what went wrong."""
     request = BackMsg()
     request.rerun_script.page_name, request.rerun_script.query_string = route, query
-    if slider:
-        state = request.rerun_script.widget_states.widgets.add(id=slider.id)
-        (state.string_array_value if slider.options else state.double_array_value).data.append(value)
     await socket.send(request.SerializeToString())
     sliders, faults, n_charts = [], [], 0
     while (message := ForwardMsg.FromString(await socket.recv())).WhichOneof("type") != "script_finished":
         element = message.delta.new_element
-        kind = element.WhichOneof("type")
+        kind = element.bidi_component.component_name or element.WhichOneof("type")
         if kind == "slider":
-            sliders.append(element.slider)
-        elif kind == "plotly_chart":
+            sliders.append(json.loads(element.bidi_component.json))
+        elif kind == "chart":
             n_charts += 1
         elif kind == "exception" or (kind == "alert" and element.alert.format == element.alert.ERROR):
             faults.append(f"{route}: {element}")
     return sliders, faults if n_charts else [*faults, f"{route}: no chart"]
 
 
-async def visitor(url, number, until, times, faults):
-    rng, turn = random.Random(number), number
-    await asyncio.sleep(PAUSE * number / N_VISITORS)
+async def drag(url, route, link, rng, statuses):
+    """As assets/live/hand.js does: one request at a time, and a pause after a refusal."""
+    until, address = time.monotonic() + DRAG, urlsplit(url)
+    while time.monotonic() < until:
+        reader, writer = await asyncio.open_connection(address.hostname, address.port)
+        query = urlencode({"route": route, "link": link(), "chart": SLIDERS[route][1]})
+        writer.write(f"GET /live/frame?{query} HTTP/1.0\r\nHost: {address.netloc}\r\n\r\n".encode())
+        statuses.append(int((await reader.read()).split(maxsplit=2)[1]))
+        writer.close()
+        await asyncio.sleep({200: 0.03, 503: 0.15 * (1 + rng.random())}.get(statuses[-1], DRAG))
+
+
+async def visitor(url, number, n_visitors, until, times, faults, statuses):
+    rng, turn, slider = random.Random(number), number, None
+
+    def link():
+        # A seed of their own keeps two visitors from ever asking for the same picture.
+        moved = f"&{slider['key']}={rng.uniform(slider['low'], slider['high']):.3g}" if slider else ""
+        return f"seed={number + 1}{moved}"
+
+    await asyncio.sleep(PAUSE * number / n_visitors)
     async with connect(url, max_size=None, compression=None) as socket:
         while time.monotonic() < until:
-            route, turn = list(SLIDERS)[turn % len(SLIDERS)], turn + 1
-            slider = value = None
-            # A seed of their own keeps two visitors from ever asking for the same picture.
+            route, turn, slider = list(SLIDERS)[turn % len(SLIDERS)], turn + 1, None
             for _ in range(1 + MOVES_PER_PAGE):
+                next_move = time.monotonic() + rng.uniform(0.7, 1.3) * PAUSE
+                if slider:
+                    await drag(url, route, link, rng, statuses)
                 began = time.monotonic()
-                sliders, wrong = await run(socket, route, f"seed={number + 1}", slider, value)
+                sliders, wrong = await run(socket, route, link())
                 times.append((route, time.monotonic() - began))
                 faults += wrong
-                slider = next(each for each in sliders if SLIDERS[route] in each.label)
-                steps = round((slider.max - slider.min) / slider.step)
-                value = rng.choice(slider.options or [slider.min + slider.step * k for k in range(steps + 1)])
-                await asyncio.sleep(max(began + rng.uniform(0.7, 1.3) * PAUSE - time.monotonic(), 0))
+                slider = next(each for each in sliders if SLIDERS[route][0] in each["label"])
+                await asyncio.sleep(max(min(next_move, until) - time.monotonic(), 0))
                 if time.monotonic() > until:
                     return
 
@@ -83,10 +100,11 @@ async def hog(url, seconds):
             await asyncio.wait_for(run(socket, *HEAVY), seconds)
 
 
-async def lecture(url, server, seconds, heavy):
+async def lecture(url, server, seconds, n_visitors, heavy):
     times, faults, memory, began, work = [], [], [], time.monotonic(), sum(server.cpu_times()[:2])
     stolen = getattr(psutil.cpu_times(), "steal", 0)
-    people = [visitor(url, number, began + seconds, times, faults) for number in range(N_VISITORS)]
+    statuses = []
+    people = [visitor(url, each, n_visitors, began + seconds, times, faults, statuses) for each in range(n_visitors)]
     everyone = asyncio.gather(*people, *[hog(url, seconds) for _ in range(heavy)])
     while not everyone.done():
         memory.append(server.memory_info().rss / 2**20)
@@ -96,14 +114,13 @@ async def lecture(url, server, seconds, heavy):
     # A virtual machine loses time to its neighbours, which a nearly full room feels at once.
     stolen, elapsed = getattr(psutil.cpu_times(), "steal", 0) - stolen, time.monotonic() - began
     print(
-        f"{heavy} heavy jobs: {len(waits)} updates, {len(faults)} errors, {np.mean(waits <= 3):.1%} within 3 s, median "
+        f"{n_visitors} visitors and {heavy} heavy jobs: {statuses.count(200)} of {len(statuses)} drafts drawn, "
+        f"{len(waits)} updates, {len(faults)} errors, {np.mean(waits <= 3):.1%} within 3 s, median "
         f"{np.median(waits):.2f} s, 95th percentile {np.percentile(waits, 95):.2f} s; "
         f"{busy / elapsed:.2f} cores, {stolen / elapsed:.2f} lost to the host; peak {max(memory):.0f} MB",
         {route: round(float(np.median([t for at, t in times if at == route])), 2) for route in SLIDERS},
         *faults[:3],
     )
-    await asyncio.sleep(40)
-    print(f"40 s after everyone has left: {server.memory_info().rss / 2**20:.0f} MB, {server.num_threads()} threads")
 
 
 async def main(address, seconds):
@@ -112,8 +129,10 @@ async def main(address, seconds):
     for route in SLIDERS:
         async with connect(url, max_size=None) as socket:
             await run(socket, route, "")
-    for heavy in map(int, sys.argv[2:] or (0, 1, 3)):
-        await lecture(url, server, seconds, heavy)
+    for each in sys.argv[2:] or ("30+0", "30+1", "30+3", "60+0"):
+        await lecture(url, server, seconds, *map(int, each.split("+")))
+    await asyncio.sleep(40)
+    print(f"40 s after everyone has left: {server.memory_info().rss / 2**20:.0f} MB, {server.num_threads()} threads")
 
 
 if __name__ == "__main__":

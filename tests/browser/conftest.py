@@ -14,17 +14,21 @@ from playwright.sync_api import expect, sync_playwright
 from sparsecore import SparseRegressor
 from sparsecore.views.course import TOPICS
 
-expect.set_options(timeout=60_000)
-FIGURE = """key => JSON.stringify(document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data ?? null)"""
+expect.set_options(timeout=int(os.environ.get("TT", 60_000)))
+FIGURE = (
+    """key => JSON.stringify(document.querySelector(`.st-key-${key} .live-chart`)?.chart.drawn?.[0].data ?? null)"""
+)
 
 
 @contextmanager
-def serving(command, folder, **environment):
-    """Run a command that serves the app on the port appended to it, and yield its address."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+def serving(command, folder, port=None, **environment):
+    """Run a command that serves on this port, or on a free one that is appended to it, and yield its address."""
+    if port is None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        command = [*command, port]
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", **environment}
-    with subprocess.Popen([*map(str, command), str(port)], cwd=folder, env=environment) as process:
+    with subprocess.Popen([*map(str, command)], cwd=folder, env=environment) as process:
         try:
             deadline = time.monotonic() + 90
             while True:
@@ -43,7 +47,7 @@ def serving(command, folder, **environment):
 class Visitor:
     def __init__(self, page):
         self.page, self.hosts = page, set()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(int(os.environ.get("TT", 60_000)))
         page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
 
     def settle(self):
@@ -51,7 +55,8 @@ class Visitor:
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
 
     def figure(self, key):
-        self.page.wait_for_selector(f".st-key-{key} .js-plotly-plot .main-svg")
+        self.settle()
+        self._look_at(key)
         self.settle()
         return self.page.evaluate(FIGURE, key)
 
@@ -60,10 +65,18 @@ class Visitor:
         """Fail unless the figure's data are different after the block."""
         before = self.figure(key)
         yield
-        self.page.wait_for_function(
-            f"([key, before]) => ![before, 'null'].includes(({FIGURE})(key))", arg=[key, before]
-        )
+        self._look_at(key, before)
         self.settle()
+
+    def _look_at(self, key, other_than="null"):
+        """A chart is drawn only while it is in sight."""
+        self.page.wait_for_function(
+            f"""([key, before]) => {{
+                document.querySelector(`.st-key-${{key}}`)?.scrollIntoView({{block: "nearest"}});
+                return ![before, "null"].includes(({FIGURE})(key));
+            }}""",
+            arg=[key, other_than],
+        )
 
     def go(self, title):
         """To another page, through the navigation."""

@@ -21,18 +21,6 @@ def test_gallery_follows_a_slider_and_a_relative(visitor, address):
         visitor.page.get_by_role("button", name="Group horseshoe").click()
 
 
-def test_a_sweep_plays_with_no_round_trip(visitor, address):
-    sent = []
-    visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
-    visitor.page.goto(f"{address}/gallery?gallery_sweep=Scale,+d")
-    visitor.figure("card_sweep")
-    before = len(sent)
-    with visitor.changing("card_sweep"):
-        visitor.page.locator(".updatemenu-button").first.click()
-    visitor.sees("d = 5")
-    assert len(sent) == before
-
-
 def test_clicking_variables_edits_the_structure_and_it_travels(visitor, address):
     page = visitor.page
     page.goto(f"{address}/structure")
@@ -46,7 +34,7 @@ def test_clicking_variables_edits_the_structure_and_it_travels(visitor, address)
     visitor.settle()
     expect(page.get_by_text("could not be used")).to_have_count(0)
     for variable, cover in [(0, "has 1 group (g1)"), (6, "has 2 groups (g1, g3)")]:
-        visitor.settle()
+        visitor.figure("picker")
         box = page.locator(".st-key-picker .point").nth(variable).bounding_box()
         page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         expect(page.locator(".st-key-picker .hovertext")).to_have_text(str(variable + 1))

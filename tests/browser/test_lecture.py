@@ -17,7 +17,7 @@ def test_a_lesson_hides_its_result_and_a_presenter_sees_only_its_controls(visito
     visitor.settle()
     expect(page.locator(".js-plotly-plot")).to_have_count(0)
     expect(page.get_by_text("These probabilities are exact")).to_be_hidden()
-    expect(page.get_by_text("Observation y₂")).to_be_visible()
+    expect(page.get_by_role("slider", name="Observation y₂")).to_be_visible()
     expect(page.get_by_role("combobox", name="Structure")).to_be_hidden()
     page.get_by_role("button", name="About even").click()
     visitor.sees("as you predicted")

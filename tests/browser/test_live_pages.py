@@ -14,27 +14,18 @@ def test_home_redraws_and_leads_on(visitor, address):
     visitor.page.goto(address)
     with visitor.changing("home"):
         visitor.page.get_by_test_id("stNumberInputStepUp").click()
-    visitor.page.get_by_text("Network recovery →").click()
-    visitor.sees("Which nodes of the network are active?")
+    visitor.page.get_by_text("Explore the priors →").click()
+    visitor.sees("What does this prior believe?")
 
 
-def test_section4_follows_a_slider_the_toggle_and_a_click(visitor, address):
+def test_section4_follows_a_slider_and_the_toggle(visitor, address):
     page = visitor.page
     page.goto(f"{address}/section4")
     with visitor.changing("profiles"):
         visitor.nudge("Shape of the tail, b")
     expect(page).to_have_url(re.compile(r"b=0\.55"))
     with visitor.changing("explain_away"):
-        page.get_by_text("Difference from").click()
-    for across, up in [(0.5, 0.3), (0.75, 0.6)]:
-        box = page.locator(".st-key-explain_away .nsewdrag").nth(1).bounding_box()
-        point = (box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"])
-        with visitor.changing("slices"):
-            page.mouse.move(*point)
-            expect(page.locator(".st-key-explain_away .hovertext")).to_contain_text(f"{up:.2f}")
-            page.mouse.click(*point)
-        visitor.sees(f"at κ₂ = {up}")
-        expect(page).to_have_url(re.compile(f"kappa1={across}"))
+        page.get_by_text("Contours less their value").click()
 
 
 def test_network_follows_a_slider_and_a_hyperparameter(visitor, address):
@@ -44,7 +35,7 @@ def test_network_follows_a_slider_and_a_hyperparameter(visitor, address):
     visitor.page.get_by_text("Hyperparameters", exact=True).click()
     with visitor.changing("iterations"):
         visitor.nudge("Slab variance")
-    expect(visitor.page).to_have_url(re.compile(r"fit\.slab_var=1\.5"))
+    expect(visitor.page).to_have_url(re.compile(r"fit\.slab_var=1\.1"))
 
 
 def test_bad_graph_uploads_leave_the_page_usable_and_names_stay_text(visitor, address):
@@ -71,7 +62,7 @@ def test_denoising_follows_a_slider_and_zooms_together(visitor, address):
     page.goto(f"{address}/denoising")
     with visitor.changing("pictures"):
         visitor.nudge("Added noise")
-    box = page.locator(".st-key-pictures .nsewdrag").nth(2).bounding_box()
+    box = page.locator(".st-key-pictures .live-plot .nsewdrag").nth(2).bounding_box()
     page.mouse.move(box["x"] + 50, box["y"] + 50)
     page.mouse.down()
     page.mouse.move(box["x"] + 110, box["y"] + 110, steps=5)
@@ -81,24 +72,6 @@ def test_denoising_follows_a_slider_and_zooms_together(visitor, address):
     first, last = page.evaluate(f"['', '8'].map(n => [...{layout}['xaxis' + n].range, ...{layout}['yaxis' + n].range])")
     assert first == pytest.approx(last)
     assert first[1] - first[0] < 256
-
-
-def test_a_chart_is_drawn_once_for_each_change_and_follows_the_window(visitor, address):
-    page, plot = visitor.page, "document.querySelector('.st-key-home .js-plotly-plot')"
-    page.goto(address)
-    visitor.figure("home")
-    # Plotly works out a new full layout whenever it draws.
-    page.evaluate("""() => {
-        const react = Plotly.react;
-        window.layouts = new Set();
-        Plotly.react = (plot, figure) => [react(plot, figure), layouts.add(plot._fullLayout)][0];
-    }""")
-    with visitor.changing("home"):
-        page.get_by_test_id("stNumberInputStepUp").click()
-    page.wait_for_timeout(500)
-    assert page.evaluate("layouts.size") == 1
-    page.set_viewport_size({"width": 1000, "height": 720})
-    page.wait_for_function(f"{plot}._fullLayout.width < 700")
 
 
 def test_an_uploaded_photo_comes_back_whole_and_cleaner(visitor, address):

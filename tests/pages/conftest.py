@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.links import open_link
+from tests.links import open_link, sent_charts
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def visit():
 @pytest.fixture
 def finished():
     def check(app, n_charts):
-        assert len(app.get("plotly_chart")) == n_charts
+        assert len(sent_charts(app)) == n_charts
         assert not app.error
         cells = [table.value.to_csv() for table in app.table]
         assert not re.findall(r"\b(?:nan|inf)\b", " ".join([*(each.value for each in app.caption), *cells]))

@@ -7,7 +7,7 @@ from pages.shell.lesson import BUILT_IN, Bookmark, lessons
 from sparsecore.cli import main
 from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
-from tests.links import charts_of, numbers_of, view_of
+from tests.links import charts_of, move, numbers_of, sent_charts, view_of
 
 LESSONS = read_lessons(BUILT_IN, LIVE_ROUTES)
 BOOKMARKS = [Bookmark(key, each, n) for key, each in LESSONS.items() for n in range(1, len(each.steps) + 1)]
@@ -20,21 +20,21 @@ def choose(app, label):
     return numbers_of(app)
 
 
-def test_there_are_nine_lessons_of_at_least_four_steps():
-    assert [len(each.steps) >= 4 for each in LESSONS.values()] == [True] * 9
+def test_there_are_eleven_lessons_of_at_least_four_steps():
+    assert [len(each.steps) >= 4 for each in LESSONS.values()] == [True] * 11
 
 
 @pytest.mark.parametrize("bookmark", BOOKMARKS, ids=lambda bookmark: f"{bookmark.key}-{bookmark.number}")
 def test_the_stated_answer_is_the_computed_one(follow, bookmark):
     step, app = bookmark.step, follow(bookmark.link(bookmark.number, False))
     assert not any("link" in each.value for each in app.warning)
-    assert not app.get("plotly_chart")
-    assert all(key in app.session_state or f"{key}:widget" in app.session_state for key in step.show)
+    assert not sent_charts(app)
+    assert all(key in app.session_state for key in step.show)
     facts = choose(app, step.answer)
     assert {each: step.holds(each, facts) for each in step.choices} == {
         each: each == step.answer for each in step.choices
     }, facts
-    assert app.get("plotly_chart")
+    assert sent_charts(app)
     assert all(any(key.startswith(each) for key in [*charts_of(app), *view_of(app).tables]) for each in step.charts)
     assert "{{" not in app.success[0].value
 
@@ -43,7 +43,7 @@ def test_an_answer_that_a_moved_control_undoes_is_withdrawn(follow):
     app = follow(BOOKMARKS[1].link(2, False))
     choose(app, "About half")
     assert "where you predicted “About half”" in app.info[0].value
-    app.slider(key="y").set_value(0.5).run()
+    move(app, "y", 0.5)
     assert "does not hold" in app.warning[0].value
     assert "so the estimate is" not in app.warning[0].value
     assert BOOKMARKS[1].step.lacking({"mean_at_1.spike-slab": 0}) == ["mean_at_y.spike-slab"]
@@ -56,7 +56,7 @@ def test_a_lecturers_own_lesson_is_listed_and_runs(follow, tmp_path, monkeypatch
     lessons.clear()
     request.addfinalizer(lessons.clear)
     bookmark = Bookmark("mine", lessons()[0]["mine"], 1)
-    assert any("10. Noisé" in each.proto.body for each in follow("/lessons").get("html"))
+    assert any("12. Noisé" in each.proto.body for each in follow("/lessons").get("html"))
     assert bookmark.step.holds(bookmark.step.answer, choose(follow(bookmark.link(1, False)), bookmark.step.answer))
 
 

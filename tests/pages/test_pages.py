@@ -1,7 +1,7 @@
 import pytest
 
 from sparsecore.io.examples import GENERATORS, GRAPHS, PHOTOS
-from tests.links import press
+from tests.links import move, press, sent_charts, settings_of
 
 ALL_PRIORS = ["SCP", "GCP", "MRF", "SS"]
 
@@ -21,7 +21,7 @@ def test_section4_table_holds_the_reference_values(visit):
 )
 def test_section4_at_the_ends_of_its_controls(visit, finished, link):
     app = visit("section4", **link)
-    assert app.slider(key="a").value == float(link["a"])
+    assert settings_of(app)["a"] == float(link["a"])
     finished(app, 6)
 
 
@@ -41,21 +41,21 @@ def test_network_at_the_ends_of_its_controls(visit, finished, support, rows, noi
 
 def test_hyperparameters_follow_the_problem_until_moved(visit):
     app = visit("network", graph="Karate club")
-    rate = app.select_slider(key="fit.spike-slab.p_on:widget")
-    assert round(rate.value * 34, 6) in (8, 9)
-    app.slider(key="support").set_value(50).run()
-    assert round(app.select_slider(key=rate.key).value * 34, 6) in (17, 18)
-    app.select_slider(key=rate.key).set_value(0.1).run()
-    app.slider(key="support").set_value(25).run()
-    assert app.select_slider(key=rate.key).value == 0.1
-    assert visit("network", **app.query_params).select_slider(key=rate.key).value == 0.1
+    rate = "fit.spike-slab.p_on"
+    assert round(settings_of(app)[rate] * 34, 6) in (8, 9)
+    move(app, "support", 50)
+    assert round(settings_of(app)[rate] * 34, 6) in (17, 18)
+    move(app, rate, 0.1)
+    move(app, "support", 25)
+    assert settings_of(app)[rate] == 0.1
+    assert settings_of(visit("network", **app.query_params))[rate] == 0.1
     press(app, "Back to the implied values")
-    assert round(app.select_slider(key=rate.key).value * 34, 6) in (8, 9)
+    assert round(settings_of(app)[rate] * 34, 6) in (8, 9)
 
 
 def test_a_large_graph_waits_for_run_and_keeps_its_result(visit, finished):
     app = visit("network", nodes="1000", measurements="10", support="5")
-    assert not app.get("plotly_chart")
+    assert not sent_charts(app)
     next(button for button in app.button if button.label == "Run").click().run()
     finished(app.run(), 2)
 

@@ -1,13 +1,9 @@
 """Pages send their figures without Plotly's checks, so tests/conftest.py makes them."""
 
-import copy
-import pickle
-
 import numpy as np
-import plotly.graph_objects as go
 import pytest
 
-from sparsecore.figures.deferred import height_of
+from sparsecore.figures.figure import animated
 from sparsecore.figures.frame import Panels
 from sparsecore.figures.traces import line
 
@@ -26,12 +22,20 @@ def test_shorthand_that_a_browser_would_ignore_fails_any_test():
     panels = Panels([""], {}, {}, height=200)
     panels.add(0, {"type": "bar", "y": [1], "marker_color": "red"})
     with pytest.raises(AssertionError):
-        panels.figure()
+        panels.figure().described()
 
 
-@pytest.mark.parametrize("passed", [lambda each: each, copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
-def test_a_change_to_a_figure_is_sent(passed):
-    changed = passed(figure()).update_layout(height=300)
-    assert isinstance(changed, go.Figure)
-    assert (height_of(figure()), height_of(changed), changed.to_dict()["layout"]["height"]) == (200, 300, 300)
-    assert not hasattr(figure(), "nothing")
+def test_a_figure_is_sent_as_plotly_reads_it():
+    assert figure().described()["data"][1]["z"]["shape"] == "3, 2"
+    assert figure().to_plotly().data[0].name == "</script>"
+
+
+def test_frames_share_the_last_ones_axes():
+    def growing(length):
+        panels = Panels([""], {}, {}, height=200)
+        panels.add(0, line(np.arange(length), np.arange(length), "", "#000000"))
+        return panels.figure()
+
+    frames = animated({length: growing(length) for length in (2, 50)}, "n").frames
+    assert frames["n = 2"].layout["xaxis"]["range"] == frames["n = 50"].layout["xaxis"]["range"]
+    assert frames["n = 2"].layout["xaxis"]["range"][1] >= 49

@@ -13,6 +13,7 @@ from pages.shell import memory, room
 from sparsecore.experiments.search import minimise
 from sparsecore.experiments.section4 import Study
 from sparsecore.priors.binary import NOISE_VAR
+from tests.links import move
 
 
 @pytest.mark.quick
@@ -75,18 +76,18 @@ def test_a_session_does_not_keep_the_work_of_its_past_runs(follow):
         """Of the page's globals, and of the studies that hold its solvers' arrays."""
         gc.collect()
         objects = gc.get_objects()
-        n_pages = sum(isinstance(each, dict) and "ROLES" in each and "st" in each for each in objects)
-        return {"pages": n_pages, "studies": sum(isinstance(each, Study) for each in objects)}
+        n_pages = sum(type(each) is dict and "ROLES" in each and "st" in each for each in objects)
+        return {"pages": n_pages, "studies": sum(type(each) is Study for each in objects)}
 
     def count_meanwhile(*_):
         during.update(n_alive())
 
     before, during = n_alive(), {}
-    with patch("pages.controls.contours.clickable_contours", count_meanwhile):
+    with patch("pages.shell.showing.draw_chart", count_meanwhile):
         app = follow("/section4")
     assert all(during[kind] > before[kind] for kind in before)
     for b in 0.6, 0.7, 0.8:
-        app.slider(key="b").set_value(b).run()
+        move(app, "b", b)
     assert all(count <= before[kind] for kind, count in n_alive().items())
 
 

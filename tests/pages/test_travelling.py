@@ -33,7 +33,7 @@ from sparsecore.views import (
 from sparsecore.views.course import TOPICS
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
-from tests.links import drawn, numbers_of, view_of, view_settings
+from tests.links import drawn, numbers_of, sent_charts, view_of, view_settings
 
 
 def prior(key, **values):
@@ -159,7 +159,7 @@ def test_a_page_opens_on_its_views_defaults_and_shows_what_the_view_returns(foll
     assert not any("link" in each.value for each in app.warning)
     assert numbers_of(app) == expected.numbers
     assert [*map(drawn, view_of(app).charts.values())] == [*map(drawn, expected.charts.values())]
-    assert [each.proto.alt for each in app.get("plotly_chart")] == [each.alt for each in expected.charts.values()]
+    assert [each["alt"] for each in sent_charts(app)] == [each.alt for each in expected.charts.values()]
     captions = {each.caption for each in [*expected.charts.values(), *expected.tables.values()]} - {""}
     assert captions <= {each.value for each in app.caption}
     assert len(app.table) + len(app.dataframe) == len(expected.tables)
@@ -186,7 +186,7 @@ def test_a_mangled_link_opens_on_defaults_with_a_notice(follow, link, named):
     app, plain = follow(link), follow(link.partition("?")[0])
     assert named in app.warning[0].value
     assert numbers_of(app) == numbers_of(plain)
-    assert app.get("plotly_chart")
+    assert sent_charts(app)
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,7 @@ def test_a_mangled_link_opens_on_defaults_with_a_notice(follow, link, named):
 def test_a_page_that_stops_to_ask_for_something_still_gives_the_notice(follow, link):
     app = follow(f"{link}&seed=-1")
     assert app.info
-    assert not app.get("plotly_chart")
+    assert not sent_charts(app)
     assert [each.value.rpartition(": ")[2] for each in app.warning] == ["seed=-1."]
 
 

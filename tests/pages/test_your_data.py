@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.links import press
+from tests.links import press, sent_charts
 
 
 def checked(app, name):
@@ -41,7 +41,7 @@ def test_a_fixed_value_is_used(visit):
 def test_the_checks_on_the_synthetic_chain(visit):
     app = visit("your_data", data="Synthetic chain")
     assert checked(app, "Which groups compete?").dataframe[0].value["Both on"].max() > 0.95
-    assert len(checked(app, "Does a setting matter?").get("plotly_chart")) == 2
+    assert len(sent_charts(checked(app, "Does a setting matter?"))) == 2
     gap = re.search(r"differ by up to (\d\.\d+)", checked(app, "Does EP agree with the sampler?").caption[2].value)
     assert float(gap[1]) < 0.1
     scores = checked(app, "Which prior predicts best?").table[1].value["Held-out R²"].astype(float)
@@ -58,6 +58,6 @@ def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
 def test_a_slow_example_reports_first_and_fits_on_request(visit):
     app = visit("your_data", data="Breast cancer", effort="0.3")
     assert "in no group" in app.markdown[0].value
-    assert not app.get("plotly_chart")
+    assert not sent_charts(app)
     press(app, "Fit")
     assert "the sampler (R-hat" in app.caption[0].value

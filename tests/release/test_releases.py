@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from pages.shell.lesson import Bookmark, lessons
 from sparsecore.cli import main
-from tests.links import charts_of, numbers_of, settings_of
+from tests.links import charts_of, numbers_of, sent_charts, settings_of
 from tests.release.record import X, Y, answers
 
 RELEASES = sorted(each.parent for each in Path(__file__).parent.glob("*/objects.pickle"))
@@ -77,11 +77,16 @@ def test_a_link_means_the_same_and_the_script_that_it_gave_runs(follow, release,
     app, names = follow(link), {}
     assert not any("link" in each.value for each in app.warning)
     settings = settings_of(app)
-    assert {key: value for key, value in recorded["settings"].items() if settings[key] != pytest.approx(value)} == {}
-    assert set(recorded["charts"]) <= set(charts_of(app))
-    assert_holds(numbers_of(app), recorded["numbers"], 0.01)
+    # The picker's key no longer counts clicks, a following slider is one control, and every slider has its own sweep.
+    wanted = {key.removesuffix(":widget"): value for key, value in recorded["settings"].items() if "sweep" not in key}
+    assert {key: value for key, value in wanted.items() if settings[key] != pytest.approx(value)} == {}
+    assert {each.replace("picker0", "picker") for each in recorded["charts"]} <= set(charts_of(app))
     exec(recorded["script"], names)
-    assert_holds(names["numbers"], recorded["prints"], 0.01)
+    for found, wanted in (numbers_of(app), recorded["numbers"]), (names["numbers"], recorded["prints"]):
+        # Where the MRF is sampled, the release recorded one Monte Carlo run, with a standard error of 2%.
+        sampled = {key for key in wanted if "MRF" in key and "explain_away_error" in recorded["charts"]}
+        assert_holds(found, {key: wanted[key] for key in sampled}, 0.08)
+        assert_holds(found, {key: wanted[key] for key in wanted.keys() - sampled}, 0.01)
 
 
 @each_release
@@ -107,4 +112,4 @@ def test_a_results_folder_is_shown_and_can_be_added_to(follow, release, tmp_path
     monkeypatch.setenv("SPARSECORE_RESULTS", str(folder))
     app = follow("/scoreboard")
     assert app.code[0].value == "sparsecore reproduce figure10 --runs 2"
-    assert app.get("plotly_chart")
+    assert sent_charts(app)

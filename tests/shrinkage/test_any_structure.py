@@ -9,7 +9,10 @@ import sparsecore as sc
 from sparsecore import shrinkage
 from sparsecore.experiments.section4 import Study
 from sparsecore.experiments.structures import PRESETS
+from sparsecore.figures import section4 as figures
 from sparsecore.groups.matching import covering
+from sparsecore.priors.registry import CARDS
+from sparsecore.shrinkage.sampling import FOR_PICTURES
 
 TRIANGLE = sc.Groups([[0, 1], [1, 2], [0, 2]])
 LOG_Z = np.arange(-14, 12, 0.125)
@@ -146,3 +149,18 @@ def test_tied_variances():
     assert shrinkage.joint_log_density(prior, 0.5, 0.5, (0, 2)).item() == pytest.approx(2 * np.log(2 / np.pi))
     with pytest.raises(ValueError, match="share one κ"):
         shrinkage.explain_away(prior, 0.2, 0.7)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_what_is_drawn_of_a_stiff_field_on_a_long_chain_is_right(seed, monkeypatch):
+    prior, card = sc.ContinuousMarkovField([[i, i + 1] for i in range(29)], alpha=1), CARDS["continuous-markov-field"]
+
+    def drawn():
+        study = Study(prior, covering(prior.groups).incidence, (3, 4, 5), seed, FOR_PICTURES)
+        return np.clip(figures.joint_density({card: study.joint_density()}, "456").data[0]["z"], -3, 3)
+
+    exact = drawn()
+    monkeypatch.setattr(sc.ContinuousMarkovField, "needs_sampling", lambda *_: True)
+    sampled = drawn()
+    assert np.nanmax(np.abs(sampled - exact)) < 0.5  # one band of colour
+    assert np.isfinite(sampled[exact > -1]).all()

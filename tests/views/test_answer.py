@@ -41,7 +41,7 @@ def test_the_method_is_named_and_a_wild_row_is_shown():
 def test_the_notebooks_figure_is_the_pages():
     table = TABLE.assign(noise=TABLE.noise + TABLE.d)
     model = sc.SparseRegressor(sc.SetCover(GROUPS), method="ep").fit(table.drop(columns="noise"), table.noise)
-    ours, pages = plots.fit(model), shown(table, method="ep").charts["rankings"].figure
+    ours, pages = plots.fit(model), shown(table, method="ep").charts["rankings"].figure.to_plotly()
     assert ours.layout == pages.layout
     assert ours.data[0].marker.color == pages.data[0].marker.color
     np.testing.assert_allclose(ours.data[0].x, np.sort(model.group_inclusion_)[::-1], atol=1e-3)

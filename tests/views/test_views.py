@@ -2,7 +2,6 @@
 
 import doctest
 import io
-import json
 import re
 import subprocess
 import sys
@@ -21,14 +20,15 @@ from sparsecore.experiments.tuning import FROM_DATA, METHODS
 from sparsecore.io.datasets import prepare, prepare_tasks
 from sparsecore.io.images import encode_image
 from sparsecore.io.reports import to_csv
-from sparsecore.priors.binary import P_GROUP
 from sparsecore.priors.registry import CARDS
 from sparsecore.views import (
     background,
+    computation,
     denoising,
     design,
     explaining_away,
     gallery,
+    geometry,
     graphs,
     home,
     images,
@@ -64,14 +64,15 @@ QUICK = {
             (ChosenPrior.of(CARDS["student-t"]),),
             variable=1,
             others=3,
-            pins=(gallery.Pin(1, gallery.Settings()),),
         ),
     ),
     "structure": (structure, structure.Settings()),
     "structure, own": (structure, structure.Settings(Structure.typed("1-4; 4-7", 9), selected=(), expected_size=2)),
     "explaining away": (explaining_away, explaining_away.Settings()),
-    "explaining away, swept": (explaining_away, explaining_away.Settings(y=(3, 4, 0), sweep=P_GROUP, growing=2)),
+    "explaining away, moved": (explaining_away, explaining_away.Settings(y=(3, 4, 0), growing=2)),
     "section 4": (section4, section4.Settings()),
+    "geometry": (geometry, geometry.Settings(("Ridge", "Group Lasso", "Markov field"), correlation=0.6)),
+    "computation": (computation, computation.Settings(0.95)),
     "signal": (signal, signal.Settings()),
     "signal, broken": (signal, signal.Settings(methods=(SCP, GSS, CCR), stray=0.2, mislabelled=0.1, correlation=0.5)),
     "signal, learned": (signal, signal.Settings(Structure.typed("1-9; 8-16; 15-24"), (SCP,), scheme=FROM_DATA)),
@@ -130,11 +131,11 @@ class EagerHost(Host):
         return tick
 
     def preview(self, draw, alt, after=0.7):
-        assert draw().to_dict()["data"]
+        assert draw().described()["data"]
 
 
 def contents(view):
-    charts = {key: (json.loads(each.figure.to_json()), each.alt, each.caption) for key, each in view.charts.items()}
+    charts = {key: (each.figure.described(), each.alt, each.caption) for key, each in view.charts.items()}
     tables = {key: (each.frame.to_csv(), each.caption) for key, each in view.tables.items()}
     return charts, tables, view.texts, view.numbers, view.files, view.write_script and view.write_script().code
 
@@ -211,22 +212,6 @@ def test_a_host_spares_the_work_that_it_has_seen_and_can_stop_new_work():
         signal.view(signal.Settings(mode=signal.MANY), Impatient())
 
 
-def test_a_draft_gives_way_to_the_result_that_no_host_would_get():
-    class Hurried(Host):
-        def postpone(self, work):
-            postponed.append(work)
-            return True
-
-    def contours(host):
-        return contents(section4.view(LOOP, host, until="explain_away"))
-
-    postponed, host = [], Hurried()
-    draft = contours(host)
-    for work in postponed:
-        work()
-    assert contours(host) == contours(None) != draft
-
-
 @pytest.mark.quick
 def test_settings_that_cannot_be_shown_say_why():
     with pytest.raises(NothingToShow, match="needs a Bayesian prior"):
@@ -255,4 +240,4 @@ def test_the_manuals_example_holds():
     page, names = (Path(__file__).parents[2] / "docs/app.md").read_text("utf-8"), {}
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
     assert f"falls by {names['fall']:.3f} under SCP" in names["shown"].charts["explain_away"].caption
-    assert [list(each.charts) for each in names["moved"]] == [["explain_away", "slices"]] * 3
+    assert [list(each.charts) for each in names["moved"]] == [["profiles", "explain_away", "slices"]] * 3

@@ -19,6 +19,7 @@ from sparsecore.priors.variances.logspace import softplus
 
 if TYPE_CHECKING:
     from sparsecore.priors.coupled import CoupledPrior
+    from sparsecore.priors.variances.sweeps import Field
 
 SPAN = 150.0  # the limit on |log z|
 # Exponentials and logs are several times quicker in single precision, which is ample for an accept or reject.
@@ -93,9 +94,9 @@ class Chains:
         """A draw of log z from each chain, as (variables, chains)."""
         return self.state
 
-    def _random_steps(self, *rows: int) -> Floats:
+    def _random_steps(self) -> Floats:
         """Symmetric proposals, whose heavy tails cross the long, flat stretches that these densities have."""
-        uniform = 2 * self.rng.random((*rows, len(self.rung)), dtype=SINGLE) - 1
+        uniform = 2 * self.rng.random(len(self.rung), dtype=SINGLE) - 1
         return 2.6 * uniform / (1.08 - np.abs(uniform))
 
     def _accept(self, log_ratio: Floats) -> Mask:
@@ -119,6 +120,14 @@ class FieldChains(Chains):
         high = np.fmax(np.log1p(self.squares.mean(axis=0) / 4), np.fmax.reduce(pins, axis=0))
         start = np.where(np.arange(len(self.rung)) % 2, high, np.log1p(self.squares) / 3)
         self.state = np.where(self.free, np.minimum(start, self.limit), pins)
+
+    def field(self, shapes: tuple[float, float, float]) -> Field:
+        """The chains as compiled moves take them. Those change ``state`` in place."""
+        from sparsecore.priors.variances.sweeps import Field  # numba takes a second to load
+
+        self.state = np.ascontiguousarray(self.state)
+        squares = np.ascontiguousarray(np.where(self.observed, self.squares, -1.0))
+        return Field(self.state, squares, np.ascontiguousarray(self.free), float(self.limit), shapes)
 
     def conditional(self, state: Floats, groups: list[Indices], *variables: int) -> Callable[..., Floats]:
         """The sum of these groups' log potentials, as a function of the log z of ``variables``.
@@ -165,7 +174,7 @@ class FieldChains(Chains):
             only_here[:, column] = 0
             yield PinnedDensity(one + potentials(pins1[:, None], pin), other, only_here)
 
-    def _log_likelihood(self, variable: int | Indices, log_z: Floats) -> Floats | float:
+    def _log_likelihood(self, variable: int, log_z: Floats) -> Floats | float:
         """log N(y; 0, 1 + z), up to a constant."""
         if not self.observed[variable].any():
             return 0.0
@@ -173,12 +182,12 @@ class FieldChains(Chains):
         misfit = self.squares[variable] * np.exp(-log_variance)
         return -0.5 * np.where(self.observed[variable], log_variance + misfit, 0)
 
-    def _metropolis(self, variable: int | Indices, log_prior: Callable[[Floats], Floats], n_steps: int) -> None:
-        """Move one variable, or several that are independent given the rest, under its conditional log prior."""
+    def _metropolis(self, variable: int, log_prior: Callable[[Floats], Floats], n_steps: int) -> None:
+        """Move one variable under its conditional log prior."""
         log_z = self.state[variable]
         current = log_prior(log_z) + self._log_likelihood(variable, log_z)
         for _ in range(n_steps):
-            proposal = log_z + self._random_steps(*np.shape(variable))
+            proposal = log_z + self._random_steps()
             proposal = np.where(self.free[variable] & (np.abs(proposal) < self.limit), proposal, log_z)
             proposed = log_prior(proposal) + self._log_likelihood(variable, proposal)
             accepted = self._accept(proposed - current)

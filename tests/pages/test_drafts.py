@@ -1,0 +1,133 @@
+"""The route that follows a drag, and the pins and beliefs that travel in a link."""
+
+import importlib
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from starlette.requests import Request
+
+from pages.shell import room, routes
+from pages.shell.replay import OpenedLink
+from sparsecore.experiments.structures import PRESETS
+from sparsecore.priors.registry import CARDS
+from sparsecore.views import belief
+from sparsecore.views.host import Host
+from tests.links import charts_of, drawn, move, numbers_of, press, settings_of, view_of
+from tests.pages.test_travelling import LINKS
+
+
+def frame(route, link="", *charts):
+    query = urlencode([("route", route), ("link", link), *(("chart", each) for each in charts)])
+    return routes._frame(Request({"type": "http", "query_string": query.encode(), "headers": []}))
+
+
+@pytest.fixture(autouse=True)
+def _patient(monkeypatch):
+    monkeypatch.setattr(routes, "_PATIENCE", 1e6)
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_link_read_without_streamlit_means_what_it_does_on_the_page(link):
+    address = urlsplit(link)
+    assert OpenedLink.of(address.path.strip("/"), address.query, Host()).state.sections[-1][1] == LINKS[link]
+
+
+@pytest.mark.quick
+def test_a_draft_is_the_pages_figure_and_bad_values_give_way_to_defaults(follow):
+    def draft(link):
+        return routes.drafts("gallery", link, ["belief:card"])["card"]
+
+    assert draft("horseshoe.d=2.345") == drawn(view_of(follow("/gallery?horseshoe.d=2.345")).charts["card"])
+    for link in (
+        "horseshoe.d=nan",
+        "horseshoe.d=1e9",
+        "prior=Magic&seed=-1",
+        "seed=" + "9" * 400,
+        "belief=horseshoe.d:1e9",
+    ):
+        assert draft(link) == draft("") != draft("horseshoe.d=2.345")
+
+
+@pytest.mark.quick
+def test_the_route_refuses_what_it_does_not_offer_and_has_no_uploads():
+    assert frame("gallery", "", "belief:card").status_code == 200
+    for route, link in ("your-data", ""), ("../app", ""), ("gallery", "x" * 30_000):
+        assert frame(route, link, "belief:card").status_code == 400
+    assert frame("gallery", "").status_code == 400
+    assert frame("gallery", "", "nothing:card").status_code == 204
+    assert frame("network", "graph=Upload+your+own", "recovery:graph_picture").status_code == 204
+    assert frame("network", "nodes=600", "recovery:graph_picture").status_code == 204
+
+
+@pytest.mark.quick
+def test_drafts_are_dropped_when_the_machine_is_busy_or_the_work_is_slow(monkeypatch):
+    with routes._computing:
+        assert frame("gallery", "", "belief:card").status_code == 503
+    monkeypatch.setattr(room, "IS_SHARED", True)
+    with room.visit():
+        assert frame("gallery", "", "belief:card").status_code == 503
+    monkeypatch.setattr(routes, "_PATIENCE", -1)
+    assert frame("signal", "view=Run+many", "results:many").status_code == 204
+
+
+def test_a_coarse_draft_of_the_contours_is_never_the_pages_result():
+    host, module = Host(), importlib.import_module("sparsecore.views.section4")
+    host.dragged = {"explain_away"}
+    coarse = module.view(module.Settings(), host, until="explain_away").charts["explain_away"].figure.data[0]["z"]
+    host.dragged = ()
+    fine = module.view(module.Settings(), host).charts["explain_away"].figure.data[0]["z"]
+    assert coarse[1:-1, 1:-1] == pytest.approx(fine[3:-2:4, 3:-2:4], abs=2e-3)
+
+
+def test_a_pin_keeps_all_that_was_on_screen_and_travels(follow):
+    app = follow("/gallery?overlay=Student's+t&horseshoe.d=2")
+    before = view_of(app).charts["card"].figure.data
+    move(press(app, "Pin"), "horseshoe.d", 3)
+    app = follow("/gallery", **{key: value for key, value in app.query_params.items() if key != "overlay"})
+    traces = view_of(app).charts["card"].figure.data
+    ghosts = [each["y"].tolist() for each in traces if each.get("legendgroup") == "pin 0"][:-1]
+    assert ghosts == [each["y"].tolist() for each in before if each["name"] != "no shrinkage"]
+    assert "d = 2" in traces[-1]["name"]
+    again = follow(f"/gallery?{urlencode(app.query_params, doseq=True)}")
+    assert not again.warning
+    assert drawn(view_of(again).charts["card"]) == drawn(view_of(app).charts["card"])
+    assert "pin" not in press(app, "Clear pins").query_params
+
+
+def test_a_pinned_contour_gets_a_chart_of_its_own(follow):
+    app = follow("/section4?b=2&pin=?")
+    assert drawn(view_of(app).charts["explain_away_pin1"]) == drawn(view_of(follow("/section4")).charts["explain_away"])
+    assert "profiles_pin1" not in charts_of(app)
+
+
+def test_an_old_link_to_a_sweep_points_to_play(follow):
+    app = follow("/gallery?gallery_sweep=Scale,+d")
+    assert not app.warning
+    assert "Scale, d" in app.info[0].value
+
+
+def test_a_beliefs_settings_give_what_was_believed():
+    structure = PRESETS["Overlapping chain"]
+    settings = dict(belief.settings_for((), structure, 8, 3, Host())[0])
+    for key in "set-cover", "markov-field", "horseshoe", "student-t", "bayesian-lasso":
+        card = CARDS[key]
+        prior = card.build(structure.groups, {name.removeprefix(f"{key}."): value for name, value in settings.items()})
+        draws = prior.sample(structure.size, 20_000, 0, slab_var=settings["slab_var"] if prior.is_binary else 1)
+        assert (abs(draws) > belief.threshold(3)).sum(axis=1).mean() == pytest.approx(4, rel=0.05)
+
+
+def test_one_click_takes_a_belief_to_the_other_pages(follow):
+    app = press(follow("/structure?effect=3"), "Use these settings on every page")
+    carried = urlencode({"belief": app.query_params["belief"]}, doseq=True)
+    stated = dict(app.session_state["belief"])
+    assert (
+        settings_of(follow(f"/gallery?prior=Set+cover&{carried}"))["set-cover.p_group"] == stated["set-cover.p_group"]
+    )
+    assert settings_of(follow(f"/explaining-away?{carried}"))["slab_var"] == 9
+    assert settings_of(follow(f"/network?{carried}"))["fit.spike-slab.p_on"] == stated["spike-slab.p_on"]
+    for route in "signal", "design", "geometry":
+        assert numbers_of(follow(f"/{route}?{carried}")) != numbers_of(follow(f"/{route}"))
+    app.session_state["route"] = "section4"
+    app.query_params.clear()
+    assert settings_of(app.run())["d"] == stated["continuous-set-cover.d"]
+    assert settings_of(press(app, "Forget it"))["d"] == 0.5
