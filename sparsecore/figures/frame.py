@@ -33,7 +33,7 @@ def tinted(colour: str, opacity: float) -> str:
 
 def enlarged(figure: Figure) -> Figure:
     """With type that reads from the back of a room."""
-    layout = dict(figure.layout, font={"size": 17})
+    layout: Spec = dict(figure.layout, font={"size": 17})
     layout["annotations"] = [each | {"font": each.get("font", {}) | {"size": 17}} for each in layout["annotations"]]
     layout |= {name: axis | {"tickfont": {"size": 15}} for name, axis in layout.items() if name[1:5] == "axis"}
     if (margin := layout["margin"]).get("autoexpand") is False:

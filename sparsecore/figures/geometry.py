@@ -41,7 +41,7 @@ def _on_axes(masses: Masses, colour: str) -> list[Spec]:
     for along, order in (masses.first_only, 1), (masses.second_only, -1):
         if along.sum() > 0.005:
             ends = np.interp([0.05, 0.95], np.cumsum(along) / along.sum(), BETA + STEP / 2)
-            traces.append(stroke(np.column_stack([ends, [0, 0]][::order]), colour, 1 + 11 * along.sum(), "on an axis"))
+            traces.append(stroke(np.outer(ends, [1, 0][::order]), colour, 1 + 11 * along.sum(), "on an axis"))
     if masses.origin > 0.005:
         marker = {"color": colour, "size": 4 + 20 * masses.origin**0.5}
         traces.append(scatter([0], [0], marker, name="at the origin", hoverinfo="skip"))
@@ -75,7 +75,7 @@ def planes(posteriors: Mapping[str, PairPosterior], colours: Mapping[str, str]) 
                 "scaleanchor": f"x{panels.number(panel)}",
             }
             panels.axes(panel, _AXIS | {"title": "β₁" if panel == under else None}, _AXIS | up)
-        legend = {"showlegend": not index}
+        legend: Spec = {"showlegend": not index}
         # Each contour passes through a set point of the diagonal, so that priors differ only in shape.
         levels = prior.plane.diagonal()[len(BETA) // 2 + np.array([10, 20, 34, 50])]
         panels.add(
@@ -85,7 +85,8 @@ def planes(posteriors: Mapping[str, PairPosterior], colours: Mapping[str, str]) 
         )
         circle = np.linalg.cholesky(posterior.covariance) @ [np.cos(_TURN), np.sin(_TURN)]
         ellipses = np.vstack([posterior.point + circle.T, _GAP, posterior.point + 2 * circle.T])
-        panels.add(index, line(*ellipses.T, "likelihood, 1 and 2 σ", _DATA, hoverinfo="skip", line=_DASHED, **legend))
+        across, up = ellipses.T
+        panels.add(index, line(across, up, "likelihood, 1 and 2 σ", _DATA, hoverinfo="skip", line=_DASHED, **legend))
 
         cells = posterior.masses.plane
         shade = {"fill": "toself", "fillcolor": tinted(colour, 0.04 + 0.3 * cells.sum()), "showlegend": False}

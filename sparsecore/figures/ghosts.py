@@ -41,7 +41,7 @@ def _same(one: Spec, other: Spec) -> bool:
 
 def _ghost(trace: Spec, number: int) -> Spec:
     if trace["type"] == "bar":
-        place = {key: trace[key] for key in ("x", "y", "xaxis", "yaxis", "offsetgroup") if key in trace}
+        place: Spec = {key: trace[key] for key in ("x", "y", "xaxis", "yaxis", "offsetgroup") if key in trace}
         marker = {"color": trace["marker"]["color"], "symbol": _PIN_SYMBOLS[number], "size": 9, "line": {"width": 2}}
         return {"type": "scatter", "mode": "markers", "marker": marker, "cliponaxis": False, **place}
     marker = trace.get("marker", {}) | {"symbol": _PIN_SYMBOLS[number]}

@@ -153,7 +153,9 @@ class _SpringChains(FieldChains):
         for (one, other), strength in prior.couplings(ladder.incidence).items():
             self.springs[one, other] = self.springs[other, one] = strength
         component = connected_components(self.springs > 0)[1]
-        joined = Segments.of([np.flatnonzero(component == each) for each in np.flatnonzero(np.bincount(component) > 1)])
+        joined = Segments.of(
+            [np.flatnonzero(component == each).tolist() for each in np.flatnonzero(np.bincount(component) > 1)]
+        )
         self._components = joined.bounds, joined.items
 
     def _own(self, log_z: Floats) -> Floats:

@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from sparsecore import SparseRegressor
 from sparsecore.views.course import TOPICS
 
-expect.set_options(timeout=int(os.environ.get("TT", 60_000)))
+expect.set_options(timeout=60_000)
 FIGURE = (
     """key => JSON.stringify(document.querySelector(`.st-key-${key} .live-chart`)?.chart.drawn?.[0].data ?? null)"""
 )
@@ -47,7 +47,7 @@ def serving(command, folder, port=None, **environment):
 class Visitor:
     def __init__(self, page):
         self.page, self.hosts = page, set()
-        page.set_default_timeout(int(os.environ.get("TT", 60_000)))
+        page.set_default_timeout(60_000)
         page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
 
     def settle(self):
