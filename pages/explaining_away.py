@@ -29,7 +29,11 @@ with st.sidebar:
     for i in sorted(map(labels.index, moved)):
         label, is_shared = f"Observation {symbol('y', labels[i], str)}", three[1:2] == (i,)
         y[i] = observation(label, f"y{i + 1}.{structure.code}", 4.0 if is_shared else 0.0)
-    rest = observation("All other observations", "rest") if len(y) < structure.size else 0.0
+    rest = (
+        observation("All other observations", "rest", view.other_observations(structure))
+        if len(y) < structure.size
+        else 0.0
+    )
     cards, chosen = priors.cards("Priors", "binary", BINARY, [each.card for each in view.Settings.priors]), []
     with linked.folded("Hyperparameters"):
         slab = priors.sliders([SLAB_VAR], card=BINARY[0])

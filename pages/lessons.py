@@ -8,8 +8,8 @@ from sparsecore.views.wording import count, plain
 
 st.title("What would you like to understand?")
 st.markdown("Each step sets up a real page and asks you to predict what it will show. Then you see it computed.")
-found, trouble = lessons()
-if trouble:
+found, troubles = lessons()
+for trouble in troubles:
     st.error(plain(trouble))
 presenting, listed = bool(st.session_state.get("present")), list(enumerate(found.items(), 1))
 for first in range(0, len(listed), 3):

@@ -13,9 +13,9 @@ from sparsecore.views.belief import settings_for
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.hyperparameters import ChosenPrior
 
+st.title("What does each prior expect on your groups?")
 with st.sidebar:
-    structure, chosen = structures.structure_control(view.Settings.structure, editable_here=True), []
-    structure_editor.typing_controls(structure)
+    structure, chosen = structure_editor.sidebar_controls(view.Settings.structure), []
     for card in priors.cards("Priors", "compared", view.OFFERED.values(), [each.card for each in view.Settings.priors]):
         # A binary prior's rate has no slider, as it is set from k.
         rate, values = rate_parameter(card.prior).name if card.prior.is_binary else None, {}
@@ -26,7 +26,6 @@ with st.sidebar:
             chosen.append(ChosenPrior.of(card, values))
     settings = view.Settings(structure, tuple(chosen), linked.seed())
 
-st.title("What does each prior expect on your groups?")
 st.markdown("Click variables to select them, then edit the groups with the selection or price it as a support.")
 picture = st.container()
 settings = replace(settings, selected=structure_editor.selection_control(structure, settings.support))

@@ -33,43 +33,52 @@ def choose_image() -> images.NoisyImage:
     upload = uploader("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
     if upload is None:
         raise NothingToShow("Upload a noisy image in the sidebar. Its noise level is estimated for you.")
-    with reading("That file could not be used; the message under it says why. Try another, or pick a built-in photo."):
+    with reading(upload):
         identity = upload.identity
         image = cache("uploaded image", 1).fetch(identity, lambda: images.own_image(identity, _pixels(upload)))
     st.caption(f"Estimated noise: σ = {overall(image.sigmas):.3g}, where white is {image.white:g}.")
-    given = st.number_input("Noise level, σ", 0.0, value=None, format="%g", placeholder="as estimated")
-    top, left = (_offset(label, side) for label, side in zip(("Top", "Left"), image.whole.shape, strict=False))
+    given = st.number_input(
+        "Noise level, σ", 0.0, value=None, format="%g", placeholder="as estimated", **upload.own("sigma")
+    )
+    top, left = (_offset(label, side, upload) for label, side in zip(("Top", "Left"), image.whole.shape, strict=False))
     return images.window(image, upload.name, top, left, given)
 
 
-def _offset(label: str, side: int) -> int:
+def _offset(label: str, side: int, upload: Upload) -> int:
     spare = side - images.WINDOW
-    return st.slider(f"{label} edge of the preview, pixels", 0, spare, spare // 2) if spare > 0 else 0
+    return (
+        st.slider(f"{label} edge of the preview, pixels", 0, spare, spare // 2, **upload.own(label)) if spare > 0 else 0
+    )
 
 
 def choose_scene() -> Scene:
     source, scenes = linked.selectbox("Scene", [SYNTHETIC, IMAGES, VIDEO], key="scene"), cache("scenes", 3)
     if source == SYNTHETIC:
         return built_in_scene(sliders.whole("Frame", "frame", 1, SCENE_FRAMES, SCENE_FRAMES // 2 + 1) - 1)
-    with reading():
-        if source == IMAGES:
-            one, other = (uploader(f"The {name}", f"{name}_file", MAX_MEGABYTES) for name in ("frame", "background"))
-            if not (one and other):
-                advice = "Upload two pictures from a fixed camera in the sidebar: one with something in it, and one"
-                raise NothingToShow(f"{advice} without.")
-            identity: object = (one.identity, other.identity)
-            frame, background = (scenes.fetch(each.identity, _pixels, each) for each in (one, other))
-        else:
-            video = uploader("A short AVI, MP4, MOV, WebM or GIF", "video_file", MAX_VIDEO_MEGABYTES)
-            if video is None:
-                advice = "Upload a short video from a fixed camera in the sidebar. Its median frame is the background."
-                raise NothingToShow(advice)
-            host = PageHost(st.empty())
+    if source == IMAGES:
+        files = [uploader(f"The {name}", f"{name}_file", MAX_MEGABYTES) for name in ("frame", "background")]
+        uploads, pictures = list(filter(None, files)), []
+        for each in uploads:
+            with reading(each):
+                pictures.append(scenes.fetch(each.identity, _pixels, each))
+        if len(uploads) < 2:
+            advice = "Upload two pictures from a fixed camera in the sidebar: one with something in it, and one"
+            raise NothingToShow(f"{advice} without.")
+        (frame, background), index = pictures, 0
+    else:
+        if (video := uploader("A short AVI, MP4, MOV, WebM or GIF", "video_file", MAX_VIDEO_MEGABYTES)) is None:
+            advice = "Upload a short video from a fixed camera in the sidebar. Its median frame is the background."
+            raise NothingToShow(advice)
+        host, uploads = PageHost(st.empty()), [video]
+        with reading(video):
             frames = scenes.fetch(video.identity, read_video, video.opened(), host.ticker("Reading"))
-            host.clear()
-            index = st.slider("Frame", 1, len(frames), len(frames) // 2) - 1
-            identity = (video.identity, index)
-            frame, background = frames[index], scenes.fetch((video.identity, "median"), median_background, frames)
-        with st.expander("Crop"):
-            across, down = (st.slider(f"{way}, %", 0, 100, (0, 100)) for way in ("Left to right", "Top to bottom"))
-        return Scene((identity, across, down), *small_pair(frame, background, across, down))
+        host.clear()
+        st.caption(f"Kept {len(frames)} frames of {frames.shape[2]} × {frames.shape[1]} pixels, at even times.")
+        index = st.slider("Frame", 1, len(frames), len(frames) // 2, **video.own("frame")) - 1
+        frame, background = frames[index], scenes.fetch((video.identity, "median"), median_background, frames)
+    with st.expander("Crop"):
+        ways = "Left to right", "Top to bottom"
+        across, down = (st.slider(f"{way}, %", 0, 100, (0, 100), **uploads[0].own(way)) for way in ways)
+    with reading(*uploads, mend="Replace a file, or change the crop, in the sidebar."):
+        identity = tuple(each.identity for each in uploads), index, across, down
+        return Scene(identity, *small_pair(frame, background, across, down))

@@ -3,25 +3,24 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from pages.controls import linked
-from pages.controls.structures import choose
-from pages.controls.uploads import allowed
+from pages.controls import linked, readings, structures
+from pages.controls.uploads import reading, uploader
+from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.experiments.structures import Structure
 from sparsecore.groups import Groups
-from sparsecore.io import read_groups
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.typed import MAX_GROUPS, MAX_VARIABLES
+from sparsecore.views.host import BadInput
 from sparsecore.views.wording import count, plain
-
-KINDS = {"Work it out": None, "GMT": "gmt", "Group, member": "table", "Graph": "graph", "JSON": "json"}
 
 
 def _attempt(where: str, build: Callable[[], Structure]) -> None:
     """Adopt the built structure, or leave the current one and note why beside the control."""
     try:
-        choose(build())
+        structures.choose(build())
     except ValueError as error:
         st.session_state[f"problem:{where}"] = str(error)
 
@@ -33,7 +32,22 @@ def _report(where: str) -> None:
         slot.error(plain(problem))
 
 
-def typing_controls(structure: Structure) -> None:
+def sidebar_controls(default: Structure) -> Structure:
+    """An upload is drawn last but read first, since it can change what the other controls show."""
+    top, folded = st.container(), st.expander("Size, layout and upload")
+    sizes = folded.container()
+    with folded:
+        try:
+            _upload_controls()
+        except BadInput as problem:
+            page_state().main.error(f"{problem} The structure stays as it was.")
+    with top:
+        structure = structures.structure_control(default, editable_here=True)
+        _typing_controls(structure, sizes)
+    return structure
+
+
+def _typing_controls(structure: Structure, place_for_sizes: Any) -> None:
     def retype(by_hand: str = "") -> None:
         """A size or a grid that came with the last structure binds the new text only if the user set it."""
         st.session_state["by_hand"] = {*st.session_state["by_hand"], by_hand}
@@ -64,45 +78,36 @@ def typing_controls(structure: Structure) -> None:
     meaning = "Semicolons separate groups. Use numbers and ranges, as in 1-10; 9-18, or names, as in wnt: a, b; c, d."
     st.text_area("Groups", key="typed", help=meaning, on_change=retype, height=80)
     _report("typed")
-    with st.expander("Size, layout and upload"):
+    with place_for_sizes:
         number = partial(st.number_input, min_value=1, max_value=MAX_VARIABLES, value=None, on_change=retype)
         number("Number of variables", key="typed_size", placeholder="as typed", args=("size",))
         number("Draw as a grid this wide", key="typed_columns", placeholder="no grid", args=("columns",))
-        _upload_controls()
 
 
 def _upload_controls() -> None:
-    def load() -> None:
-        st.session_state["uploaded_groups"], st.session_state["groups_kept"] = None, []
-        if st.session_state["groups_file"] is not None:
-            _attempt("upload", read)
+    if not (upload := uploader("GMT, GMX, a two-column table, JSON or a graph", "groups_file", MAX_GRAPH_MEGABYTES)):
+        return
+    # The structure is in the link once it is adopted, so nothing is left behind.
+    page_state().left_behind.clear()
+    groups, key = readings.groups(upload)
+    sized = {name: f"{name} ({len(group)})" for name, group in zip(groups.names, groups, strict=True)}
+    label = "Use only these groups"
+    names = page_state().main.multiselect(label, list(sized), format_func=sized.__getitem__, **upload.own("kept"))
+    with reading(upload, mend=""):
+        structure = _small(Groups({name: groups[name] for name in names}) if names else groups)
+    if st.session_state.get("adopted") != (key, names):
+        st.session_state["adopted"] = key, names
+        structures.choose(structure)
 
-    def read() -> Structure:
-        st.session_state["groups_file"].seek(0)
-        st.session_state["uploaded_groups"] = read_groups(
-            st.session_state["groups_file"], kind=KINDS[st.session_state["groups_kind"]]
+
+def _small(groups: Groups) -> Structure:
+    n_variables = len({member for group in groups for member in group})
+    if n_variables > MAX_VARIABLES or len(groups) > MAX_GROUPS:
+        raise ValueError(
+            f"That is {count(len(groups), 'group')} over {n_variables:,} variables, and these pages take "
+            f"{MAX_GROUPS} over {MAX_VARIABLES}; pick fewer or smaller ones under “Use only these groups”."
         )
-        return kept()
-
-    def kept() -> Structure:
-        groups, names = st.session_state["uploaded_groups"], st.session_state["groups_kept"]
-        groups = Groups({name: groups[name] for name in names}) if names else groups
-        n_variables = len({member for group in groups for member in group})
-        if n_variables > MAX_VARIABLES or len(groups) > MAX_GROUPS:
-            raise ValueError(
-                f"That is {count(len(groups), 'group')} over {n_variables:,} variables, and these pages take "
-                f"{MAX_GROUPS} over {MAX_VARIABLES}; pick fewer or smaller ones under “Use only these groups”."
-            )
-        return Structure.of(groups)
-
-    label = "GMT, a two-column table, JSON or a graph"
-    st.file_uploader(label, key="groups_file", on_change=load, max_upload_size=allowed(MAX_GRAPH_MEGABYTES))
-    st.selectbox("The file's layout", list(KINDS), key="groups_kind", on_change=load)
-    _report("upload")
-    if uploaded := st.session_state.get("uploaded_groups"):
-        sized = {name: f"{name} ({len(group)})" for name, group in zip(uploaded.names, uploaded, strict=True)}
-        label, adopt = "Use only these groups", partial(_attempt, "upload", kept)
-        st.multiselect(label, list(sized), format_func=sized.__getitem__, key="groups_kept", on_change=adopt)
+    return Structure.of(groups)
 
 
 def selection_key(structure: Structure) -> str:
@@ -134,11 +139,23 @@ def editing_controls(structure: Structure, selected: tuple[int, ...]) -> None:
     def edit(group: str | None, members: tuple[int, ...]) -> None:
         _attempt("edit", lambda: structure.edited(group, members))
 
+    def remove(group: str) -> None:
+        edit(group, ())
+        st.session_state["n_removed"] = n_removed + 1
+
+    # After a removal no group is chosen, so the second click of a double click finds nothing to remove.
+    n_removed, names = st.session_state.get("n_removed", 0), structure.groups.names
+    look: dict[str, Any] = {
+        "format_func": dict(zip(names, structure.group_names, strict=False)).get,
+        "placeholder": "Choose",
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         emptied: dict[str, list[str]] = {selection_key(structure): []}
         st.button("Clear selection", on_click=st.session_state.update, args=(emptied,), disabled=not selected)
         st.button("Make it a new group", on_click=edit, args=(None, selected), disabled=not selected)
-        group = st.selectbox("Group to change", structure.groups.names, width=130)
-        st.button("Set this group to it", on_click=edit, args=(group, selected), disabled=not selected)
-        st.button("Remove this group", on_click=edit, args=(group, []))
+        start, key = None if n_removed else 0, f"group_to_change.{n_removed}"
+        group = st.selectbox("Group to change", names, start, key=key, width=130, **look)
+        st.button("Set this group to it", on_click=edit, args=(group, selected), disabled=not (group and selected))
+        st.button("Remove this group", on_click=remove, args=(group,), disabled=not group)
+        st.button("Undo", on_click=structures.undo, disabled=not structures.earlier())
     _report("edit")

@@ -8,7 +8,8 @@ from sparsecore.priors.base import Card
 from sparsecore.views.wording import plain
 
 OWN = "Your own"
-_CHOSEN = "structure"
+_CHOSEN, _LAST_OWN = "structure", "own_structure"
+_MOST_UNDONE = 50
 
 
 def link_parameters(structure: Structure) -> dict[str, str]:
@@ -19,12 +20,28 @@ def link_parameters(structure: Structure) -> dict[str, str]:
 
 
 def choose(structure: Structure) -> None:
+    if structure != st.session_state.get(_CHOSEN):
+        earlier().append(st.session_state.get(_CHOSEN))
+        del earlier()[:-_MOST_UNDONE]
+    _adopt(structure)
+
+
+def earlier() -> list[Structure | None]:
+    """What Undo goes back through. None stands for each page's own default."""
+    return st.session_state.setdefault("earlier_structures", [])
+
+
+def undo() -> None:
+    if earlier():
+        _adopt(earlier().pop())
+
+
+def _adopt(structure: Structure | None) -> None:
     st.session_state[_CHOSEN] = structure
-    _write_link(link_parameters(structure))
+    _write_link(link_parameters(structure) if structure else {})
 
 
 def _write_link(parameters: dict[str, str]) -> None:
-    # Each write is a step in the browser's history, so nothing is written twice.
     for name in {"groups", "variables", "columns"} - set(parameters):
         st.query_params.pop(name, None)
     st.query_params.update(parameters)
@@ -37,8 +54,8 @@ def _linked_count(name: str) -> int:
     return int(text)
 
 
-def chosen_structure() -> Structure | None:
-    """The link's structure, else the one chosen earlier in this visit, else None."""
+def chosen_structure(*, is_carried: bool = True) -> Structure | None:
+    """The link's structure, else the one chosen earlier in this visit if that ``is_carried`` here, else None."""
     if "groups" in st.query_params:
         try:
             linked = Structure.typed(st.query_params["groups"], _linked_count("variables"), _linked_count("columns"))
@@ -46,8 +63,8 @@ def chosen_structure() -> Structure | None:
         except ValueError as error:
             st.warning(f"The structure in this link was ignored. {plain(error)}")
             _write_link({})
-    elif _CHOSEN in st.session_state:
-        choose(st.session_state[_CHOSEN])
+    elif st.session_state.get(_CHOSEN):
+        _adopt(st.session_state[_CHOSEN] if is_carried else None)
     return st.session_state.get(_CHOSEN)
 
 
@@ -55,13 +72,15 @@ def structure_control(default: Structure, *, editable_here: bool = False) -> Str
     structure = chosen_structure() or default
     name = next((name for name, each in PRESETS.items() if each == structure), OWN)
     st.session_state["preset"] = name
-    options = [*PRESETS, OWN] if name == OWN else list(PRESETS)
+    if name == OWN:
+        st.session_state[_LAST_OWN] = structure
+    options = PRESETS | ({OWN: st.session_state[_LAST_OWN]} if _LAST_OWN in st.session_state else {})
     meaning = None if editable_here else "Type, draw or upload your own on the Structure page."
 
     def take_preset() -> None:
-        choose(PRESETS.get(st.session_state["preset"], structure))
+        choose(options[st.session_state["preset"]])
 
-    st.selectbox("Structure", options, key="preset", help=meaning, on_change=take_preset)
+    st.selectbox("Structure", list(options), key="preset", help=meaning, on_change=take_preset)
     return structure
 
 

@@ -4,12 +4,13 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from pages.shell import room
 from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.io.source import SHARED_MEGABYTES
-from sparsecore.views.host import NothingToShow
+from sparsecore.views.host import BadInput
 from sparsecore.views.wording import plain
 
 UPLOAD = "Upload your own"
@@ -27,33 +28,41 @@ class Upload:
         file.name = self.name
         return file
 
+    def own(self, control: str) -> dict[str, Any]:
+        """Options for a control that belongs to this file: it lasts while the file does, and no longer."""
+        return {"key": f"{control}:{self.identity}", "persist_state": "session"}
+
 
 @contextmanager
-def reading(advice: str = "There is nothing to show yet; the message beside the control says why.") -> Iterator[None]:
-    """Show a ValueError's sentence here, and end the page with the advice, which may quote it as ``{error}``."""
+def reading(*uploads: Upload | None, mend: str = "Replace it in the sidebar.") -> Iterator[None]:
+    """End the page at a ValueError, with its sentence after the names of these files."""
     try:
         yield
     except ValueError as error:
-        st.error(plain(error))
-        raise NothingToShow(advice.format(error=plain(error))) from None
-
-
-def allowed(megabytes: int) -> int:
-    return min(megabytes, SHARED_MEGABYTES) if room.IS_SHARED else megabytes
+        names = " with ".join(f"**{plain(each.name)}**" for each in uploads if each)
+        raise BadInput(f"{names} cannot be used. {plain(error)} {mend}") from None
 
 
 def uploader(label: str, key: str, megabytes: int) -> Upload | None:
+    kept = f"kept:{key}"
+
     def remember() -> None:
         file = st.session_state[key]
-        st.session_state[f"kept:{key}"] = file and Upload(file.file_id, file.name, file.getvalue())
+        st.session_state[kept] = file and Upload(file.file_id, file.name, file.getvalue())
 
-    shown = st.file_uploader(label, key=key, on_change=remember, max_upload_size=allowed(megabytes))
-    upload = st.session_state.get(f"kept:{key}")
-    if upload and shown is None:
-        st.caption(f"Still using {plain(upload.name)}.")
+    limit = min(megabytes, SHARED_MEGABYTES) if room.IS_SHARED else megabytes
+    shown = st.file_uploader(label, key=key, on_change=remember, max_upload_size=limit)
+    upload = st.session_state.get(kept)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if upload and shown is None:
+            st.caption(f"Still using {plain(upload.name)}.")
+            st.button("Remove", key=f"remove:{key}", on_click=st.session_state.pop, args=(kept, None))
+        else:
+            st.caption(
+                "A file does not travel with the link." if upload else "A link cannot bring a file; upload it here."
+            )
     if upload:
         page_state().left_behind.append("an uploaded file, nor the settings that go with it")
         if len(upload.content) > _QUICKLY_READ:
             room.take_turn()
-    st.caption("A file does not travel with the link." if upload else "A link cannot bring a file; upload it here.")
     return upload

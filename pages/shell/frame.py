@@ -7,12 +7,12 @@ from uuid import uuid4
 
 import streamlit as st
 
-from pages.controls import linked, sliders
+from pages.controls import linked, sliders, structures
 from pages.shell import belief, exports, lesson, links, memory, pins, room
 from pages.shell.components import mount
 from pages.shell.state import PageState, page_state
 from sparsecore.views.course import Topic
-from sparsecore.views.host import NothingToShow
+from sparsecore.views.host import BadInput, NothingToShow
 
 _PRESENTING = (Path(__file__).parents[2] / "assets" / "presenting.css").read_text("utf-8")
 _HIDDEN = ".st-key-page, .st-key-exports { display: none; }"
@@ -25,6 +25,9 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
     presenting, pin_buttons = _toolbar(topic, bookmark)
     with st.container(key="began"):
         mount("began", "run_began", {"route": topic.route})
+    # A stopped run can draw nothing more, so this is drawn first and taken away last. It shows only between runs.
+    unfinished = st.empty()
+    unfinished.button("Stopped before the end. What was finished is kept: go on", key="go_on", type="primary")
     notice, top = st.empty(), st.container()
     with top:
         prediction = lesson.ask(bookmark, presenting) if bookmark else None
@@ -37,22 +40,26 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
     style = (_PRESENTING if presenting else "") + (_HIDDEN if hidden else "")
     style += lesson.style(bookmark, presenting) if bookmark else ""
     st.html(f"<style>:root {{}} {style}</style>")
-    with memory.release(), room.visit(), st.container(key="page"):
+    state.main = st.container(key="page")
+    with memory.release(), room.visit(), state.main:
+        # Every page's link holds the structure. If it has gone from the same page's, that was the Back button.
+        structures.chosen_structure(is_carried=earlier.route != topic.route)
         try:
             run_page()
         except NothingToShow as advice:
             if str(advice):
-                st.info(str(advice))
+                (st.error if isinstance(advice, BadInput) else st.info)(str(advice))
             links.report_so_far(asked, notice)
         else:
             links.report(asked, notice)
             sliders.drop_undrawn()
             if bookmark and prediction:
                 with top:
-                    lesson.tell(bookmark, prediction, state.view.numbers)
+                    lesson.tell(bookmark, prediction, state)
     _pin_controls(pin_buttons, state)
     if state.view.charts and not hidden:
         exports.panel(state)
+    unfinished.empty()
     with st.container(key="ended"):
         mount("ended", "run_ended", uuid4().hex)
 

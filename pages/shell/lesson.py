@@ -5,12 +5,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
 from pages.shell import links
+from pages.shell.pins import present_query
+from pages.shell.replay import OpenedLink
+from pages.shell.showing import PageHost
+from pages.shell.state import PageState
 from sparsecore.io.lessons import Facts, Lesson, Step, read_lessons
+from sparsecore.io.reading import Reading
 from sparsecore.views.course import LIVE_ROUTES
+from sparsecore.views.parts import View
 from sparsecore.views.wording import plain
 
 BUILT_IN = Path(__file__).parents[2] / "assets" / "lessons"
@@ -18,13 +25,14 @@ _SIDEBAR = "[data-testid=stSidebarUserContent]"
 
 
 @st.cache_resource(ttl=5, show_spinner=False)
-def lessons() -> tuple[dict[str, Lesson], str | None]:
+def lessons() -> tuple[dict[str, Lesson], tuple[str, ...]]:
     """Every lesson, and what is wrong with the lecturer's own. Their files are read again as they are edited."""
-    found, folder = read_lessons(BUILT_IN, LIVE_ROUTES), os.environ.get("SPARSECORE_LESSONS")
+    found, folder = read_lessons(BUILT_IN, LIVE_ROUTES).content, os.environ.get("SPARSECORE_LESSONS")
     try:
-        return found | (read_lessons(Path(folder), LIVE_ROUTES) if folder else {}), None
+        own = read_lessons(Path(folder), LIVE_ROUTES) if folder else Reading[dict[str, Lesson]]({})
     except ValueError as error:
-        return found, str(error)
+        return found, (str(error),)
+    return found | own.content, own.doubts
 
 
 @dataclass(frozen=True)
@@ -76,22 +84,47 @@ def ask(bookmark: Bookmark, presenting: bool) -> str | None:
     return st.session_state.get(key)
 
 
-def tell(bookmark: Bookmark, prediction: str, facts: Facts) -> None:
-    step = bookmark.step
-    verdict = "as you predicted" if prediction == step.answer else f"where you predicted “{prediction}”"
-    stated = f"{step.question} **{step.answer}**"
+def _at_its_settings(step: Step, shown: View) -> Facts:
+    """The page's numbers with the controls as the step sets them, which is what its words describe."""
+    present = [each for each in parse_qsl(present_query(), True) if each[0] not in ("lesson", "step", "present")]
+    kept = st.session_state.setdefault("step_numbers", {})
+    if set(present) == set(step.settings):
+        kept[step.route, step.settings] = shown.numbers
+    elif (step.route, step.settings) not in kept:
+        page = OpenedLink.of(step.route, urlencode(step.settings), PageHost(st.empty()))
+        kept[step.route, step.settings] = page.view().numbers or shown.numbers
+    return kept[step.route, step.settings]
+
+
+def tell(bookmark: Bookmark, prediction: str, state: PageState) -> None:
+    step, view = bookmark.step, state.view
+    facts, stated = _at_its_settings(step, view), f"{step.question} **{step.answer}**"
     if lacking := step.lacking(facts):
         st.warning(f"The step's answer: {stated}. It rests on {plain(', '.join(lacking))}, which this view lacks.")
     elif step.holds(step.answer, facts) is False:
-        undone = "With the controls as they are now, it does not hold; Reset restores them."
-        st.warning(f"The step's answer: {stated}. {undone}")
+        st.warning(f"The step's answer: {stated}. The page's numbers say that it does not hold.")
     else:
-        (st.success if prediction == step.answer else st.info)(f"{stated}, {verdict}. {step.explained(facts)}")
+        verdict = "as you predicted" if prediction == step.answer else f"where you predicted “{prediction}”"
+        told = f"{stated}, {verdict}. {step.explained(facts)}"
+        if step.lacking(view.numbers) or step.holds(step.answer, view.numbers) is False:
+            told += " *That is for the step's settings. With yours the answer does not hold; Reset restores them.*"
+        elif step.explained(view.numbers) != step.explained(facts):
+            told += " *Those numbers are for the step's settings, which Reset restores.*"
+        (st.success if prediction == step.answer else st.info)(told)
+    drawn = [*view.charts, *view.tables]
+    if unknown := [name for name in step.charts if _key(name) not in drawn]:
+        st.warning(plain(f"The step asks for the chart {', '.join(unknown)}, but this view has {', '.join(drawn)}."))
+    if slips := step.slips():
+        st.warning(plain(f"The step has {slips[0]}, which is not filled in; see Lessons."))
+
+
+def _key(chart: str) -> str:
+    """Lessons may name a chart's swept form, which is now the chart itself."""
+    return chart.removesuffix("_sweep")
 
 
 def _classes(keys: Iterable[str]) -> list[str]:
-    """Lessons may name a chart's swept form, which is now the chart itself."""
-    return [".st-key-" + re.sub(r"[^\w-]", "-", each.removesuffix("_sweep"), flags=re.ASCII) for each in keys]
+    return [".st-key-" + re.sub(r"[^\w-]", "-", _key(each), flags=re.ASCII) for each in keys]
 
 
 def _hide_all_but(within: str, kept: list[str]) -> str:

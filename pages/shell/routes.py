@@ -31,7 +31,7 @@ from sparsecore.views.host import Cache, Host, NothingToShow
 
 LONGEST_LINK, MOST_CHARTS = 20_000, 8
 _PATIENCE = 0.3 if room.IS_SHARED else 1.0  # seconds
-_APP_SCRIPTS = ("plotting.js", "player.js", "chart.js", "slider.js", "grips.js", "hand.js", "app.js")
+_APP_SCRIPTS = ("history.js", "plotting.js", "player.js", "chart.js", "slider.js", "grips.js", "hand.js", "app.js")
 
 
 class _RecentResults(Cache):

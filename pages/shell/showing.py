@@ -87,9 +87,6 @@ def page_host(status: Any = None) -> Any:
 
 def draw_chart(chart: Chart, place: Any, section: str = "", on_click: OnClick | None = None) -> None:
     state = page_state()
-    if state.hidden:
-        place.empty()
-        return
     figure, grip = enlarged(chart.figure) if state.large else chart.figure, state.grips.get(chart.key)
     description: dict[str, Any] = {"key": chart.key, "section": section, "alt": chart.alt, "figure": figure.described()}
     description |= {"grip": grip, "is_clickable": bool(on_click)}
@@ -107,6 +104,8 @@ def show(section: Section, settings: Any, status: Any = None, clicks: Mapping[st
     """``clicks`` has what to do when a point is clicked, by the key of the chart."""
     if link_reader():
         page_state().sections.append((section, settings))
+        return
+    if page_state().hidden:
         return
     host = PageHost(status)
     pins = Pins({}) if page_state().left_behind else Pins.of(page_state().route, present_query(), host)

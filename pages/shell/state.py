@@ -15,6 +15,7 @@ class PageState:
     large: bool = False
     unfolded: bool = False
     follows_drag: bool = False
+    main: Any = None  # the container of the page's main area, for controls in the sidebar to write to
     earlier_sliders: set[str] = field(default_factory=set)  # those that the last run drew on this page
     sliders: dict[str, tuple[Slider, float]] = field(default_factory=dict)
     grips: dict[str, Grip] = field(default_factory=dict)  # by the key of their chart

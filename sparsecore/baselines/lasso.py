@@ -3,11 +3,9 @@
 It is solved for one penalty at a time, so that ``tick`` can show progress or raise to stop.
 """
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, lasso_path
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
@@ -16,6 +14,7 @@ from sparsecore.arrays import Floats, Tick
 
 N_PENALTIES = 30
 SMALLEST_PENALTY = 2e-3
+_MOST_SWEEPS = 100_000  # the smallest penalties nearly interpolate, and converge slowly
 
 
 def lasso_along(X: Floats, y: Floats, penalties: Floats, tick: Tick) -> Iterator[Floats]:
@@ -23,10 +22,8 @@ def lasso_along(X: Floats, y: Floats, penalties: Floats, tick: Tick) -> Iterator
     for penalty in penalties:
         # The gap is relative to ‖y‖², so a small penalty needs a small tolerance to have any effect.
         tol = float(np.clip(10 * (penalty * len(y) / largest) ** 2, 1e-9, 1e-4))
-        with warnings.catch_warnings():
-            # The smallest penalties nearly interpolate, and need no more precision to be rejected.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            coef = lasso_path(columns, y, alphas=[penalty], coef_init=coef.copy(), precompute=False, tol=tol)[1][:, 0]
+        options = {"coef_init": coef.copy(), "precompute": False, "tol": tol, "max_iter": _MOST_SWEEPS}
+        coef = lasso_path(columns, y, alphas=[penalty], **options)[1][:, 0]
         tick()
         yield coef
 

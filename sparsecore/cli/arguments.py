@@ -10,7 +10,7 @@ DEFAULT_PORT = 8501
 # The modules that define these take seconds to import. A test keeps the two in step.
 METHODS = ("auto", "ep", "amp", "gibbs", "exact")
 NOISES = ("gaussian", "student")
-KINDS = ("gmt", "table", "json", "graph")
+KINDS = ("gmt", "gmx", "table", "json", "graph")
 QUALITIES = ("fast", "best")
 STUDIES = ("figures7-9", "figure10", "figure11", "table1", "figure12", "table2", "structure-toy", "structure-images")
 
@@ -43,13 +43,21 @@ def parse(argv: list[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
+def _groups(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--groups", metavar="FILE", type=Path, help="GMT, GMX, a two-column table, JSON or a graph")
+    add("--groups-kind", choices=KINDS, help="the layout of the groups file, where it is ambiguous")
+    add("--groups-header", choices=["yes", "no"], help="whether its first row names the columns")
+    add("--groups-columns", nargs=2, metavar="COLUMN", help="its group and member, or two nodes: names, or from 1")
+
+
 def _fit(parser: argparse.ArgumentParser) -> None:
     from sparsecore.priors.registry import CARDS
 
     add = parser.add_argument
     add("data", metavar="DATA", type=Path, help="a CSV, TSV, xlsx or GCT table")
     add("--target", required=True, metavar="COLUMN", help="what to predict: numbers, or two classes")
-    add("--groups", metavar="FILE", type=Path, help="GMT, a two-column table, JSON or a graph")
+    _groups(parser)
     add("--out", required=True, metavar="DIR", type=Path, help="gets the results, as four CSV files")
     add("--prior", choices=CARDS, metavar="NAME", help=f"{', '.join(CARDS)} (default: set-cover, given groups)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
@@ -62,7 +70,10 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--classes", metavar="FILE", type=Path, help="a CLS file, whose labels become the column 'class'")
     add("--transpose", action="store_true", help="the samples are in columns")
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where the file could mean either")
-    add("--groups-kind", choices=KINDS, help="the layout of the groups file, where it is ambiguous")
+    add("--header-line", type=int, metavar="N", help="the line that names the columns, or 0 if none does")
+    add("--leave-out", action="append", default=[], metavar="COLUMN", help="a column not to read; may be repeated")
+    add("--categorical", action="append", default=[], metavar="COLUMN", help="read its cells as written, NA too")
+    add("--class-order", choices=["appearance", "number"], help="how CLS labels get their names (default: appearance)")
     add("--log2", action="store_true", help="take log2 of every numeric predictor")
     add("--missing", choices=["drop", "fill"], help="drop rows with gaps, or fill them with the column's median")
 

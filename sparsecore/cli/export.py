@@ -7,15 +7,18 @@ from importlib import import_module
 from tqdm import tqdm
 
 from sparsecore.cli.launch import app_script
-from sparsecore.cli.output import make_folder, write_whole
+from sparsecore.cli.output import make_folder, warn, write_whole
 from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
 
 
 def run(arguments: argparse.Namespace) -> None:
     folder, app = arguments.folder, app_script().parent
-    lessons = read_lessons(app / "assets" / "lessons", LIVE_ROUTES)
-    lessons |= read_lessons(arguments.lessons, LIVE_ROUTES) if arguments.lessons else {}
+    lessons = read_lessons(app / "assets" / "lessons", LIVE_ROUTES).content
+    if arguments.lessons:
+        own = read_lessons(arguments.lessons, LIVE_ROUTES)
+        lessons |= own.content
+        warn(own.doubts)
     # The pages' scripts say what each link means, and they lie beside the app, not in the package.
     sys.path.insert(0, str(app))
     building, markup = import_module("pages.site.building"), import_module("pages.site.markup")
@@ -24,8 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
     make_folder(folder)
     with tqdm(desc="Computing", disable=None, leave=False, unit=" pictures") as bar:
         files = dict(building.site_files(lessons, bar.update))
-    for name, content in files.items():
-        write_whole(folder / name, content)
+    write_whole({folder / name: content for name, content in files.items()})
     size = sum(map(len, files.values())) / 1e6
     print(
         f"Wrote {len(files)} files, {size:.0f} MB in all. Open {folder / 'index.html'}, or put the folder on any host."

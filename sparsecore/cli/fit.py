@@ -1,19 +1,20 @@
 """``sparsecore fit``."""
 
 import argparse
-import sys
 
 from tqdm import tqdm
 
-from sparsecore.cli.output import make_folder, write_whole
+from sparsecore.cli.inputs import groups_from, reported
+from sparsecore.cli.output import check_writable, make_folder, naming, save, warn
 from sparsecore.experiments.own_data import hyperparameters, model_for, value_of
-from sparsecore.io import read_groups, read_table
 from sparsecore.io.datasets import prepare
 from sparsecore.io.reports import summary_files
+from sparsecore.io.tables import table_reading
 from sparsecore.priors.registry import CARDS
 from sparsecore.views import answer
 
 _FILES = ("coefficients.csv", "groups.csv", "selected.csv", "credible_sets.csv")
+_READING_OPTIONS = ("transpose", "classes", "decimal", "header_line", "leave_out", "categorical", "class_order")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -22,13 +23,10 @@ def run(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.fdr < 1:
         raise ValueError("--fdr must be at least 0 and under 1.")
     outputs = [arguments.out / name for name in _FILES]
-    inputs = {each.resolve() for each in (arguments.data, arguments.groups) if each}
-    if clash := inputs & {path.resolve() for path in outputs}:
-        raise ValueError(f"The results would overwrite the input {clash.pop().name}; choose another --out.")
-    table = read_table(
-        arguments.data, transpose=arguments.transpose, classes=arguments.classes, decimal=arguments.decimal
-    )
-    groups = read_groups(arguments.groups, kind=arguments.groups_kind) if arguments.groups else None
+    with naming(arguments.data):
+        options = {name: getattr(arguments, name) for name in _READING_OPTIONS}
+        table = reported(arguments.data, table_reading(arguments.data, **options))
+    groups = groups_from(arguments)
     dataset = prepare(table, arguments.target, groups, log2=arguments.log2, missing=arguments.missing)
     card = CARDS[arguments.prior or ("set-cover" if dataset.groups else "spike-slab")]
     settings = {"method": arguments.method, "random_state": arguments.seed, "effort": arguments.effort}
@@ -36,7 +34,8 @@ def run(arguments: argparse.Namespace) -> None:
         settings["expected_size"] = arguments.expected_size
     model = model_for(dataset, card, {}, arguments.always_in, arguments.noise, **settings)
     make_folder(arguments.out)
-    for note in dataset.notes:
+    check_writable(outputs, [arguments.data, arguments.groups, arguments.classes])
+    for note in filter(None, [*dataset.notes, answer.unused_groups(card, dataset)]):
         print(note, flush=True)
 
     steps = tqdm(model.iter_fit(dataset.X, dataset.numbered_y), "Fitting", disable=None, leave=False, unit=" steps")
@@ -45,9 +44,6 @@ def run(arguments: argparse.Namespace) -> None:
     with tqdm(desc="Finding credible sets", disable=None, leave=False, unit=" steps") as bar:
         sets = answer.sets_of(model, len(dataset.y), bar.update)
     contents = summary_files(model) | answer.files(model, sets, arguments.fdr)
-    for path in outputs:
-        write_whole(path, contents[path.name])
-
     print(*answer.selection(model, arguments.fdr), *answer.ambiguities(model, sets), sep="\n")
     if dataset.has_classes:
         print(f"Positive coefficients favour the class {dataset.y.max()}.")
@@ -55,6 +51,5 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Fitted {card.key} by {model.method_}: {learned}.")
     if not card.prior.is_binary:
         print("A continuous prior has no inclusion probabilities, so that column is empty; rank groups by effect.")
-    print(f"Wrote {', '.join(map(str, outputs))}.")
-    for warning in answer.warnings_of(model, sets):
-        print(f"sparsecore: warning: {warning}", file=sys.stderr)
+    save({path: contents[path.name] for path in outputs})
+    warn(answer.warnings_of(model, sets))

@@ -10,6 +10,7 @@ from streamlit.web import cli
 
 from sparsecore.cli.arguments import DEFAULT_PORT
 from sparsecore.cli.dispatch import ctrl_c_exits_at_once
+from sparsecore.cli.output import warn
 from sparsecore.io.lessons import read_lessons
 from sparsecore.io.source import SHARED_MEGABYTES
 from sparsecore.reproduce.results import read_results
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
             raise ValueError(f"{arguments.results} holds no results; 'sparsecore reproduce --out' writes them.")
         os.environ["SPARSECORE_RESULTS"] = str(arguments.results.resolve())
     if arguments.lessons:
-        read_lessons(arguments.lessons, LIVE_ROUTES)
+        warn(read_lessons(arguments.lessons, LIVE_ROUTES).doubts)
         os.environ["SPARSECORE_LESSONS"] = str(arguments.lessons.resolve())
     address = "0.0.0.0" if arguments.share else "127.0.0.1"
     port = _free_port(address, arguments.port)

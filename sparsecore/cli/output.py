@@ -1,6 +1,8 @@
 """What commands show and write."""
 
-from collections.abc import Callable, Iterator
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,13 +23,55 @@ def make_folder(path: Path) -> None:
         raise ValueError(f"Cannot make the folder {path}: {error.strerror}.") from None
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace the file in one step, so that a failure leaves what was there."""
-    partial = path.with_name(f".{path.name}.part")
+def warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        print(f"sparsecore: warning: {sentence}", file=sys.stderr)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name before a reader's complaint, since a command may read several."""
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
+        yield
+    except ValueError as error:
+        raise ValueError(str(error) if path.name in str(error) else f"{path.name}: {error}") from None
+
+
+def check_writable(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Find out before the work whether its results can be kept."""
+    read = [each for each in inputs if each and each.exists()]
+    for path in outputs:
+        if path.exists() and any(map(path.samefile, read)):
+            raise ValueError(f"The results would overwrite the input {path.name}; choose another place for them.")
+        if path.is_dir():
+            raise ValueError(f"Cannot write {path}: it is a folder.")
+        try:
+            tempfile.TemporaryFile(dir=path.parent).close()
+        except OSError as error:
+            raise ValueError(f"Cannot write in the folder {path.parent}: {error.strerror}.") from None
+
+
+def write_whole(contents: Mapping[Path, bytes]) -> list[Path]:
+    """Returns the files that were replaced. None is touched until all are on the disk, so a failure loses nothing."""
+    partials = {path: path.with_name(f".{path.name}.part") for path in contents}
+    replaced = [path for path in contents if path.exists()]
+    try:
+        for path, partial in partials.items():
+            partial.write_bytes(contents[path])
+        for path, partial in partials.items():
+            partial.replace(path)
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
         raise ValueError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        for partial in partials.values():
+            with suppress(OSError):
+                partial.unlink()
+    return replaced
+
+
+def save(contents: Mapping[Path, bytes], detail: str = "") -> None:
+    """Write the results, and say so."""
+    replaced = write_whole(contents)
+    print(f"Wrote {', '.join(map(str, contents))}{detail}.")
+    if replaced:
+        print(f"Replaced the earlier {', '.join(each.name for each in replaced)}.")

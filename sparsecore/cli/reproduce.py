@@ -40,9 +40,9 @@ def run(arguments: argparse.Namespace) -> None:
                 command += " --substitutes"
             outcome = study.perform(plan, data[study.name])
             for name, content in files_of(study.name, command, plan, data[study.name], outcome).items():
-                write_whole(out / name, content)
+                write_whole({out / name: content})
             page = out / f"{study.name}.html"
-            write_whole(page, web_page(study, read_results(out, study.name)[study.name]).encode())
+            write_whole({page: web_page(study, read_results(out, study.name)[study.name]).encode()})
             print(f"Wrote {page.with_suffix('.csv')} and {page}.", flush=True)
 
 

@@ -307,7 +307,12 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         kept = [(name, [i for i in group if i not in always_on]) for name, group in given]
         return match(Groups._named(kept, self.n_features_in_), self.n_features_in_, columns)
 
+    def _labelled(self, X: Any) -> Any:
+        """scikit-learn takes only strings as names, but groups can name columns by labels such as gene numbers."""
+        groups = getattr(self.prior, "structure", None)
+        return X.rename(columns=str) if isinstance(X, pd.DataFrame) and groups and groups.by_name else X
+
     def _posed_rows(self, X: ArrayLike) -> Floats:
         """New rows as the fit has them."""
         check_is_fitted(self, "coef_")
-        return (dense(validate_data(self, X, reset=False, **ACCEPTED)) - self._centre) / self._scale
+        return (dense(validate_data(self, self._labelled(X), reset=False, **ACCEPTED)) - self._centre) / self._scale

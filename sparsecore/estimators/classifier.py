@@ -173,7 +173,7 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
         return tags
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
-        columns, labels = validate_data(self, X, y, **ACCEPTED)
+        columns, labels = validate_data(self, self._labelled(X), y, **ACCEPTED)
         self.classes_, which = np.unique(labels, return_inverse=True)
         if len(self.classes_) == 1:
             raise ValueError(f"y has only one class, {self.classes_[0]}, so there is nothing to tell apart.")

@@ -175,7 +175,7 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
         if self.noise not in NOISES:
             raise ValueError(f"noise must be one of {', '.join(NOISES)}, not {self.noise!r}.")
-        columns, response = validate_data(self, X, y, y_numeric=True, **ACCEPTED)
+        columns, response = validate_data(self, self._labelled(X), y, y_numeric=True, **ACCEPTED)
         centred = standardised(response.astype(np.float64)[:, None], centre=self.fit_intercept, scale=False)
         self._y_mean = float(centred.centre[0])
         self._intercept_share = 1 / len(response) if self.fit_intercept else 0.0

@@ -1,18 +1,16 @@
 """The slides' synthetic studies: tasks drawn from known weights, and the four models that learn them."""
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
 from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.groups import Groups
 from sparsecore.groups.matching import covering
-from sparsecore.structure.learning import LearnedStructure, learn_structure
+from sparsecore.structure.learning import LearnedStructure, learned_structure
 from sparsecore.structure.tails import TAILS
 
 LASSO_LIKE, WEIGHTED, STRUCTURED, ACTIVE_SET = MODELS = ("LASSO-like", "Weighted", "Structured", "Active set")
@@ -49,9 +47,8 @@ class Learner:
         self, model: str, Y: Any, groups: Groups | None, noise: float, seed: Seed, watch: Watch = None, **more: Any
     ) -> LearnedStructure:
         """Callers report ``converged`` themselves."""
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            arguments = self.arguments(model, groups, Y.shape[1]) | more
-            return learn_structure(Y, noise_var=noise, random_state=seed, progress=watch, **arguments)
+        arguments = self.arguments(model, groups, Y.shape[1]) | more
+        return learned_structure(Y, noise_var=noise, random_state=seed, progress=watch, **arguments)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,11 +32,22 @@ class Structure:
     @classmethod
     def of(cls, groups: Groups, columns: int = 0) -> Structure:
         labelled = [[each if groups.by_name else str(each + 1) for each in group] for group in groups]
-        return cls.typed(format_groups(list(zip(groups.names, labelled, strict=True))), columns=columns)
+        text = format_groups(list(zip(groups.names, labelled, strict=True)), numbered=not groups.by_name)
+        return cls.typed(text, columns=columns)
 
     @property
     def size(self) -> int:
         return len(self.labels)
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.labels == tuple(str(number + 1) for number in range(self.size))
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether the groups are edges that a row of variables would not show."""
+        members = self.groups.members
+        return all(len(group) == 2 for group in members) and any(abs(one - other) > 1 for one, other in members)
 
     @cached_property
     def matching(self) -> Matching:
@@ -46,9 +58,15 @@ class Structure:
 
     @property
     def group_names(self) -> tuple[str, ...]:
-        """For ``matching``'s groups: the given ones, then one for each variable that is in none."""
+        """For ``matching``'s groups: the given ones, then one for each variable that is in none.
+
+        An edge with no name of its own goes by its two ends, which the picture shows.
+        """
+        given = list(self.groups.names)
+        for g, group in enumerate(self.groups if self.is_graph else ()):
+            given[g] = " – ".join(self.labels[i] for i in group) if re.fullmatch(r"g\d+", given[g]) else given[g]
         alone = self.matching.groups.members[len(self.groups) :]
-        return (*self.groups.names, *(f"{self.labels[i]} alone" for [i] in alone))
+        return (*given, *(f"{self.labels[i]} alone" for [i] in alone))
 
     @property
     def text(self) -> str:
@@ -65,7 +83,8 @@ class Structure:
         return _tag(sorted(self.labels))
 
     def _text(self, named: Sequence[tuple[str, Collection[int]]]) -> str:
-        return format_groups([(name, [self.labels[i] for i in group]) for name, group in named])
+        labelled = [(name, [self.labels[i] for i in group]) for name, group in named]
+        return format_groups(labelled, numbered=self.is_numbered)
 
     def edited(self, group: str | None, members: Collection[int]) -> Structure:
         """With these members in the named group, or in a new one. No members removes the group."""
@@ -73,7 +92,7 @@ class Structure:
         kept = [(name, each) for name, each in named.items() if each or not name]
         if not kept:
             raise ValueError("A structure needs at least one group, so the last one stays.")
-        if not self.labels[0].isdigit():
+        if not self.is_numbered:
             # The text mentions a named variable only in a group, so one left over gets a group to itself.
             used = {i for _, each in kept for i in each}
             kept += [("", (i,)) for i in range(self.size) if i not in used]

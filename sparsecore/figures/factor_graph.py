@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
+import pandas as pd
 
 from sparsecore.experiments.structures import Structure
 from sparsecore.figures.figure import Figure
@@ -17,15 +18,21 @@ class _Sketch:
     def __init__(self) -> None:
         self.marks: dict[str, list[tuple[Point, str, str]]] = defaultdict(list)
         self.links: list[Point] = []
+        self.names: dict[Point, str] = {}
+        self.rows: list[tuple[int, str, str]] = []
 
     def node(self, kind: str, point: Point, symbol: str, name: str) -> Point:
-        self.marks[kind].append((point, f"{symbol}<sub>{literal(name[:3])}</sub>", f"{symbol} of {literal(name)}"))
+        self.marks[kind].append(
+            (point, f"{symbol}<sub>{literal(name if len(name) <= 3 else '')}</sub>", f"{symbol} of {literal(name)}")
+        )
+        self.names[point] = f"{symbol} of {name}"
         return point
 
     def factor(self, point: Point, meaning: str, *ends: Point) -> None:
         self.marks["factor"].append((point, "", meaning))
         for end in ends:
             self.links += [point, end, (np.nan, np.nan)]
+            self.rows.append((len(self.marks["factor"]), meaning, self.names[end]))
 
 
 def factor_graph(card: Card, structure: Structure, height: int = 300) -> Figure:
@@ -90,4 +97,4 @@ def _drawn(sketch: _Sketch, colour: str, size: int, height: int) -> Figure:
         text: Spec = {"text": texts, "textfont": {"color": "#222222", "size": diameter * 0.46}}
         mode = "markers+text" if diameter > 18 else "markers"
         panels.add(0, line(x, y, "", GREY, mode=mode, marker=marker, hovertext=hovers, hoverinfo="text", **text))
-    return panels.figure(showlegend=False)
+    return panels.figure(lambda: pd.DataFrame(sketch.rows, columns=["factor", "meaning", "joins"]), showlegend=False)

@@ -7,11 +7,12 @@ plain descriptions, with no named colour scale and no ``line_width`` shorthand, 
 from __future__ import annotations
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 Spec = dict[str, Any]
@@ -19,11 +20,15 @@ Spec = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """``frames`` are figures to step through, by label. This one is then the one to open on."""
+    """``frames`` are figures to step through, by label. This one is then the one to open on.
+
+    ``tabulate`` gives the data, where the traces do not: where they are a drawing, or their places stand for names.
+    """
 
     data: list[Spec]
     layout: Spec
     frames: Mapping[str, Figure] = field(default_factory=dict)
+    tabulate: Callable[[], pd.DataFrame] | None = None
 
     def described(self) -> Spec:
         """Ready for JSON, with arrays of floats as base 64."""

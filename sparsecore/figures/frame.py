@@ -1,10 +1,11 @@
 """What all figures share: colours that belong to no prior, and panels in a grid."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import ceil
 from typing import Any
 
+import pandas as pd
 from plotly.colors import get_colorscale, hex_to_rgb, make_colorscale
 
 from sparsecore.figures.figure import Figure, Spec
@@ -24,6 +25,28 @@ def literal(text: object) -> str:
 def labelled(labels: Sequence[str]) -> Spec:
     """The ticks of an axis that has a label at each of 0, 1, 2, …"""
     return {"tickvals": list(range(len(labels))), "ticktext": list(labels)}
+
+
+def shortened(name: str, length: int = 22) -> str:
+    return literal(name if len(name) <= length else name[: length - 1] + "…")
+
+
+def named_ticks(names: Sequence[str], room: int) -> Spec:
+    """Ticks along an x axis that has room for about this many characters, turned and thinned until none overprints."""
+    shown = [shortened(name) for name in names]
+    if len(names) * (1 + max(map(len, shown))) <= room:
+        return labelled(shown) | {"tickangle": 0}
+    is_numbered = all(name.isdecimal() for name in names)
+    step = 5 * ceil(len(names) * 0.8 / room) if is_numbered else ceil(len(names) * 1.4 / room)
+    places = list(range(step - 1 if is_numbered else 0, len(names), step))
+    turned = {"tickangle": 0} if is_numbered else {"tickangle": -90, "tickfont": {"size": 11}}
+    return {"tickvals": places, "ticktext": [shown[at] for at in places], **turned}
+
+
+def stacked(heading: str, tables: Mapping[str, Any]) -> pd.DataFrame:
+    """One table from several, with their names in a first column."""
+    frames = {name: pd.DataFrame(each) for name, each in tables.items()}
+    return pd.concat(frames, names=[heading]).reset_index(heading).reset_index(drop=True)
 
 
 def tinted(colour: str, opacity: float) -> str:
@@ -120,5 +143,5 @@ class Panels:
         """Spares that second drawing on a wide screen, and still lets a legend wrap on a narrow one."""
         self.layout["margin"] |= {"l": left, "r": right, "b": bottom}
 
-    def figure(self, **layout: Any) -> Figure:
-        return Figure(self.traces, self.layout | layout)
+    def figure(self, tabulate: Callable[[], pd.DataFrame] | None = None, **layout: Any) -> Figure:
+        return Figure(self.traces, self.layout | layout, tabulate=tabulate)

@@ -38,7 +38,14 @@ class Curve:
         y = [each for mass in masses for each in (0, mass, np.nan)]
         marker = {"size": [0, 9, 0] * len(places), "opacity": 1, "line": {"width": 0}}
         hover = f"P({what} = %{{x:.2f}}) = %{{y:.3f}}<extra></extra>"
-        return self.line(x, y, mode="lines+markers", marker=marker, hovertemplate=hover)
+        return self.line(
+            x,
+            y,
+            mode="lines+markers",
+            marker=marker,
+            hovertemplate=hover,
+            meta={"probability": list(masses), "at": list(places)},
+        )
 
 
 def card(curves: Sequence[Curve]) -> Figure:
@@ -86,6 +93,8 @@ def bayes_rule(curves: Sequence[Curve], y: float) -> Figure:
         if prior.marginal.p_zero:
             panels.add(0, curve.stems([0], [prior.marginal.p_zero], "β"))
             panels.add(2, curve.stems([0], [prior.posterior_p_zero(y)], "β"))
-        marker = {"symbol": "triangle-up", "size": 13}
-        panels.add(2, curve.line([prior.posterior_mean(y)], [0.035], mode="markers", marker=marker))
+        mean, marker = prior.posterior_mean(y), {"symbol": "triangle-up", "size": 13}
+        panels.add(
+            2, curve.line([mean], [0.035], mode="markers", marker=marker, meta={"posterior mean": [mean], "at": [mean]})
+        )
     return panels.figure()

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from skimage.measure import find_contours
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.geometry import BETA, STEP, Masses, PairPosterior
 from sparsecore.figures.figure import Figure, Spec
-from sparsecore.figures.frame import FAINT, GREY, Panels, tinted
+from sparsecore.figures.frame import FAINT, GREY, Panels, stacked, tinted
 from sparsecore.figures.traces import line, scatter, segments, stroke
 
 REACH = 4.0
@@ -102,7 +103,16 @@ def planes(posteriors: Mapping[str, PairPosterior], colours: Mapping[str, str]) 
         for label, (at, symbol, ink) in (marks | {"mean": (posterior.mean, "triangle-up", "#FFFFFF")}).items():
             marker = {"symbol": symbol, "color": ink, "size": 9, "line": {"width": 1, "color": GREY}}
             panels.add(under, scatter([at[0]], [at[1]], marker, name=label, **legend))
-    return panels.figure(dragmode=False)
+    return panels.figure(
+        lambda: stacked("prior", {name: _summary(each) for name, each in posteriors.items()}), dragmode=False
+    )
+
+
+def _summary(posterior: PairPosterior) -> dict[str, Any]:
+    masses = posterior.masses
+    is_zero = masses.origin + np.array([masses.second_only.sum(), masses.first_only.sum()])
+    points = {"least squares": posterior.point, "mean": posterior.mean, "mode": posterior.mode}
+    return {"coefficient": ["β₁", "β₂"], **points, "P(zero)": is_zero}
 
 
 def unit_balls(norms: Mapping[str, Callable[[Floats], Floats]], degrees: float) -> Figure:
@@ -129,4 +139,11 @@ def unit_balls(norms: Mapping[str, Callable[[Floats], Floats]], degrees: float) 
         panels.add(index, stroke(segments(np.stack([tips, 1.15 * np.eye(3)], axis=1) @ screen), GREY, 1))
         names: Spec = {"mode": "text", "text": ["β₁", "β₂", "β₃"], "hoverinfo": "skip", "cliponaxis": False}
         panels.add(index, line(1.27 * screen[:, 0], 1.27 * screen[:, 1], "", GREY, **names))
-    return panels.figure(showlegend=False, dragmode=False)
+
+    def table() -> pd.DataFrame:
+        directions = pd.DataFrame(np.hstack([*meridians, *parallels]).T, columns=["β₁", "β₂", "β₃"]).dropna()
+        return stacked(
+            "norm", {name: directions.div(norm(directions.to_numpy().T), axis=0) for name, norm in norms.items()}
+        )
+
+    return panels.figure(table, showlegend=False, dragmode=False)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.figures.figure import Figure
@@ -22,7 +23,7 @@ def picture(image: Floats, black: float, white: float) -> Spec:
     """A trace that travels as a PNG, which is far smaller than its numbers."""
     levels = np.clip(np.rint((colour_channels(image).astype(float) - black) * (255 / (white - black))), 0, 255)
     encoded = base64.b64encode(encode_image(levels.astype(np.uint8), "shown.png")).decode()
-    return {"type": "image", "source": f"data:image/png;base64,{encoded}", "hoverinfo": "none"}
+    return {"type": "image", "source": f"data:image/png;base64,{encoded}", "hoverinfo": "none", "meta": [black, white]}
 
 
 def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int, height: int) -> Panels:
@@ -50,7 +51,7 @@ def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> Figure:
     titles = [f"Level {level} · {each.mean():.1%} on" for level, each in enumerate(maps, 1)]
     height = int(70 + ceil(len(maps) / 3) * 230 * np.clip(shape[0] / shape[1], 0.5, 1.3))
     panels = _picture_panels(titles, shape, 3, height)
-    panels.colour_bar("P(on), mean of 3 orientations", "Viridis", 0, 1)
+    panels.colour_bar("P(on)", "Viridis", 0, 1)
     panels.fix_margins(10, 90, 10)
     for index, values in enumerate(maps):
         cell = 2 ** (index + 1)
@@ -69,7 +70,8 @@ def gains(scores: Mapping[str, float]) -> Figure:
     labels = [f"{after[0]:.2f}", *(f"{end:.2f} ({end - start:+.2f})" for start, end in pairwise(after))]
     style = {"orientation": "h", "text": labels, "textposition": "outside", "hoverinfo": "skip"}
     panels.add(0, bars(after - before, list(scores), CARD.colour, base=before, **style))
-    return panels.figure(showlegend=False)
+    columns = {"step": list(scores), "PSNR, dB": after, "gain, dB": after - before}
+    return panels.figure(lambda: pd.DataFrame(columns), showlegend=False)
 
 
 def foregrounds(frame: Floats, truth: Floats, recovered: Mapping[str, Floats]) -> Figure:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.many_tasks import PAIR_VARIANCES, TRUE_WEIGHTS
 from sparsecore.experiments.patch_tasks import as_pyramid
 from sparsecore.figures.figure import Figure
-from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, labelled, literal
+from sparsecore.figures.frame import AMBER, FAINT, GREY, Panels, Spec, labelled, literal, stacked
 from sparsecore.figures.traces import bars, compact, heatmap, line, segments, stroke
 
 LEARNED = "#0072B2"
@@ -30,7 +31,12 @@ def variances(names: Sequence[str], history: Floats, truth: Floats) -> Figure:
         is_first = label not in [each.get("name") for each in panels.traces]
         style: Spec = {"legendgroup": label, "showlegend": is_first, "hovertemplate": f"{literal(name)}: %{{y:.3g}}"}
         panels.add(1, line(1 + np.arange(len(path)), path, label, colour, **style))
-    return panels.figure()
+
+    def table() -> pd.DataFrame:
+        steps = {"iteration": np.repeat(1 + np.arange(len(history)), len(names)), "group": [*names] * len(history)}
+        return pd.DataFrame(steps | {"signal variance": history.ravel(), "truth": np.tile(truth, len(history))})
+
+    return panels.figure(table)
 
 
 def ranked(names: Sequence[str], signal_var: Floats) -> Figure:
@@ -40,7 +46,9 @@ def ranked(names: Sequence[str], signal_var: Floats) -> Figure:
     panels = Panels([""], {"title": "signal variance, E‖v‖²"}, y_axis, height=130 + 24 * len(top))
     style = {"orientation": "h", "name": "Learned", "text": labels, "textposition": "none"}
     panels.add(0, bars(compact(signal_var[top]), list(range(len(top))), LEARNED, **style))
-    return panels.figure()
+    return panels.figure(
+        lambda: pd.DataFrame({"group": [names[each] for each in top], "signal variance": signal_var[top]})
+    )
 
 
 def errors(by_model: Mapping[str, tuple[float, float]], measure: str) -> Figure:
@@ -52,7 +60,9 @@ def errors(by_model: Mapping[str, tuple[float, float]], measure: str) -> Figure:
     marker = {"size": 10, "color": LEARNED}
     trace = {"type": "scatter", "x": compact(means), "y": list(by_model), "error_x": whiskers, "marker": marker}
     panels.add(0, trace | points | {"name": measure, "cliponaxis": False})
-    return panels.figure()
+    columns = {"model": list(by_model), measure.partition(",")[0]: means}
+    columns |= {"lower": means - half_widths, "upper": means + half_widths} if half_widths.any() else {}
+    return panels.figure(lambda: pd.DataFrame(columns))
 
 
 def single_weights(learned: Floats, unregularised: Floats | None) -> Figure:
@@ -64,7 +74,9 @@ def single_weights(learned: Floats, unregularised: Floats | None) -> Figure:
     for name, weights, colour in ("β = 0", unregularised, GREY), ("Learned", learned, LEARNED):
         if weights is not None:
             panels.add(0, line(TRUE_WEIGHTS, np.minimum(weights, _DROPPED), name, colour, mode="lines+markers"))
-    return panels.figure()
+    columns = {"true f": TRUE_WEIGHTS, "learned f": learned}
+    columns |= {} if unregularised is None else {"learned f at β = 0": unregularised}
+    return panels.figure(lambda: pd.DataFrame(columns))
 
 
 def pair_shares(shares: Mapping[str, Floats]) -> Figure:
@@ -90,4 +102,6 @@ def wavelet_tree(maps: Mapping[str, Floats]) -> Figure:
     for index, (name, values) in enumerate(maps.items()):
         panels.add(index, heatmap(np.log10(np.maximum(as_pyramid(values), 1)), name=f"{name}, log10"))
         panels.add(index, stroke(np.concatenate([cuts, cuts[:, ::-1]]), "white", 1))
-    return panels.figure(showlegend=False)
+    row, column = np.indices((32, 32)).reshape(2, -1)
+    cells = {name: {"row": row, "column": column, "variance": as_pyramid(each).ravel()} for name, each in maps.items()}
+    return panels.figure(lambda: stacked("panel", cells), showlegend=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.figures.figure import Figure
@@ -64,7 +65,9 @@ def over_hyperparameters(result: ErrorMap) -> Figure:
 
     panels.add(0, mark("learned", across.learned, up.learned, "star"))
     panels.add(0, mark("implied by the truth", across.implied, up.implied, "diamond"))
-    return panels.figure(showlegend=True)
+    x, y = np.meshgrid(across.values, up.values)
+    cells = {across.parameter.label: x.ravel(), up.parameter.label: y.ravel(), "relative error": result.errors.ravel()}
+    return panels.figure(lambda: pd.DataFrame(cells), showlegend=True)
 
 
 def over_problems(n_rows: Sequence[int], n_active: Sequence[int], errors: Mapping[str, Floats]) -> Figure:

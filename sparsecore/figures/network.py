@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.experiments.recovery import Recovery
@@ -32,7 +33,8 @@ class Drawing:
     groups: Groups
     edges: Indices
     points: Floats
-    names: Floats
+    names: tuple[str, ...]
+    hover_names: Floats
 
     @classmethod
     def of(cls, graph: nx.Graph) -> Drawing:
@@ -40,7 +42,7 @@ class Drawing:
         edges = np.array(groups.members)
         given = [data.get("pos") for data in graph.nodes.values()]
         points = node_positions(len(graph), edges) if None in given else np.array(given)
-        return cls(groups, edges, points, np.array([literal(node) for node in graph]))
+        return cls(groups, edges, points, tuple(map(str, graph)), np.array([literal(node) for node in graph]))
 
     def lines(self, which: Mask | Indices, name: str, colour: str, width: float, **more: object) -> Spec:
         return stroke(segments(self.points[self.edges[which]]), colour, width, name, **more)
@@ -48,7 +50,7 @@ class Drawing:
     def nodes(self, which: Mask, name: str, details: Floats, marker: Spec, **more: object) -> Spec:
         """``details`` has a row per node: its true β, its estimate and its P(on)."""
         x, y = self.points[which].T
-        about = {"text": self.names[which], "customdata": compact(details[which]), "hovertemplate": _NODE_HOVER}
+        about = {"text": self.hover_names[which], "customdata": compact(details[which]), "hovertemplate": _NODE_HOVER}
         return scatter(x, y, marker, name=name, **about, **more)
 
 
@@ -79,7 +81,8 @@ def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, titl
     panels.add(1, nodes(on & result.found, "found", result.coef, colour))
     panels.add(1, nodes(result.false_alarms, "false alarm", result.coef, "#9467BD", "triangle-up"))
     panels.add(1, nodes(result.missed, "missed", result.truth, "#D62728" if colour == AMBER else AMBER, "x"))
-    return panels.figure()
+    columns = {"node": drawing.names, "truth": result.truth, "estimate": result.coef, "P(on)": result.inclusion}
+    return panels.figure(lambda: pd.DataFrame(columns | {"found": result.found}))
 
 
 def iterations(results: Mapping[Method, Recovery], floor: float) -> Figure:

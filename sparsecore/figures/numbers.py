@@ -1,4 +1,4 @@
-"""The numbers that a figure draws, as one long table."""
+"""The numbers behind a figure, as a tidy table whose columns are named as its axes are."""
 
 import base64
 import html
@@ -8,60 +8,68 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
+from sparsecore.figures.figure import Figure, Spec
+from sparsecore.figures.frame import stacked
 from sparsecore.io import read_image
 
-COLUMNS = ["frame", "panel", "series", "x", "y", "z", "y_is"]
 
-
-def table_of(figure: go.Figure) -> pd.DataFrame:
-    """A row per point, cell or pixel. A picture gives its grey level as shown, or a series per colour."""
-    titles = {
-        each.xref.split()[0]: each.text for each in figure.layout.annotations if str(each.xref).endswith("domain")
-    }
-    parts = []
-    for frame in figure.frames or [figure]:
-        for trace in frame.data:
-            if trace.visible is not False and (points := _points(trace)) is not None:
-                about = {"frame": getattr(frame, "name", None), "panel": _text(titles.get(trace.xaxis or "x"))}
-                about["y_is"] = _text(figure.layout[(trace.yaxis or "y").replace("y", "yaxis")].title.text)
-                name = _text(trace.name or getattr(trace, "legendgroup", None)) or ""
-                parts.append(points.assign(**about, series=name + points.get("series", "")))
-    table = pd.concat(parts, ignore_index=True).reindex(columns=COLUMNS).replace("", None)
-    return table.dropna(subset=["x", "y"], how="all").dropna(axis=1, how="all")
+def table_of(figure: Figure) -> pd.DataFrame:
+    """A row per point, cell or pixel. A trace with neither a name nor hover text is only a guide, and is left out."""
+    if figure.frames:
+        heading = next(iter(figure.frames)).partition(" = ")[0]
+        tables = {label.partition(" = ")[2]: table_of(each) for label, each in figure.frames.items()}
+        return stacked(f"at {heading}", tables)
+    if figure.tabulate:
+        return figure.tabulate()
+    titles = {each["xref"].split()[0]: each["text"] for each in figure.layout["annotations"] if "xref" in each}
+    parts, margins = [], None
+    for trace in figure.data:
+        if trace.get("fill") == "toself":
+            # A band goes out along its lower edge and back along its upper one, and the next curve lies in it.
+            lower, upper = np.split(trace["y"], 2)
+            margins = {"lower": lower, "upper": upper[::-1]}
+        elif trace.get("name") or trace["type"] != "scatter":
+            about = {"panel": _text(titles.get(trace["xaxis"], "")), "series": _text(trace.get("name", ""))}
+            parts.append(pd.DataFrame(about | _points(trace, figure.layout) | (margins or {})))
+            margins = None
+    table = pd.concat(parts, ignore_index=True)
+    numbers = table.columns.drop(["panel", "series"])
+    return table.dropna(subset=numbers, how="all").replace("", None).dropna(axis=1, how="all").reset_index(drop=True)
 
 
 def _text(markup: Any) -> Any:
-    return html.unescape(re.sub(r"<[^>]*>", "", markup.replace("<br>", " "))) if isinstance(markup, str) else markup
+    if not isinstance(markup, str):
+        return markup
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup.replace("<br>", " "))).split())
 
 
-def _axis(trace: Any, name: str, length: int) -> Any:
-    if (given := getattr(trace, name, None)) is not None:
-        return [_text(each) for each in given]
-    return (trace[f"{name}0"] or 0) + (trace[f"d{name}"] or 1) * np.arange(length)
+def _along(trace: Spec, layout: Spec, letter: str, length: int) -> tuple[str, Any]:
+    """An axis's name, and the trace's values on it. Where ticks stand for names, those are the values."""
+    own, first = (layout[each.replace(letter, f"{letter}axis")] for each in (trace[f"{letter}axis"], letter))
+    title = (own.get("title") or first.get("title") or {}).get("text")
+    values = trace.get(letter)
+    if values is None:
+        values = trace.get(f"{letter}0", 0) + trace.get(f"d{letter}", 1) * np.arange(length)
+    if "ticktext" in own and list(own["tickvals"]) == list(range(len(own["ticktext"]))):
+        values = [own["ticktext"][int(each)] for each in values]
+    return _text(title) or {"x": "column", "y": "row"}[letter], [_text(each) for each in values]
 
 
-def _points(trace: Any) -> pd.DataFrame | None:
-    if trace.type in ("heatmap", "contour", "image"):
-        picture = trace.type == "image"
-        z = read_image(io.BytesIO(base64.b64decode(trace.source.partition(",")[2]))) if picture else np.asarray(trace.z)
-        colours = ["red", "green", "blue"] if z.ndim == 3 and z.shape[2] == 3 else [""]
-        axes = [_axis(trace, "y", z.shape[0])[: z.shape[0]], _axis(trace, "x", z.shape[1])[: z.shape[1]], colours]
-        return pd.MultiIndex.from_product(axes, names=["y", "x", "series"]).to_frame(index=False).assign(z=z.ravel())
-    if trace.x is None and trace.y is None:
-        return None
-    points = pd.DataFrame({name: [_text(each) for each in trace[name]] for name in "xy" if trace[name] is not None})
-    if getattr(trace, "fill", None) == "toself":
-        # A band is drawn out along its lower edge and back along its upper one.
-        return points.assign(series=np.where(points.index < len(points) / 2, " (lower)", " (upper)"))
-    if "y" in points and str(trace.name).endswith("interval"):
-        return points.assign(series=np.resize([" (lower)", " (upper)", ""], len(points))).dropna(subset="y")
-    if getattr(trace, "base", None) is not None:
-        points["x"] += trace.base
-    # An error bar's half-width, or the number that a marker stands for.
-    for extra in (getattr(getattr(trace, name, None), "array", None) for name in ("error_x", "error_y")):
-        if extra is not None:
-            return points.assign(z=extra)
-    data: Any = getattr(trace, "customdata", None)
-    return points.assign(z=[_text(each) for each in data]) if np.ndim(data) == 1 else points
+def _points(trace: Spec, layout: Spec) -> dict[str, Any]:
+    """A trace that draws a symbol has the values that it stands for in ``meta``, with their places under "at"."""
+    if isinstance(meta := trace.get("meta"), dict):
+        return {_along(trace, layout, "x", 0)[0] if name == "at" else name: values for name, values in meta.items()}
+    if trace["type"] in ("scatter", "bar"):
+        return dict(_along(trace, layout, letter, 0) for letter in "xy")
+    if trace["type"] == "image":
+        levels, (black, white) = (
+            read_image(io.BytesIO(base64.b64decode(trace["source"].partition(",")[2]))),
+            trace["meta"],
+        )
+        z, names = black + (white - black) / 255 * levels, ["red", "green", "blue"] if levels.ndim == 3 else ["grey"]
+    else:
+        z, names = trace["z"], [_text(layout["coloraxis"]["colorbar"]["title"]["text"])]
+    (up, rows), (across, columns) = _along(trace, layout, "y", len(z)), _along(trace, layout, "x", z.shape[1])
+    places = {across: np.tile(columns[: z.shape[1]], len(z)), up: np.repeat(rows[: len(z)], z.shape[1])}
+    return places | dict(zip(names, z.reshape(-1, len(names)).T, strict=True))

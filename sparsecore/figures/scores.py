@@ -27,7 +27,8 @@ def distributions(scores: pd.DataFrame, measure: str) -> Figure:
         for method, each in runs.groupby("method", sort=False):
             style = {"marker": {"color": colour_of(method), "size": 4}, "boxmean": True, "orientation": "h"}
             panels.add(index, {"type": "box", "x": compact(each["score"]), "name": literal(method), **style})
-    return panels.figure(showlegend=False)
+    runs = scores.rename(columns={"score": measure}).reset_index(drop=True)
+    return panels.figure(lambda: runs if len(settings) > 1 else runs.drop(columns="setting"), showlegend=False)
 
 
 def curves(scores: pd.DataFrame, measure: str) -> Figure:
@@ -42,4 +43,6 @@ def curves(scores: pd.DataFrame, measure: str) -> Figure:
         dash = "dash" if settings.index(setting) else "solid"
         shade = band(mean.index, mean.to_numpy(), (2 * error).clip(upper=0.7 * mean).to_numpy(), colour)
         panels.add(0, shade | {"legendgroup": name}, line(mean.index, mean, name, colour, dash, legendgroup=name))
-    return panels.figure(legend={"x": 1.01, "y": 1})
+    summary = {f"mean {measure}": "mean", "standard error": "sem"}
+    by_point = scores.groupby(["method", "setting", "n"], sort=False)["score"]
+    return panels.figure(lambda: by_point.agg(**summary).reset_index(), legend={"x": 1.01, "y": 1})

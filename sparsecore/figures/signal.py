@@ -1,9 +1,11 @@
 """A signal along its index, with estimates of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.problems import Problem
@@ -11,7 +13,7 @@ from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.sequential import FIRST, LAST, Stage
 from sparsecore.experiments.tuning import Method
 from sparsecore.figures.figure import Figure
-from sparsecore.figures.frame import FAINT, GREY, Panels, Spec, literal, tinted
+from sparsecore.figures.frame import FAINT, GREY, Panels, Spec, literal, stacked, tinted
 from sparsecore.figures.traces import bars, compact, heatmap, line
 from sparsecore.priors.base import Card
 
@@ -35,6 +37,15 @@ def _estimate(fit: Recovery, colour: str, *, in_legend: bool, intervals: bool = 
     return [*traces, line(index, fit.coef, "estimate", colour) | dots]
 
 
+def _table(fit: Recovery) -> pd.DataFrame:
+    table = pd.DataFrame({"variable": np.arange(len(fit.coef)) + 1, "truth": fit.truth, "estimate": fit.coef})
+    return table if fit.coef_std is None else table.assign(lower=fit.interval[0], upper=fit.interval[1])
+
+
+def _tables(fits: Mapping[Any, Recovery]) -> Callable[[], pd.DataFrame]:
+    return lambda: stacked("method", {method.short: _table(fit) for method, fit in fits.items()})
+
+
 def _coefficient_axis(truth: Floats) -> Spec:
     return _BETA | {"range": [truth.min() - 1, truth.max() + 1]}
 
@@ -50,7 +61,7 @@ def with_and_without(problem: Problem, fits: Mapping[Card, Recovery]) -> Figure:
             ends = [end for group in problem.groups for end in (min(group) + 1, max(group) + 1, np.nan)]
             heights = np.repeat(floor - 0.18 * (np.arange(len(problem.groups)) % 2), 3)
             panels.add(panel, line(ends, heights, "groups", GREY, hoverinfo="skip"))
-    return panels.figure(bargap=0.1)
+    return panels.figure(_tables(fits), bargap=0.1)
 
 
 def estimates(fits: Mapping[Method, Recovery]) -> Figure:
@@ -60,7 +71,7 @@ def estimates(fits: Mapping[Method, Recovery]) -> Figure:
     panels = Panels(titles, _VARIABLE, _BETA, height=70 + 240 * n_rows, columns=columns, row_gap=0.36 / n_rows)
     for index, (method, fit) in enumerate(fits.items()):
         panels.add(index, *_estimate(fit, method.colour, in_legend=not index))
-    return panels.figure(bargap=0.1)
+    return panels.figure(_tables(fits), bargap=0.1)
 
 
 def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) -> Figure:
@@ -73,7 +84,9 @@ def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) 
     hover = f"%{{y}}, {noun} %{{text}}: %{{z:.2f}}<extra></extra>"
     cells = heatmap(list(rows.values()), x=positions, y=list(rows), text=[names] * len(rows), hovertemplate=hover)
     panels.add(0, cells | {"ygap": 3})
-    return panels.figure()
+    return panels.figure(
+        lambda: stacked("method", {name: {noun: labels, "P(on)": each} for name, each in rows.items()})
+    )
 
 
 def one_iteration(problem: Problem, card: Card, fit: Recovery, group_chances: Floats) -> Figure:
@@ -85,7 +98,12 @@ def one_iteration(problem: Problem, card: Card, fit: Recovery, group_chances: Fl
     for index, truth, chances in (1, problem.coef != 0, fit.inclusion), (2, problem.groups_on, group_chances):
         panels.add(index, _bars(np.where(truth, 1.05, 0), "truth", FAINT, showlegend=False, hoverinfo="skip", width=1))
         panels.add(index, _bars(chances, "P(on)", card.colour, showlegend=False, width=0.6))
-    return panels.figure(barmode="overlay", bargap=0.1)
+
+    def table() -> pd.DataFrame:
+        groups = {"group": problem.groups.names, "truth": problem.groups_on.astype(float), "P(on)": group_chances}
+        return stacked("panel", {"variables": _table(fit).assign(**{"P(on)": fit.inclusion}), "groups": groups})
+
+    return panels.figure(table, barmode="overlay", bargap=0.1)
 
 
 def designs(card: Card, sequential: Sequence[Stage], random: Sequence[Stage]) -> Figure:
@@ -105,4 +123,11 @@ def designs(card: Card, sequential: Sequence[Stage], random: Sequence[Stage]) ->
             panels.add(index, line(n_rows, history, name, card.colour, dash, showlegend=index == 2, **last_dot))
     for index, stage in enumerate(latest.values()):
         panels.add(index, *_estimate(stage.fit, card.colour, in_legend=not index))
-    return panels.figure(bargap=0.1)
+
+    def table(stages: Sequence[Stage]) -> pd.DataFrame:
+        so_far = [
+            {"n": len(each.rows), "relative error": each.fit.error, "interval width": each.fit.width} for each in stages
+        ]
+        return stacked("panel", {"estimate": _table(stages[-1].fit).assign(n=len(stages[-1].rows)), "history": so_far})
+
+    return panels.figure(lambda: stacked("design", {name: table(each) for name, each in runs.items()}), bargap=0.1)

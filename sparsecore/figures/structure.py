@@ -1,14 +1,27 @@
 """A group structure, draws on it, and probabilities over it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments.structures import Structure
 from sparsecore.figures.figure import Figure
-from sparsecore.figures.frame import AMBER, DASHES, FAINT, GREY, Panels, Spec, labelled, literal, tinted
+from sparsecore.figures.frame import (
+    AMBER,
+    DASHES,
+    FAINT,
+    GREY,
+    Panels,
+    Spec,
+    literal,
+    named_ticks,
+    shortened,
+    stacked,
+    tinted,
+)
 from sparsecore.figures.graph_layout import node_positions
 from sparsecore.figures.traces import bars, compact, line, scatter, segments, stroke
 from sparsecore.priors.base import Card
@@ -21,10 +34,7 @@ def positions(structure: Structure) -> Floats | None:
     index = np.arange(structure.size)
     if structure.columns:
         return np.column_stack([index % structure.columns, -(index // structure.columns)]).astype(float)
-    members = structure.groups.members
-    if all(len(group) == 2 for group in members) and any(abs(one - other) > 1 for one, other in members):
-        return node_positions(structure.size, np.array(members))
-    return None
+    return node_positions(structure.size, np.array(structure.groups.members)) if structure.is_graph else None
 
 
 def _outlines(structure: Structure, points: Floats | None) -> list[Floats]:
@@ -53,34 +63,53 @@ def picture(
     points = positions(structure)
     paths = _outlines(structure, points)
     lanes = int(max(np.nanmax(path[:, 1]) for path in paths)) if points is None else 0
+    longest = max(map(len, structure.labels))
+    diameter = 24.0 if points is not None else float(np.clip(760 / structure.size, 7, 28))
+    is_inside = longest <= 3 and diameter > 15
+    has_ticks = points is None and not is_inside
+    ticks = named_ticks(structure.labels, 60) if has_ticks else {}
     y_axis = _HIDDEN | ({"range": [-0.9, lanes + 0.7]} if points is None else {})
-    panels = Panels([""], _HIDDEN, y_axis, height=min(70 + 32 * lanes, 420) if points is None else 300)
-    for g, (name, path) in enumerate(zip(structure.groups.names, paths, strict=True)):
+    under = 7 * min(longest, 22) if ticks.get("tickangle") else 0
+    panels = Panels([""], _HIDDEN, y_axis, height=min(70 + 32 * lanes, 420) + under if points is None else 300)
+    if has_ticks:
+        panels.axes(0, {"visible": True, "showgrid": False, **ticks})
+    for g, (name, path) in enumerate(zip(structure.group_names, paths, strict=False)):
         ink = colour if g in marked else GREY
         if points is None:
             panels.add(0, stroke(path, tinted(ink, 0.55), 18))
         else:
             inside = tinted(ink, 0.3 if g in marked else 0.1)
             panels.add(0, stroke(path, tinted(ink, 0.8), 5 if g in marked else 1.5, fill="toself", fillcolor=inside))
-        if len(paths) <= 30 and (points is None or len(path) > 3 or g in marked):
+        is_named_by_its_ends = name != structure.groups.names[g]
+        if len(paths) <= 30 and not is_named_by_its_ends:
             middle = path[:2].mean(axis=0) + np.array([0.1, 0]) if points is None else path[:-1].mean(axis=0)
             label = {"text": literal(name), "showarrow": False, "font": {"size": 13, "weight": 600}}
+            if points is None and len(name) > 4:
+                middle, label = path[0], label | {"xanchor": "left"}
             panels.layout["annotations"].append({"x": middle[0], "y": middle[1], **label})
 
     x, y = (np.arange(structure.size), np.zeros(structure.size)) if points is None else points.T
-    short = max(map(len, structure.labels)) <= 3
-    diameter = 24.0 if points is not None else float(np.clip(760 / structure.size, 7, 28))
-    if diameter <= 15:
-        every_fifth = list(range(4, structure.size, 5))
-        ticks = {"tickvals": every_fifth, "ticktext": [literal(structure.labels[i]) for i in every_fifth]}
-        panels.axes(0, {"visible": True, "showgrid": False, **ticks})
     fill = [AMBER if i in selected else "#FFFFFF" for i in range(structure.size)]
-    marker = {"size": diameter if short else 16, "color": fill, "line": {"color": GREY, "width": 1.5}}
-    variables = scatter(x, y, marker, mode="markers+text" if diameter > 15 else "markers", hoverinfo="text")
+    marker = {
+        "size": diameter if longest <= 3 else min(diameter, 16),
+        "color": fill,
+        "line": {"color": GREY, "width": 1.5},
+    }
+    variables = scatter(x, y, marker, mode="markers" if has_ticks else "markers+text", hoverinfo="text")
     variables |= {"text": [literal(label) for label in structure.labels], "customdata": list(range(structure.size))}
     inside_marker: Spec = {"textfont": {"color": "#222222", "size": 12}}
-    panels.add(0, variables | (inside_marker if short else {"textposition": "bottom center", "cliponaxis": False}))
-    return panels.figure(showlegend=False, dragmode=False)
+    panels.add(0, variables | (inside_marker if is_inside else {"textposition": "bottom center", "cliponaxis": False}))
+
+    def table() -> pd.DataFrame:
+        named = zip(structure.group_names, structure.matching.groups, strict=True)
+        rows = [
+            (name, structure.labels[i], i in selected, g in marked)
+            for g, (name, group) in enumerate(named)
+            for i in group
+        ]
+        return pd.DataFrame(rows, columns=["group", "variable", "variable is filled", "group is coloured"])
+
+    return panels.figure(table, showlegend=False, dragmode=False)
 
 
 def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Card, str]) -> Figure:
@@ -108,7 +137,15 @@ def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Ca
         marker["size"] = float(np.clip(60 / np.sqrt(structure.size), 4, 11))
         x, y = tiles.reshape(-1, 2).T
         panels.add(index, line(x, y, "", GREY, mode="markers", marker=marker, hoverinfo="skip"))
-    return panels.figure(showlegend=False)
+
+    def table(values: Floats) -> Spec:
+        shown = values if points is None else values[:6]
+        draw = np.repeat(np.arange(len(shown)) + 1, structure.size)
+        return {"draw": draw, "variable": structure.labels * len(shown), "shade, from off to on": shown.ravel()}
+
+    return panels.figure(
+        lambda: stacked("prior", {card.short: table(each) for card, each in shades.items()}), showlegend=False
+    )
 
 
 def _tiled(draws: Floats, columns: int) -> Floats:
@@ -127,23 +164,31 @@ def support_sizes(distributions: Mapping[Card, Floats], expected: float) -> Figu
     return panels.figure(shapes=[upright | {"line": {"color": GREY, "dash": "dot"}}])
 
 
-def _bars(card: Card, heights: Floats, **more: object) -> Spec:
-    style = {"name": card.short, "legendgroup": card.key, "offsetgroup": card.key, "hovertemplate": "%{y:.3f}"}
+def _bars(card: Card, heights: Floats, names: Sequence[str] = (), **more: object) -> Spec:
+    style: Spec = {"name": card.short, "legendgroup": card.key, "offsetgroup": card.key, "hovertemplate": "%{y:.3f}"}
+    style |= {"hovertext": list(map(literal, names)), "hovertemplate": "%{hovertext}: %{y:.3f}"} if names else {}
     return bars(compact(np.arange(len(heights))), compact(heights), card.colour, **style, **more)
 
 
 def probabilities(structure: Structure, groups: Mapping[Card, Floats], variables: Mapping[Card, Floats]) -> Figure:
     """P(on) under each prior. A prior that takes no groups has an empty array for them."""
     titles = ["<b>P(group on | y)</b>", "<b>P(variable on | y)</b>"]
-    height = 340 if max(map(len, structure.labels)) > 3 else 270
+    named = {"group": structure.group_names, "variable": structure.labels}
+    ticks = [named_ticks(names, 50) for names in named.values()]
+    height = 270 + max((6 * max(map(len, each["ticktext"])) for each in ticks if each["tickangle"]), default=0)
     panels = Panels(titles, {}, {"range": [0, 1], "title": "probability"}, height=height, shared=False, gap=0.09)
-    for index, (title, names) in enumerate([("group", structure.group_names), ("variable", structure.labels)]):
-        panels.axes(index, {"title": title, **labelled([literal(name) for name in names])})
+    for index, title in enumerate(named):
+        panels.axes(index, {"title": title, **ticks[index]})
     for card in variables:
         if len(groups[card]):
-            panels.add(0, _bars(card, groups[card], showlegend=False))
-        panels.add(1, _bars(card, variables[card]))
-    return panels.figure(showlegend=True)
+            panels.add(0, _bars(card, groups[card], structure.group_names, showlegend=False))
+        panels.add(1, _bars(card, variables[card], structure.labels))
+
+    def table(card: Card) -> pd.DataFrame:
+        chances = zip(named.items(), (groups[card], variables[card]), strict=True)
+        return stacked("of", {of: {"name": names, "P(on | y)": each} for (of, names), each in chances if len(each)})
+
+    return panels.figure(lambda: stacked("prior", {card.short: table(card) for card in variables}), showlegend=True)
 
 
 def competition(
@@ -152,7 +197,7 @@ def competition(
     """A panel for each named group: its probability as one observation moves. Each curve is (y, group)."""
     x_axis = {"title": f"observation of variable {literal(variable)}"}
     y_axis = {"title": "P(group on | y)", "range": [0, 1.02]}
-    panels = Panels([literal(title) for title in groups], x_axis, y_axis, height=290, gap=0.05)
+    panels = Panels([shortened(title, 60) for title in groups], x_axis, y_axis, height=290, gap=0.05)
     for index, group in enumerate(groups.values()):
         for dash, (card, along) in zip(DASHES * 5, curves.items(), strict=False):
             curve = line(y, along[:, group], card.short, card.colour, dash, legendgroup=card.key, showlegend=not index)

@@ -66,7 +66,14 @@ def _positions(groups: Groups, n_variables: int, columns: Sequence[str] | None) 
         return (groups if groups.n_features else Groups(groups, n_variables)).members
     if columns is None:
         raise ValueError("The groups list column names, but X has none; pass a DataFrame or use positions.")
+    positions, unmatched = located(groups, columns)
+    for note in unmatched:
+        warnings.warn(note, stacklevel=4)
+    return positions
 
+
+def located(groups: Groups, columns: Sequence[str], noun: str = "column") -> tuple[list[tuple[int, ...]], list[str]]:
+    """The positions of each group's names among the columns, and a sentence if some were left out."""
     exact, loose = defaultdict(list), defaultdict(list)
     for position, column in enumerate(columns):
         exact[column].append(position)
@@ -76,14 +83,14 @@ def _positions(groups: Groups, n_variables: int, columns: Sequence[str] | None) 
     missing = [name for name in candidates if name not in found]
     examples = ", ".join(map(repr, missing[:3]))
     if not found:
-        raise ValueError(f"No group member matches a column: the groups list names such as {examples}.")
-    if missing:
-        warnings.warn(
-            f"{len(missing)} of {len(candidates)} group members match no single column and are left out, "
-            f"such as {examples}.",
-            stacklevel=4,
+        theirs = ", ".join(repr(str(each)) for each in columns[:3])
+        raise ValueError(
+            f"No group member matches a {noun}: the groups list names such as {examples}, and the {noun}s have "
+            f"names such as {theirs}."
         )
-    return [tuple(found[name] for name in group if name in found) for group in groups]
+    note = f"{len(missing):,} of {len(candidates):,} group members match no single {noun} and are left out"
+    positions_of = [tuple(found[name] for name in group if name in found) for group in groups]
+    return positions_of, [f"{note}, such as {examples}."] if missing else []
 
 
 def loosely(name: str) -> str:

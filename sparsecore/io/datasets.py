@@ -1,7 +1,6 @@
 """From a table as it was saved to predictors, a response and groups, with a note of all that was changed."""
 
-import warnings
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -11,11 +10,16 @@ from pandas.api.types import is_numeric_dtype
 from scipy.stats import median_abs_deviation
 
 from sparsecore.groups import Groups, match
-from sparsecore.groups.matching import lookalikes, loosely
+from sparsecore.groups.matching import located, lookalikes, loosely
+from sparsecore.io.reading import some
 from sparsecore.io.source import brief
 
 MAX_CATEGORIES = 50
-_ID_NAMES = {"id", "index", "sample", "sampleid", "sample_id", "subject", "patient", "unnamed1"}
+_THING = "sample|subject|subj|patient|participant|person|record|row|case|obs|observation"
+# Matched against a name's words, in lower case and with one space between them.
+_ID_NAME = re.compile(
+    rf"(.* )?(id|uid|identifier|mrn)|id [a-z]+|index|unnamed ?\d+|no|nr|({_THING}) ?(id|no|nr|num|number|index|code)?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,51 +40,56 @@ class Dataset:
         return self.y.set_axis(self.y.index + 1)
 
 
-def _some(items: Iterable[object]) -> str:
-    names = list(items)
-    shown = ", ".join(brief(each, 30) for each in names[:5])
-    return shown + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
-
-
 def prepare(
     table: pd.DataFrame, target: str, groups: Groups | None, *, log2: bool = False, missing: str | None = None
 ) -> Dataset:
     """``missing`` is "drop" for rows with gaps, or "fill" for the column's median or commonest value."""
     if target not in table:
         close = get_close_matches(target, list(table.columns), 1)
-        hint = f"did you mean '{brief(close[0])}'" if close else f"did you mean one of {_some(table.columns)}"
+        hint = f"did you mean '{brief(close[0])}'" if close else f"did you mean one of {some(table.columns)}"
         raise ValueError(f"The table has no column '{brief(target)}'; {hint}?")
     notes = []
     if identifiers := [name for name in table if name != target and _identifies(name, table[name])]:
-        notes.append(f"Left out as identifiers: {_some(identifiers)}.")
+        notes.append(f"Left out as identifiers: {some(identifiers)}.")
     table = _without_gaps(table.drop(columns=identifiers), target, missing, notes)
     X, y = table.drop(columns=target), table[target]
     if y.nunique() < 2:
         raise ValueError(f"'{brief(target)}' has the same value throughout, so there is nothing to predict.")
     if not is_numeric_dtype(y) and y.nunique() > 2:
-        raise ValueError(
-            f"'{brief(target)}' has {y.nunique()} classes ({_some(y.unique())}); it needs two, or numbers."
-        )
+        raise ValueError(f"'{brief(target)}' has {y.nunique()} classes ({some(y.unique())}); it needs two, or numbers.")
 
     numeric, categorical = X.select_dtypes("number"), X.select_dtypes(exclude="number")
+    if doubtful := _may_be_labels(numeric):
+        notes.append(f"Used as numbers, but may be identifiers, which you can leave out: {some(doubtful)}.")
     if log2 and len(unloggable := numeric.columns[(numeric <= 0).any()]):
-        raise ValueError(f"log2 needs positive values, but there are others in {_some(unloggable)}.")
+        raise ValueError(f"log2 needs positive values, but there are others in {some(unloggable)}.")
     indicators = {name: _indicators(categorical[name]) for name in categorical}
     expanded = {name: list(each.columns) for name, each in indicators.items()}
     if expanded:
-        notes.append(f"Expanded into a group of indicators, against the first category: {_some(list(expanded))}.")
+        notes.append(f"Expanded into a group of indicators, against the first category: {some(list(expanded))}.")
     X = pd.concat([np.log2(numeric) if log2 else numeric, *indicators.values()], axis=1)
     if X.empty:
         raise ValueError("The table has no column to predict from.")
     if len(constant := X.columns[X.min() == X.max()]):
-        notes.append(f"Constant, so the data say nothing about them: {_some(constant)}.")
+        notes.append(f"Constant, so the data say nothing about them: {some(constant)}.")
     return Dataset(X, y, _matched(groups, expanded, list(X.columns), notes), expanded, tuple(notes))
 
 
 def _identifies(name: str, column: pd.Series) -> bool:
     if is_numeric_dtype(column):
-        return loosely(name) in _ID_NAMES and column.is_unique and bool((column % 1 == 0).all())
+        return _is_named_as_id(name, column) and column.is_unique
     return column.dropna().is_unique and column.count() > 2
+
+
+def _is_named_as_id(name: str, column: pd.Series) -> bool:
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return bool(_ID_NAME.fullmatch(" ".join(words)) and (column % 1 == 0).all())
+
+
+def _may_be_labels(numeric: pd.DataFrame) -> list[str]:
+    """Columns that may number the rows or their subjects, though that cannot be known."""
+    counts_up = (np.diff(numeric.to_numpy(), axis=0) == 1).all(axis=0) & (len(numeric) > 5)
+    return [name for name, up in zip(numeric, counts_up, strict=True) if up or _is_named_as_id(name, numeric[name])]
 
 
 def _indicators(column: pd.Series) -> pd.DataFrame:
@@ -99,11 +108,11 @@ def _without_gaps(table: pd.DataFrame, target: str | None, missing: str | None, 
     gaps = table.isna()
     if not gaps.any(axis=None):
         return table
-    where = f"in {_some(table.columns[gaps.any()])}, at data rows {_some(np.flatnonzero(gaps.any(axis=1)) + 1)}"
+    where = f"in {some(table.columns[gaps.any()])}, at data rows {some(np.flatnonzero(gaps.any(axis=1)) + 1)}"
     if missing is None:
         raise ValueError(f"There are missing cells {where}; choose whether to drop those rows or to fill the cells.")
     if len(empty := table.columns[gaps.all()]):
-        raise ValueError(f"There are no values at all in {_some(empty)}; remove it.")
+        raise ValueError(f"There are no values at all in {some(empty)}; remove it.")
     # A made-up response would be learned from, so those rows are always dropped.
     kept = table.dropna(subset=None if missing == "drop" else [target] if target else [])
     notes.append(
@@ -129,18 +138,20 @@ def _matched(
     named = [
         (name, [part for member in group for part in parts.get(loosely(member), [member])]) for name, group in given
     ]
+    if named:
+        positions, unmatched = located(Groups._named(named, None), columns)
+        named = [(name, [columns[i] for i in group]) for (name, _), group in zip(named, positions, strict=True)]
+        notes += unmatched
     named += [(name, each) for name, each in expanded.items() if loosely(name) not in listed]
     if not named:
         return None
-    with warnings.catch_warnings(record=True) as unmatched:
-        warnings.simplefilter("always")
-        matching = match(Groups._named(named, None), len(columns), columns)
+    matching = match(Groups._named(named, None), len(columns), columns)
     incidence, n_empty = matching.incidence, int((matching.slot < 0).sum())
-    notes += [str(each.message) for each in unmatched]
-    notes.append(
-        f"Groups: {len(named):,}, of which {n_empty} empty and {len(named) - n_empty - incidence.n_groups} repeated. "
-        f"Variables: {len(columns):,}, of which {len(incidence.uncovered):,} in no group and given one of their own."
-    )
+    unused = {"empty": n_empty, "repeated": len(named) - n_empty - incidence.n_groups}
+    of_which = " and ".join(f"{number:,} {kind}" for kind, number in unused.items() if number)
+    notes.append(f"Groups: {len(named):,}{f', of which {of_which}' if of_which else ''}.")
+    if n_alone := len(incidence.uncovered):
+        notes.append(f"Of the variables, {n_alone:,} in no group {'is' if n_alone == 1 else 'are'} fitted alone.")
     found = zip(matching.groups.names[: len(named)], matching.groups, strict=False)
     return Groups._named([(name, [columns[i] for i in group]) for name, group in found], None)
 
@@ -157,7 +168,7 @@ class TaskTable:
 
 def prepare_tasks(table: pd.DataFrame, groups: Groups | None, *, missing: str | None = None) -> TaskTable:
     left_out = [name for name in table if not is_numeric_dtype(table[name]) or _identifies(name, table[name])]
-    notes = [f"Left out as text or identifiers: {_some(left_out)}."] if left_out else []
+    notes = [f"Left out as text or identifiers: {some(left_out)}."] if left_out else []
     numbers = _without_gaps(table.drop(columns=left_out), None, missing, notes)
     deviations = median_abs_deviation(numbers, scale="normal") if not numbers.empty else np.zeros(0)
     if not deviations.any():

@@ -3,31 +3,29 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree import ElementTree
 
 import networkx as nx
 import scipy.io
 import scipy.sparse
 
 from sparsecore.groups.matching import lookalikes
-from sparsecore.io.edge_lists import parse_edge_list
+from sparsecore.io.edge_lists import Parsed, looks_like_sif, parse_edge_list, parse_sif
 from sparsecore.io.pajek import parse_pajek
-from sparsecore.io.source import Source, brief, read_bytes, to_text
+from sparsecore.io.reading import Column, Reading
+from sparsecore.io.source import Source, brief, read_bytes, suffix_of, to_text
 
 MAX_GRAPH_MEGABYTES = 25
 MAX_NODES = 1_000_000
 
-Parsed = tuple[dict[Any, str], Iterable[tuple[Any, Any]]]
 
+def read_graph(source: Source, *, header: bool | None = None, columns: Sequence[Column] | None = None) -> nx.Graph:
+    r"""Read an undirected graph from an edge list, CSV, SIF, Pajek, GML, GraphML or Matrix Market file.
 
-def read_graph(source: Source, *, header: bool | None = None) -> nx.Graph:
-    r"""Read an undirected graph from an edge list, CSV, Pajek, GML, GraphML or Matrix Market file.
-
-    The format is told from the content. Directions, weights, repeated edges and self-loops are dropped, and
-    isolated nodes stay.
+    The format is told from the content, or from the ending ``.sif``. Directions, weights, repeated edges and
+    self-loops are dropped, and isolated nodes stay.
 
     Parameters
     ----------
@@ -35,17 +33,24 @@ def read_graph(source: Source, *, header: bool | None = None) -> nx.Graph:
         The file, of at most 25 MB.
     header : bool, optional
         Whether an edge list's first row names its columns. It is needed only where that row looks like an edge.
+    columns : pair of str or int, optional
+        The two columns of an edge list that hold the nodes, by name or by position from 0.
 
     Returns
     -------
     networkx.Graph
         Its nodes are strings: the file's labels, or else its identifiers. ``graph.graph["notes"]`` has a sentence
-        about any rows that were taken as a title or a header, and about names that look like one node.
+        about anything that was skipped, and about names that look like one node.
 
     Raises
     ------
     ValueError
         If the file cannot be read or has no edges. The message names the cause.
+
+    Warns
+    -----
+    UserWarning
+        If the file does not look like a graph, or its first edge may be a header.
 
     Examples
     --------
@@ -54,10 +59,16 @@ def read_graph(source: Source, *, header: bool | None = None) -> nx.Graph:
     >>> list(read_graph(BytesIO(b"source,target\nann,bo\nbo,cy")).edges)
     [('ann', 'bo'), ('bo', 'cy')]
     """
-    return parse_graph(to_text(read_bytes(source, MAX_GRAPH_MEGABYTES)), header)
+    return graph_reading(source, header, columns).warned()
 
 
-def graph_parser(text: str) -> Callable[[str], Parsed] | None:
+def graph_reading(
+    source: Source, header: bool | None = None, columns: Sequence[Column] | None = None
+) -> Reading[nx.Graph]:
+    return parse_graph(to_text(read_bytes(source, MAX_GRAPH_MEGABYTES)), suffix_of(source), header, columns)
+
+
+def graph_parser(text: str, suffix: str) -> Callable[[str], Parsed] | None:
     """The parser for a format that announces itself, or None for what can only be an edge list."""
     opening = "\n".join(line for line in text[:20_000].splitlines() if not line.lstrip().startswith(("%", "#")))
     if text.lstrip().lower().startswith("%%matrixmarket"):
@@ -66,31 +77,25 @@ def graph_parser(text: str) -> Callable[[str], Parsed] | None:
         return _parse_graphml
     if re.search(r"^\s*\*vertices\b", opening, re.IGNORECASE | re.MULTILINE):
         return partial(parse_pajek, max_nodes=MAX_NODES)
-    return _parse_gml if re.search(r"(^|\s)graph\s*\[", opening) else None
+    if re.search(r"(^|\s)graph\s*\[", opening):
+        return _parse_gml
+    return parse_sif if suffix == ".sif" or looks_like_sif(text) else None
 
 
-def parse_graph(text: str, header: bool | None = None) -> nx.Graph:
-    skipped: list[str] = []
-    if parser := graph_parser(text):
-        labels, edges = parser(text.strip())
-    else:
-        labels, edges, skipped = parse_edge_list(text, header)
-
+def parse_graph(text: str, suffix: str, header: bool | None, columns: Sequence[Column] | None) -> Reading[nx.Graph]:
+    parser = graph_parser(text, suffix) if columns is None else None
+    parsed = Reading(parser(text.strip())) if parser else parse_edge_list(text, header, columns)
+    (labels, edges), notes = parsed.content, parsed.notes
     uses = Counter(labels.values())
     names = {node: label if uses[label] == 1 else f"{label} ({node})" for node, label in labels.items()}
-    graph = nx.Graph(notes=_notes(skipped, names.values()))
+    if twins := lookalikes(names.values()):
+        notes += (f"Some names look alike but are read as different nodes, such as '{twins[0]}' and '{twins[1]}'.",)
+    graph = nx.Graph(notes=[*parsed.doubts, *notes])
     graph.add_nodes_from(names.values())
     graph.add_edges_from((names[one], names[other]) for one, other in edges if one != other)
     if not graph.number_of_edges():
         raise ValueError("The graph has no edges between different nodes, so it defines no groups.")
-    return graph
-
-
-def _notes(skipped: list[str], names: Iterable[str]) -> list[str]:
-    notes = [f"Skipped as a title or header: {'; '.join(skipped)}."] if skipped else []
-    if twins := lookalikes(names):
-        notes.append(f"Some names look alike but are read as different nodes, such as '{twins[0]}' and '{twins[1]}'.")
-    return notes
+    return Reading(graph, notes, parsed.doubts, parsed.columns)
 
 
 def _labelled(graph: nx.Graph) -> Parsed:
@@ -108,9 +113,24 @@ def _parse_gml(text: str) -> Parsed:
 
 def _parse_graphml(text: str) -> Parsed:
     try:
-        return _labelled(nx.parse_graphml(text))
-    except (nx.NetworkXError, ParseError, KeyError, TypeError, ValueError) as error:
+        return _labelled(nx.parse_graphml(_as_one_graph(text)))
+    except (nx.NetworkXError, ElementTree.ParseError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"The file is XML but not valid GraphML: {brief(error)}.") from None
+
+
+def _as_one_graph(text: str) -> str:
+    """GraphML may hold graphs inside nodes, or side by side. networkx would drop all but the first."""
+    root = ElementTree.fromstring(text)
+    if len(graphs := root.findall(".//{*}graph")) < 2:
+        return text
+    parts = [*root.findall(".//{*}node"), *root.findall(".//{*}edge"), *root.findall(".//{*}hyperedge")]
+    if len({each.get("id") for each in root.findall(".//{*}node")}) < len(root.findall(".//{*}node")):
+        raise ValueError("it holds several graphs whose nodes share identifiers")
+    for each in root, *parts:
+        each[:] = [child for child in each if child is graphs[0] or child.tag != graphs[0].tag]
+        each.attrib.pop("yfiles.foldertype", None)
+    graphs[0][:] = parts
+    return ElementTree.tostring(root, "unicode")
 
 
 def _parse_matrix_market(text: str) -> Parsed:

@@ -1,7 +1,6 @@
 """Read and write PNG, JPEG and TIFF, keeping depth, colour and transparency."""
 
 import io
-import warnings
 from pathlib import PurePath
 
 import imagecodecs
@@ -31,7 +30,8 @@ def read_image(source: Source, *, megapixels: float = MAX_MEGAPIXELS) -> Floats:
     Returns
     -------
     ndarray of shape (rows, columns) or (rows, columns, channels)
-        The pixels in the file's own type, with any alpha channel last. Palette and CMYK images become RGB.
+        The pixels in the file's own type, with any alpha channel last. Palette, CMYK, YCbCr and Lab images become
+        RGB. Zero is always black, and colours are never premultiplied by alpha.
 
     Raises
     ------
@@ -40,9 +40,7 @@ def read_image(source: Source, *, megapixels: float = MAX_MEGAPIXELS) -> Floats:
     """
     content = read_bytes(source)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            pixels, orientation = (_decode_tiff if imagecodecs.tiff_check(content) else _decode)(content, megapixels)
+        pixels, orientation = (_decode_tiff if imagecodecs.tiff_check(content) else _decode)(content, megapixels)
     except UnidentifiedImageError:
         raise ValueError("The file is not a PNG, JPEG or TIFF image.") from None
     except Image.DecompressionBombError:
@@ -76,11 +74,41 @@ def _decode_tiff(content: bytes, megapixels: float) -> tuple[Floats, int]:
         _check_size(megapixels, page.imagelength, page.imagewidth)
         if tiff.series[0].shape != page.shape or page.samplesperpixel > 4 or page.imagedepth > 1:
             raise ValueError("it is a stack of several images, so save the one you want on its own")
-        is_plain = page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
-        if not is_plain or page.bitspersample < 8:
+        kind, kinds = page.photometric, tifffile.PHOTOMETRIC
+        is_deep = page.bitspersample > 8
+        if kind in (kinds.YCBCR, kinds.CIELAB) or page.bitspersample < 8 or (kind == kinds.SEPARATED and not is_deep):
+            if is_deep:
+                raise ValueError("its colours are YCbCr or Lab at more than 8 bits, so save it as RGB")
             return _decode(content, megapixels)
-        pixels = page.asarray()
-        return np.moveaxis(pixels, 0, 2) if page.axes == "SYX" else pixels, page.tags.valueof("Orientation", 1)
+        if kind not in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB, kinds.PALETTE, kinds.SEPARATED):
+            raise ValueError(f"its pixels are of the kind {getattr(kind, 'name', kind)}, so save it as grey or RGB")
+        pixels = np.moveaxis(page.asarray(), 0, 2) if page.axes == "SYX" else page.asarray()
+        return _as_grey_or_rgb(pixels, page), page.tags.valueof("Orientation", 1)
+
+
+def _as_grey_or_rgb(pixels: Floats, page: tifffile.TiffPage) -> Floats:
+    """By the TIFF 6.0 specification, sections 3 to 6, 16 and 18."""
+    kind, kinds, is_float = page.photometric, tifffile.PHOTOMETRIC, pixels.dtype.kind == "f"
+    white = 1 if is_float else 2 ** (page.bitspersample - (pixels.dtype.kind == "i")) - 1
+    layers = np.atleast_3d(pixels)
+    if kind == kinds.PALETTE:
+        table = np.asarray(page.colormap).T
+        # The table has 16 bits, but beside 8-bit indices they nearly always stand for 8.
+        table = table if page.bitspersample > 8 else (table >> 8 if table.max() > 255 else table).astype(np.uint8)
+        return np.dstack([table[layers[..., 0]], layers[..., 1:]])
+    if kind == kinds.SEPARATED:
+        return _rounded((white - layers[..., :3]) * (1 - layers[..., 3:] / white), pixels)
+    if tifffile.EXTRASAMPLE.ASSOCALPHA in page.extrasamples:
+        opacity = layers[..., -1:] / white
+        colours = layers[..., :-1] / np.where(opacity > 0, opacity, 1)
+        layers[..., :-1] = _rounded(colours if is_float else np.minimum(colours, white), pixels)
+    if kind == kinds.MINISWHITE:
+        layers[..., 0] = (max(layers[..., 0].max(), 1) if is_float else white) - layers[..., 0]
+    return pixels
+
+
+def _rounded(values: Floats, like: Floats) -> Floats:
+    return (values if like.dtype.kind == "f" else np.rint(values)).astype(like.dtype)
 
 
 def lossless_suffix(image: Floats) -> str:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from sparsecore.io.reading import Reading
 from sparsecore.io.source import brief, read_bytes, to_text
 
 FORMAT = 1
 _NAME = r"[A-Za-z][\w.-]*"
-_FACTOR = rf"\s*(-?\d*\.?\d+|{_NAME})\s*"
-_TERM = rf"{_FACTOR}(\*{_FACTOR})*"
+_FACTOR = re.compile(rf"-?(\d+(\.\d+)?|\.\d+)|{_NAME}")
 _SLOT = re.compile(r"\{\{([\w.-]+)(?::(\+?\.\d[f%]))?\}\}")
 
 Facts = Mapping[str, float]
@@ -45,6 +45,11 @@ class Step:
         tested = re.findall(_NAME, self.choices[self.answer].replace(" and ", " "))
         return sorted({*tested, *(name for name, _ in _SLOT.findall(self.explanation))} - set(facts))
 
+    def slips(self) -> list[str]:
+        """Braces that are not filled in: malformed placeholders, and any outside the explanation."""
+        texts = [_SLOT.sub("", self.explanation), self.text, self.question, *self.choices]
+        return [each for text in texts for each in re.findall(r"\{\{[^{}]{0,60}\}*|\{[a-z_]+\.[^{}\s]{1,60}\}+", text)]
+
     def explained(self, facts: Facts) -> str:
         return _SLOT.sub(lambda at: format(facts[at[1]], at[2] or ".2f"), self.explanation)
 
@@ -54,6 +59,10 @@ class Lesson:
     title: str
     summary: str
     steps: tuple[Step, ...]
+
+
+def _is_comparison(text: str) -> bool:
+    return ("<" in text or ">" in text) and all(_FACTOR.fullmatch(each.strip()) for each in re.split("[<>*]", text))
 
 
 def _compare(comparison: str, facts: Facts) -> bool:
@@ -68,21 +77,35 @@ def _compare(comparison: str, facts: Facts) -> bool:
     )
 
 
-def read_lessons(folder: Path, routes: Collection[str]) -> dict[str, Lesson]:
-    """In the order of their numbers, and then their names. A lesson's key is its file's name, less any number."""
+def read_lessons(folder: Path, routes: Collection[str]) -> Reading[dict[str, Lesson]]:
+    """In the order of their numbers, and then their names. A lesson's key is its file's name, less any number.
+
+    A file that cannot be used is left out with a doubt, unless no other can be used either.
+    """
     files = sorted(each for each in folder.glob("*.toml") if not each.name.startswith("."))
     files.sort(key=lambda each: int(number[0]) if (number := re.match(r"\d+", each.name)) else math.inf)
     if not files:
         raise ValueError(f"{folder} holds no lessons; each is a file whose name ends in .toml.")
     lessons: dict[str, Lesson] = {}
+    doubts = []
     for path in files:
         try:
             if (key := re.sub(r"^\d+[-_ ]+(?=.)", "", path.stem)) in lessons:
                 raise ValueError("another file has the same name after its number")
             lessons[key] = _lesson(tomllib.loads("\n".join(to_text(read_bytes(path, 1)).splitlines())), routes)
-        except ValueError as error:
-            raise ValueError(f"The lesson {path.name} cannot be used: {brief(error, 200)}.") from None
-    return lessons
+        except (RecursionError, ValueError) as error:
+            cause = "its brackets are nested too deeply" if isinstance(error, RecursionError) else brief(error, 200)
+            doubts.append(f"The lesson {path.name} cannot be used: {cause}.")
+            continue
+        doubts += [
+            f"In step {number} of {path.name}, {brief(slip)} is not filled in; a placeholder goes in the explanation, "
+            "as {{name}} or {{name:.2f}}."
+            for number, step in enumerate(lessons[key].steps, 1)
+            for slip in step.slips()[:1]
+        ]
+    if not lessons:
+        raise ValueError(doubts[0])
+    return Reading(lessons, doubts=tuple(doubts))
 
 
 def _checked(table: Any, where: str, required: Mapping[str, type], optional: Mapping[str, type]) -> None:
@@ -116,7 +139,7 @@ def _step(table: Any, where: str, routes: Collection[str]) -> Step:
         raise ValueError(f"{where} needs two or more choices, and its answer must be one of them, spelled alike")
     for choice, condition in table["choices"].items():
         parts = condition.split(" and ") if isinstance(condition, str) else [""]
-        if condition != "" and not all(re.fullmatch(rf"{_TERM}([<>]{_TERM})+", each) for each in parts):
+        if condition != "" and not all(map(_is_comparison, parts)):
             raise ValueError(f"in {where}, the condition of '{choice}' should be like \"error.SCP < 0.5 * error.SS\"")
     settings = tuple(each for each in parse_qsl(link.query, True) if each[0] not in ("lesson", "step", "present"))
     return Step(

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from math import inf, nan
 
-from sparsecore.io.rows import MISSING
+from sparsecore.io.rows import MISSING, Numeral
 
 _OTHER = {".": ",", ",": "."}
 _SPELLINGS = {
@@ -23,7 +23,7 @@ def _tidy(cell: str) -> str:
 def decimal_mark(cells: Iterable[str]) -> str:
     """The mark that the cells prove. Only 1,234 and its like, which is either, is an error."""
     unproven = None
-    for cell in map(_tidy, cells):
+    for cell in (_tidy(each) for each in cells if not isinstance(each, Numeral)):
         if "." in cell or "," in cell:
             readings = [mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(cell)]
             if len(readings) == 1:
@@ -36,10 +36,21 @@ def decimal_mark(cells: Iterable[str]) -> str:
     return "."
 
 
+def doubt_about_comma(cells: Iterable[str]) -> list[str]:
+    """One mistyped comma can prove the wrong mark, and so make every 1.125 a thousand times too large."""
+    typed = [cell for cell in cells if not isinstance(cell, Numeral) and _SPELLINGS[","].fullmatch(cell)]
+    commas, points = [cell for cell in typed if "," in cell], [cell for cell in typed if "." in cell]
+    if len(points) <= len(commas):
+        return []
+    return [f"'{commas[0]}' has a decimal comma, so the point in '{points[0]}' is read as a thousands separator."]
+
+
 def number(cell: str, mark: str) -> float | None:
     """NaN for a missing value, and None for text."""
     if cell.lower() in MISSING:
         return nan
+    if isinstance(cell, Numeral):
+        return float(cell)
     if not _SPELLINGS[mark].fullmatch(cell := _tidy(cell)):
         return None
     value = float(cell.replace(_OTHER[mark], "").replace(" ", "").replace("'", "").replace(",", "."))

@@ -11,7 +11,7 @@ def parse_pajek(text: str, max_nodes: int) -> tuple[dict[int, str], list[tuple[i
     """The label of each vertex number, and the edges."""
     labels: dict[int, str] = {}
     edges: list[tuple[int, int]] = []
-    section, cell = "", 0
+    section, cell, n_first = "", 0, 0  # a two-mode network has this many vertices in its first mode
 
     def vertex(field: str) -> int:
         if abs(int(field)) not in labels:
@@ -32,6 +32,7 @@ def parse_pajek(text: str, max_nodes: int) -> tuple[dict[int, str], list[tuple[i
                     if int(fields[1]) > max_nodes:
                         raise OverflowError
                     labels = {node: str(node) for node in range(1, int(fields[1]) + 1)}
+                    n_first = int(fields[2]) if len(fields) > 2 and fields[2].isdecimal() else 0
             elif section == "*vertices":
                 labels[vertex(fields[0])] = fields[1] if len(fields) > 1 else fields[0]
             elif section in ("*edges", "*arcs"):
@@ -39,8 +40,9 @@ def parse_pajek(text: str, max_nodes: int) -> tuple[dict[int, str], list[tuple[i
             elif section in ("*edgeslist", "*arcslist"):
                 edges += [(vertex(fields[0]), vertex(other)) for other in fields[1:]]
             elif section == "*matrix":
-                places = (divmod(cell + k, len(labels)) for k, weight in enumerate(fields) if float(weight))
-                edges += [(vertex(str(row + 1)), column + 1) for row, column in places]
+                # A two-mode matrix has a row for each vertex of the first mode, and a column for each of the rest.
+                places = (divmod(cell + k, len(labels) - n_first) for k, weight in enumerate(fields) if float(weight))
+                edges += [(vertex(str(row + 1)), vertex(str(n_first + column + 1))) for row, column in places]
                 cell += len(fields)
         except OverflowError:
             raise ValueError(f"The Pajek file declares more than the limit of {max_nodes:,} vertices.") from None

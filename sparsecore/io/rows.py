@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from sparsecore.io.source import brief
 
 _SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 MISSING = {"", "-", "–", ".", "?", "na", "n/a", "nan", "null", "none", "inf", "-inf"} | _SPREADSHEET_ERRORS
+_HASHTAG = re.compile(r'^[^\t;,| \n]+(?:[\t;,|] ?| )"?#(?![A-Z/0]+[!?]|N/A)[^\W\d]', re.MULTILINE)
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -33,18 +34,51 @@ class Row(NamedTuple):
         return [re.sub(r"[\W_]", "", cell.lower()) for cell in self.cells]
 
 
+class Numeral(str):
+    """A cell that the file itself stores as a number, so that no decimal mark applies to it."""
+
+
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
-def split_rows(text: str, delimiters: str, comments: tuple[str, ...] = ()) -> list[Row]:
+def column_names(header: Row | None, rows: Sequence[Row]) -> tuple[str, ...]:
+    """A name for every column, no two alike. R writes no name above its row names, so its header is one short."""
+    width, given = max((len(row.cells) for row in rows), default=0), header.cells if header else []
+    if given and all(len(row.cells) == len(given) + 1 and row.cells[-1] for row in rows):
+        given = ["", *given]
+    names = [*given, *[""] * (width - len(given))]
+    return tuple(name if name and names.index(name) == k else f"column {k + 1}" for k, name in enumerate(names))
+
+
+def without_comments(text: str, marks: Sequence[str]) -> tuple[str, list[str]]:
+    """The text with its comment lines emptied, and a note of any that may have been data.
+
+    Delimited text has no rule for comments. Where the second cell of some line is a hashtag, names may start with #,
+    and only # followed by a space is a comment.
+    """
+    lines = io.StringIO(text, newline=None).readlines()
+    data = "".join(line for line in lines if not line.lstrip().startswith(tuple(f"{mark} " for mark in marks)))
+    starts = tuple("# " if mark == "#" and _HASHTAG.search(data) else mark for mark in marks)
+    is_comment = [line.lstrip().startswith(starts) for line in lines]
+    first = next((k for k, line in enumerate(lines) if line.strip() and not is_comment[k]), 0)
+    unsure = [k for k, line in enumerate(lines) if is_comment[k] and (k > first or re.match(r"\s*#\w", line))]
+    notes = [
+        f"Lines skipped as comments: {len(unsure):,}, starting with line {k + 1}, '{brief(lines[k], 40)}'. "
+        "To keep such a line, put its first name in double quotes."
+        for k in unsure[:1]
+    ]
+    return "".join("\n" if skip else line for line, skip in zip(lines, is_comment, strict=True)), notes
+
+
+def split_rows(text: str, delimiters: str) -> list[Row]:
     """The non-empty rows, split by the first of ``delimiters`` that divides most of the opening ones."""
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         text, delimiters = text[declared.end() :], declared[1]
 
     def share_divided(delimiter: str) -> float:
         try:
-            divided = Counter(len(row.filled) > 1 for row in islice(_rows(text[:2_000_000], delimiter, comments), 50))
+            divided = Counter(len(row.filled) > 1 for row in islice(_rows(text[:2_000_000], delimiter), 50))
         except ValueError:
             return 0.0
         return divided[True] / max(divided.total(), 1)
@@ -52,11 +86,11 @@ def split_rows(text: str, delimiters: str, comments: tuple[str, ...] = ()) -> li
     shares = {delimiter: share_divided(delimiter) for delimiter in delimiters}
     # A title line can contain any delimiter, so the best share need not be the right one.
     best = next((each for each in delimiters if shares[each] >= 0.5), max(delimiters, key=shares.__getitem__))
-    return list(_rows(text, best, comments))
+    return list(_rows(text, best))
 
 
-def _rows(text: str, delimiter: str, comments: tuple[str, ...]) -> Iterator[Row]:
-    lines = ("\n" if line.lstrip().startswith(comments) else line for line in io.StringIO(text, newline=None))
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    lines: Iterator[str] = io.StringIO(text, newline=None)
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from pathlib import PurePath
 from typing import BinaryIO
 
 import charset_normalizer
@@ -28,6 +29,11 @@ def read_bytes(source: Source, megabytes: int = MAX_MEGABYTES) -> bytes:
     if not content or content.isspace():
         raise ValueError("The file is empty.")
     return content
+
+
+def suffix_of(source: Source) -> str:
+    """The ending of the file's name, in lower case. It is empty for a file with no name."""
+    return PurePath(str(getattr(source, "name", source))).suffix.lower()
 
 
 def to_text(content: bytes) -> str:

@@ -1,24 +1,34 @@
 """Read a table of samples from CSV, TSV, xlsx, or GCT with CLS."""
 
-import io
 import re
-import zipfile
 from collections import Counter
+from collections.abc import Collection, Sequence
 
 import numpy as np
-import openpyxl
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
-from sparsecore.io.numbers import decimal_mark, number
-from sparsecore.io.rows import Row, is_number, split_rows
+from sparsecore.io.expression import CLASS_ORDERS, gct_rows, read_classes
+from sparsecore.io.numbers import decimal_mark, doubt_about_comma, number
+from sparsecore.io.reading import Column, Reading, position_of, some
+from sparsecore.io.rows import Row, is_number, split_rows, without_comments
 from sparsecore.io.source import Source, brief, read_bytes, to_text
+from sparsecore.io.workbooks import workbook_rows
 
 MAX_TABLE_MEGABYTES = 100
 CLASS_COLUMN = "class"
 
 
 def read_table(
-    source: Source, *, transpose: bool = False, classes: Source | None = None, decimal: str | None = None
+    source: Source,
+    *,
+    transpose: bool = False,
+    classes: Source | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    leave_out: Sequence[Column] = (),
+    categorical: Sequence[Column] = (),
+    class_order: str | None = None,
 ) -> pd.DataFrame:
     r"""Read a table of samples from a CSV, TSV, xlsx or GCT file.
 
@@ -32,16 +42,31 @@ def read_table(
         A CLS file, whose labels are added as the column "class".
     decimal : {".", ","}, optional
         The decimal mark. It is needed only where the cells could mean either, as 1,234 could.
+    header_line : int, optional
+        The line that names the columns, from 1, or 0 if none does. By default it is the first that is full.
+    leave_out : list of str or int
+        Columns not to read, by name or by position from 0.
+    categorical : list of str or int
+        Columns to keep as they are written, so that numbers and NA are categories there.
+    class_order : {"appearance", "number"}, optional
+        How a CLS file's labels get their names: in order of appearance, as in GSEA and by default, or by their
+        numbers from 0, as in GenePattern.
 
     Returns
     -------
     DataFrame
         One row per sample. Numeric columns are floats, the others are text, and missing cells are NaN.
+        ``table.attrs["notes"]`` has a sentence about anything that was skipped or merged.
 
     Raises
     ------
     ValueError
         If the file cannot be read, or could be read in two ways. The message names the line or the cell.
+
+    Warns
+    -----
+    UserWarning
+        If the reading rests on a choice that the file does not settle.
 
     Examples
     --------
@@ -50,76 +75,93 @@ def read_table(
     >>> read_table(BytesIO(b"dose;arm\n1,5;a\n2,0;b")).to_dict("list")
     {'dose': [1.5, 2.0], 'arm': ['a', 'b']}
     """
+    reading = table_reading(source, transpose, classes, decimal, header_line, leave_out, categorical, class_order)
+    reading.content.attrs["notes"] = list(reading.remarks)
+    return reading.warned()
+
+
+def table_reading(
+    source: Source,
+    transpose: bool = False,
+    classes: Source | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    leave_out: Sequence[Column] = (),
+    categorical: Sequence[Column] = (),
+    class_order: str | None = None,
+) -> Reading[pd.DataFrame]:
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    content = read_bytes(source, MAX_TABLE_MEGABYTES)
-    if content.startswith(b"PK\x03\x04"):
-        rows = _sheet_rows(content)
-    elif re.match(r"\s*#1\.[23]\b", text := to_text(content)):
-        rows, transpose = _gct_rows(text), True
-    else:
-        rows = split_rows(text, "\t;,| ", comments=("# ",))
-    names, body = _header_and_body(rows)
-    cells, places = np.array([row.cells for row in body], dtype=object), [f"line {row.line}" for row in body]
-    if transpose:
-        samples, cells = names[1:], cells.T
-        names, places = [names[0] or "sample", *cells[0]], [f"sample '{brief(each)}'" for each in samples]
-        cells = np.column_stack([np.array(samples, dtype=object), cells[1:]])
-    table = _typed(names, cells, places, decimal or decimal_mark(cells.flat))
+    if class_order not in (None, *CLASS_ORDERS):
+        raise ValueError(f"class_order must be 'appearance' or 'number', not {class_order!r}.")
+    read = table_cells(source, transpose, header_line)
+    cells, notes, doubts = read.content, list(read.notes), list(read.doubts)
+    names, is_transposed = list(cells.columns), cells.index.name == "sample"
+    dropped = {position_of(each, names) for each in leave_out}
+    kept = [k for k in range(len(names)) if k not in dropped]
+    as_written = {position_of(each, names) for each in categorical} | ({0} if is_transposed else set())
+    texts = cells.to_numpy()
+    numeric = texts[:, [k for k in kept if k not in as_written]].ravel()
+    mark = decimal or decimal_mark(numeric)
+    doubts += doubt_about_comma(numeric) if mark == "," and not decimal else []
+    table = _typed(cells, kept, as_written, mark, notes)
+    if is_transposed:
+        table = _merged(table, doubts)
     if classes is not None:
-        table = pd.concat([table, pd.Series(_read_classes(classes, len(table)), name=CLASS_COLUMN)], axis=1)
+        labels, unsettled = read_classes(classes, len(table), class_order)
+        table, doubts = pd.concat([table, pd.Series(labels, name=CLASS_COLUMN)], axis=1), doubts + unsettled
     if repeated := [name for name, uses in Counter(table.columns).items() if uses > 1]:
         raise ValueError(f"More than one variable is named '{brief(repeated[0])}'; rename or merge them.")
-    return table
+    return Reading(table, tuple(notes), tuple(doubts), read.columns)
 
 
-def _sheet_rows(content: bytes) -> list[Row]:
-    try:
-        unpacked = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if unpacked > 5 * MAX_TABLE_MEGABYTES * 2**20:
-            raise ValueError(f"it unpacks to more than {5 * MAX_TABLE_MEGABYTES} MB")
-        sheets = {}
-        for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()
-            lines = (
-                Row(line, ["" if cell is None else str(cell).strip() for cell in cells])
-                for line, cells in enumerate(sheet.values, 1)
-            )
-            sheets[sheet.title] = [row for row in lines if row.filled]
-    except Exception as error:  # a damaged workbook raises whatever its parts trip over
-        raise ValueError(f"The file is not a readable xlsx workbook: {brief(error)}.") from None
-    tables = {title: rows for title, rows in sheets.items() if sum(len(row.filled) > 1 for row in rows) > 1}
-    if len(tables) > 1:
-        raise ValueError(
-            f"The workbook has several tables, on {brief(', '.join(tables))}; save the one you want on its own."
-        )
-    rows = next(iter(tables.values()), [])
-    width = max((len(row.cells) for row in rows), default=0)
-    return [Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in rows]
+def table_cells(source: Source, transpose: bool, header_line: int | None) -> Reading[pd.DataFrame]:
+    """The cells as text, a row per sample. The index says where in the file each row is."""
+    content, notes, doubts = read_bytes(source, MAX_TABLE_MEGABYTES), list[str](), list[str]()
+    if content.startswith(b"PK\x03\x04"):
+        rows, doubts = workbook_rows(content, 5 * MAX_TABLE_MEGABYTES)
+    elif re.match(r"\s*#1\.[23]\b", text := to_text(content)):
+        rows, transpose = gct_rows(text), True
+    else:
+        text, notes = without_comments(text, ("# ",))
+        rows = split_rows(text, "\t;,| ")
+    names, body = _header_and_body([row for row in rows if any(cell.strip("-–") for cell in row.cells)], header_line)
+    if above := [row for row in rows if row.line < body[0].line][:-1]:
+        notes.append(f"Skipped above the header: {some(' '.join(row.filled) for row in above)}.")
+    cells, places = (
+        np.array([row.cells for row in body], dtype=object),
+        pd.Index([row.line for row in body], name="line"),
+    )
+    if transpose:
+        places, cells = pd.Index(names[1:], name="sample"), cells.T
+        names, cells = [names[0] or "sample", *cells[0]], np.column_stack([places.to_numpy(object), cells[1:]])
+    labels = [str(name) or f"unnamed {k}" for k, name in enumerate(names, 1)]
+    frame = pd.DataFrame(cells, places, labels, dtype=object)
+    return Reading(frame, tuple(notes), tuple(doubts), tuple(dict.fromkeys(labels)))
 
 
-def _gct_rows(text: str) -> list[Row]:
-    """The header and the genes, without the descriptions and other annotations."""
-    rows = split_rows(text, "\t;,")
-    sizes = " ".join(rows[1].filled).split() if len(rows) > 2 else []
-    if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
-        raise ValueError("The second line of a GCT file should give its numbers of genes and samples.")
-    n_genes, _, n_notes, n_note_rows = [*map(int, sizes), 1, 0][:4]
-    if len(genes := rows[3 + n_note_rows :]) != n_genes:
-        raise ValueError(f"The GCT file declares {n_genes:,} genes but has {len(genes):,}; it may be cut short.")
-    return [Row(row.line, [row.cells[0], *row.cells[1 + n_notes :]]) for row in [rows[2], *genes]]
-
-
-def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    rows = [row for row in rows if any(cell.strip("-–") for cell in row.cells)]
+def _header_index(rows: list[Row], header_line: int | None) -> int:
+    if header_line is not None:
+        if header_line not in (lines := [row.line for row in rows]):
+            raise ValueError(f"Line {header_line} is empty or past the end, so it cannot be the header.")
+        return lines.index(header_line)
     widest = max((len(row.filled) for row in rows), default=0)
     # A title fills few cells. The header may leave blank only the one above the row names.
     first = next((k for k, row in enumerate(rows) if len(row.filled) >= max(2, widest - 1)), len(rows))
+    data_above = any(is_number(cell) for row in rows[:first] for cell in row.filled[1:])
+    if len(rows) - first > 1 and (data_above or all(map(is_number, rows[first].filled))):
+        raise ValueError(
+            "The table should start with a row that names every column; add it, or give the header's line."
+        )
+    return first
+
+
+def _header_and_body(rows: list[Row], header_line: int | None) -> tuple[list[str], list[Row]]:
+    if header_line == 0 and rows:
+        rows = [Row(0, [f"column {k + 1}" for k in range(len(rows[0].cells))]), *rows]
+    first = _header_index(rows, header_line)
     if len(rows) - first < 2:
         raise ValueError("The table needs a header row and at least one row of data, in two or more columns.")
-    data_above = any(is_number(cell) for row in rows[:first] for cell in row.filled[1:])
-    if data_above or all(map(is_number, rows[first].filled)):
-        raise ValueError("The table should start with a row that names every column; add or complete it.")
     header, body = rows[first].cells, [row for row in rows[first + 1 :] if row.cells != rows[first].cells]
     if all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
         header = ["", *header]  # R writes no name above its row names
@@ -134,35 +176,43 @@ def _header_and_body(rows: list[Row]) -> tuple[list[str], list[Row]]:
     return [header[k] for k in kept], [Row(row.line, [row.cells[k] for k in kept]) for row in body]
 
 
-def _typed(names: list[str], cells: np.ndarray, places: list[str], mark: str) -> pd.DataFrame:
-    columns = []
-    for position, (name, texts) in enumerate(zip(names, cells.T, strict=True)):
-        values = [number(text, mark) for text in texts]
+def _typed(
+    cells: pd.DataFrame, kept: list[int], as_written: Collection[int], mark: str, notes: list[str]
+) -> pd.DataFrame:
+    columns, texts, with_words_for_gaps = {}, cells.to_numpy(), []
+    for position in kept:
+        name, written = cells.columns[position], texts[:, position]
+        values = [None if text else np.nan for text in written]
+        if position not in as_written:
+            values = [number(text, mark) for text in written]
         words = [k for k, value in enumerate(values) if value is None]
+        if not words:
+            columns[position] = np.array(values)
+            continue
         # The first column may hold sample names, some of which can look like numbers.
-        names_samples = position == 0 and len(set(texts)) == len(texts) and len(words) > 1
-        if words and np.isfinite(np.array(values, dtype=float)).sum() > len(words) and not names_samples:
+        names_samples = position == 0 and len(set(written)) == len(written) and len(words) > 1
+        if np.isfinite(np.array(values, dtype=float)).sum() > len(words) and not names_samples:
             raise ValueError(
-                f"'{brief(name)}' holds numbers, but {places[words[0]]} has '{brief(texts[words[0]])}'; "
-                "correct it or leave it empty."
+                f"'{brief(name)}' holds numbers, but {cells.index.name} {brief(cells.index[words[0]])} has "
+                f"'{brief(written[words[0]])}'; correct it, empty it, or leave the column out."
             )
         # "None" is a category as often as it is a gap.
-        gaps = [
-            value is not None and np.isnan(value) and text.lower() != "none"
-            for value, text in zip(values, texts, strict=True)
-        ]
-        columns.append(np.where(gaps, np.nan, texts) if words else np.array(values))
-    labels = [name or f"unnamed {k}" for k, name in enumerate(names, 1)]
-    return pd.DataFrame(dict(enumerate(columns))).set_axis(labels, axis=1)
+        gaps = [value is not None and np.isnan(value) for value in values] & np.not_equal(
+            [text.lower() for text in written], "none"
+        )
+        with_words_for_gaps += [f"{text} in {name}" for text in set(written[gaps]) if text.isalpha()]
+        columns[position] = np.where(gaps, np.nan, np.array([str(text) for text in written], dtype=object))
+    if with_words_for_gaps:
+        notes.append(f"Read as missing: {some(with_words_for_gaps)}. To keep it, mark the column as categorical.")
+    return pd.DataFrame(columns, range(len(cells))).set_axis(cells.columns[kept], axis=1)
 
 
-def _read_classes(source: Source, n_samples: int) -> list[str]:
-    lines = [line.split() for line in to_text(read_bytes(source)).splitlines() if line.strip()]
-    if len(lines) < 3 or not lines[1][0].startswith("#"):
-        raise ValueError("A CLS file has three lines: the counts, # and the class names, and a label per sample.")
-    names, labels = " ".join(lines[1]).lstrip("#").split(), [label for line in lines[2:] for label in line]
-    if len(labels) != n_samples:
-        raise ValueError(f"The CLS file has {len(labels)} labels, but the table has {n_samples} samples.")
-    # Labels may be the names, or their numbers from 0.
-    numbered = {str(k): name for k, name in enumerate(names)}
-    return [numbered[label] for label in labels] if not {*labels} <= {*names} and {*labels} <= {*numbered} else labels
+def _merged(table: pd.DataFrame, doubts: list[str]) -> pd.DataFrame:
+    """Several probes of an array can measure one gene. Their mean keeps the name that gene sets know it by."""
+    is_repeated = table.columns.duplicated(keep=False)
+    repeats = table.loc[:, is_repeated]
+    if repeats.empty or not all(map(is_numeric_dtype, repeats.dtypes)):
+        return table
+    means = repeats.T.groupby(level=0, sort=False).mean().T
+    doubts.append(f"On several rows each, which are averaged: {some(means.columns)}.")
+    return pd.concat([table.loc[:, ~is_repeated], means], axis=1)[table.columns.unique()]

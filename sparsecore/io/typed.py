@@ -84,9 +84,8 @@ def _members(token: str, group: int) -> Sequence[int | str]:
     )
 
 
-def format_groups(named: Sequence[tuple[str, Sequence[str]]]) -> str:
-    """The text for (name, member labels) pairs."""
-    numbered = all(re.fullmatch(r"[1-9]\d{0,8}", label) for _, labels in named for label in labels)
+def format_groups(named: Sequence[tuple[str, Sequence[str]]], *, numbered: bool) -> str:
+    """The text for (name, member labels) pairs. Unless they are ``numbered``, a label such as 7157 is a name."""
 
     def quoted(name: str) -> str:
         return name if _BARE_NAME.fullmatch(name) else '"' + " ".join(name.split()).replace('"', '""') + '"'
@@ -98,7 +97,7 @@ def format_groups(named: Sequence[tuple[str, Sequence[str]]]) -> str:
         return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
     def prefix(number: int, name: str, labels: Sequence[str]) -> str:
-        automatic = name in ("", f"g{number}", f"group {number}", " – ".join(labels))
+        automatic = name in ("", f"g{number}", f"group {number}") or (len(labels) == 2 and name == " – ".join(labels))
         return "" if automatic else f"{quoted(name)}: "
 
     return "; ".join(prefix(k, name, labels) + listed(labels) for k, (name, labels) in enumerate(named, 1))

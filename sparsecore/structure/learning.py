@@ -205,6 +205,32 @@ def learn_structure(
     >>> fit.apply(Y[:5]).shape
     (5, 6)
     """
+    result = learned_structure(
+        Y, groups, noise_var, method, X, prior, shape, beta, beta_by_size, tied, max_iter, tol, random_state, progress
+    )
+    if not result.converged:
+        message = f"The weights were still moving after {result.n_iter:,} iterations; raise max_iter."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return result
+
+
+def learned_structure(
+    Y: Any,
+    groups: Any = None,
+    noise_var: float | None = 1.0,
+    method: str = "variational",
+    X: Any = None,
+    prior: str = "student",
+    shape: float | None = None,
+    beta: float = 0.0,
+    beta_by_size: bool = False,
+    tied: bool = False,
+    max_iter: int | None = None,
+    tol: float = 1e-4,
+    random_state: Seed = None,
+    progress: Callable[[LearnedStructure], object] | None = None,
+) -> LearnedStructure:
+    """`learn_structure` with no warning, for callers that report ``converged`` themselves."""
     tasks, columns = checked_tasks(Y, X)
     for name, value, options in ("method", method, ITERATIONS), ("prior", prior, TAILS):
         if not isinstance(value, str) or value not in options:
@@ -249,9 +275,6 @@ def learn_structure(
         )
         if progress:
             progress(result)
-    if not result.converged:
-        message = f"The weights were still moving after {budget:,} iterations; raise max_iter."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return result
 
 

@@ -9,8 +9,10 @@ from sparsecore.arrays import Tick
 from sparsecore.estimators.decisions import find_sets
 from sparsecore.estimators.selection import CredibleSet
 from sparsecore.experiments.own_data import Model
+from sparsecore.io.datasets import Dataset
 from sparsecore.io.reports import to_csv
 from sparsecore.io.source import brief
+from sparsecore.priors.base import Card
 from sparsecore.views.wording import count
 
 METHOD_NAMES = {
@@ -57,6 +59,13 @@ def sets_of(model: Model, n_rows: int, tick: Tick = lambda: None) -> Sets:
     troubles = [each.trouble for each in found.values() if each.trouble and each.trouble not in model.caveats()]
     trouble = f"The credible sets come from a separate run. {troubles[0]}" if troubles else None
     return Sets({kind: each.sets for kind, each in found.items()}, trouble)
+
+
+def unused_groups(card: Card, dataset: Dataset) -> str:
+    """Empty, unless there are groups that the prior ignores."""
+    if card.takes_groups or dataset.groups is None:
+        return ""
+    return f"{card.title} treats each variable alone, so the groups are not used; set cover would use them."
 
 
 def warnings_of(model: Model, sets: Sets) -> list[str]:

@@ -18,6 +18,7 @@ from sparsecore.views.scripts import Script, exact_model_lines, groups_code
 from sparsecore.views.wording import formulas, plain, symbol
 
 ALONG = np.arange(0, 6.01, 0.25)
+_LARGE = 6  # variables in a group
 _COMPARED = tuple(ChosenPrior.of(CARDS[key]) for key in ("set-cover", "group-counting", "markov-field"))
 
 
@@ -45,6 +46,17 @@ def beliefs(supports: Supports, y: Floats) -> Beliefs:
     posterior, graph = supports.given(y), supports.graph
     groups = posterior.marginals[graph.groups] if supports.prior.structure else np.empty(0)
     return Beliefs(posterior.marginals[graph.variables], groups, posterior.exact)
+
+
+def other_observations(structure: Structure) -> float:
+    """Where the unmoved observations start.
+
+    Each zero counts against its groups, and enough of them keep a large group off whatever the moved ones show. Then
+    they start at the value that is as likely on as off, and so says nothing.
+    """
+    slab_var, shared = _COMPARED[0].values["slab_var"], structure.overlap_triple[1:2]
+    sizes = [len(group) for group in structure.groups if set(shared) <= set(group)]
+    return round(float(np.sqrt((1 + 1 / slab_var) * np.log1p(slab_var))), 2) if max(sizes, default=0) > _LARGE else 0.0
 
 
 def _given(chosen: ChosenPrior, y: Floats, settings: Settings, host: Host) -> Beliefs:

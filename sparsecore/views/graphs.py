@@ -1,6 +1,6 @@
 """The graphs that the network page can run on, each with the Python that gives its groups."""
 
-import io
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -9,7 +9,6 @@ import networkx as nx
 from sparsecore.experiments.structures import Structure
 from sparsecore.figures.network import Drawing
 from sparsecore.groups import Groups
-from sparsecore.io import read_graph
 from sparsecore.io.examples import GENERATORS, GRAPHS
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.scripts import call
@@ -24,12 +23,11 @@ class Graph:
     code: str
     edges_hash: int
     drawing: Drawing = field(compare=False, repr=False)
-    notes: tuple[str, ...] = ()
 
 
 def _graph(graph: nx.Graph, code: str) -> Graph:
     drawing = Drawing.of(graph)
-    return Graph(code, hash(drawing.groups), drawing, tuple(graph.graph.get("notes", ())))
+    return Graph(code, hash(drawing.groups), drawing)
 
 
 @cache
@@ -52,11 +50,12 @@ def from_structure(structure: Structure | None) -> Graph:
     return _graph(graph, call("sc.Groups", str([*map(list, Groups.from_graph(graph))]), n_features=len(graph)))
 
 
-def from_file(name: str, content: bytes, header: bool | None = None) -> Graph:
-    graph: nx.Graph = read_graph(io.BytesIO(content), header=header)
+def from_file(name: str, graph: nx.Graph, options: Mapping[str, object]) -> Graph:
+    """``options`` are those that ``read_graph`` took."""
+    given = {key: value for key, value in options.items() if value is not None}
     if len(graph) > MAX_NODES or graph.number_of_edges() > MAX_EDGES:
         raise ValueError(
             f"This page takes up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges, and the graph has "
             f"{len(graph):,} and {graph.number_of_edges():,}."
         )
-    return _graph(graph, f"sc.Groups.from_graph({call('io.read_graph', repr(name), header=header)})")
+    return _graph(graph, f"sc.Groups.from_graph({call('io.read_graph', repr(name), **given)})")

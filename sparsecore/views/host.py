@@ -19,6 +19,10 @@ class NothingToShow(Exception):
     """The settings leave nothing to compute, and the message, in Markdown, says what to choose."""
 
 
+class BadInput(NothingToShow):
+    """The user's file cannot be used. The message names it, the cause and the control that mends it."""
+
+
 class Cache(OrderedDict[object, Any]):
     """Results by key. A key must hold everything that its result depends on."""
 

@@ -1,5 +1,6 @@
 """Learning groups: the four studies of Shervashidze and Bach's slides, and the same fit on a user's own tasks."""
 
+import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,7 +11,18 @@ import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments import many_tasks, patch_tasks
-from sparsecore.experiments.many_tasks import ACTIVE_SET, FAMILY, MODELS, STRUCTURED, TOYS, Drawn, Learner, Watch
+from sparsecore.experiments.many_tasks import (
+    ACTIVE_SET,
+    FAMILY,
+    LASSO_LIKE,
+    MODELS,
+    STRUCTURED,
+    TOYS,
+    WEIGHTED,
+    Drawn,
+    Learner,
+    Watch,
+)
 from sparsecore.figures import learning as figures
 from sparsecore.figures.figure import Figure, animated
 from sparsecore.io.datasets import TaskTable
@@ -92,7 +104,6 @@ def _toys(settings: Settings, host: Host) -> Parts:
     yield Numbers("signal", {"learned": learned, "true": true})
     yield Numbers("share_found", share_found)
     yield Numbers("largest_group", len(FAMILY[int(fit.signal_var.argmax())]))
-    yield Python(lambda: _script(_drawing_lines(drawn, settings), settings, fit))
 
     yield Text("Does knowing the groups lower the error?", "subheader")
     tick = host.ticker("Fitting the other models")
@@ -108,6 +119,11 @@ def _toys(settings: Settings, host: Host) -> Parts:
     yield Numbers("error", {model: error for model, (error, _) in errors.items()})
     yield Numbers("share_found_by_search", drawn.share_found(searched))
     yield _still_moving(fits.values())
+    lines = [*_drawing_lines(drawn, settings), *_each_model(settings, "tasks.error(fit)[0]")]
+    lines.append(f"numbers['share found'] = tasks.share_found(fits[{STRUCTURED!r}])")
+    lines.append(f"numbers['learned total'] = fits[{STRUCTURED!r}].signal_var.sum()")
+    shown = {model: error for model, (error, _) in errors.items()}
+    yield Python(lambda: Script(lines, shown | {"share found": share_found, "learned total": learned}))
 
 
 def _one_variable(settings: Settings, host: Host) -> Parts:
@@ -128,7 +144,8 @@ def _one_variable(settings: Settings, host: Host) -> Parts:
     figure = figures.single_weights(fit.weights, unregularised.weights if learner.beta else None)
     yield Chart("single", figure, "The learned weight against the true weight", caption)
     yield Numbers("weights", {"close": n_close, "too_small": n_too_small})
-    yield Python(lambda: _script(_drawing_lines(drawn, settings), settings, fit))
+    lines = [*_drawing_lines(drawn, settings), f"numbers['learned f'] = {_learning(settings, 'groups')}.weights"]
+    yield Python(lambda: Script(lines, {"learned f": fit.weights}))
     yield _still_moving([fit])
 
 
@@ -147,12 +164,18 @@ def _two_variables(settings: Settings, host: Host) -> Parts:
     )
     yield Chart("pairs", figures.pair_shares(cache[key]), alt, caption)
 
-    def top_left_cell() -> Script:
-        smallest, *_, largest = many_tasks.PAIR_VARIANCES
-        drawn = many_tasks.two_variables(largest, smallest, n_signals, seed, learner.prior)
-        return _script(["# The top left cell.", *_drawing_lines(drawn, settings)], settings, _fit(learner, drawn, seed))
-
-    yield Python(top_left_cell)
+    singles, _, pair = many_tasks.two_variables(1, 1, 1, seed, learner.prior).weights.tolist()
+    options = {"n_tasks": n_signals, "prior": learner.prior, "random_state": seed, "noise_var": 1.0}
+    lines = [
+        f"groups, noise_var, variances = [[0], [1], [0, 1]], 1.0, {many_tasks.PAIR_VARIANCES.tolist()}",
+        "numbers['learned shares'] = shares = np.full((len(variances), len(variances)), np.nan)",
+        "for row, column in np.ndindex(shares.shape):",
+        f"    weights = [{singles!r} / variances[column]] * 2 + [{pair!r} / variances[row]]",
+        textwrap.indent(f"Y = {call('experiments.draw_tasks', 'groups', 'weights', **options)}.Y", "    "),
+        textwrap.indent(f"found = {_learning(settings, 'groups')}.signal_var", "    "),
+        "    shares[row, column] = found[2] / found.sum() if found.any() else np.nan",
+    ]
+    yield Python(lambda: Script(lines, {"learned shares": learned}))
 
 
 def _patches(settings: Settings, host: Host) -> Parts:
@@ -190,7 +213,8 @@ def _patches(settings: Settings, host: Host) -> Parts:
         f"clean, Y, groups = experiments.haar_tasks(grey, random_state={seed})",
         f"noise_var = {patch_tasks.SIGMA**2}",
     ]
-    yield Python(partial(_script, source, settings, fits[STRUCTURED], tol=patch_tasks.TOL))
+    lines = [*source, *_each_model(settings, "np.mean((fit.coef - clean) ** 2)", tol=patch_tasks.TOL)]
+    yield Python(lambda: Script(lines, {each: errors[each] for each in MODELS}))
     yield _still_moving(fits.values())
 
 
@@ -211,8 +235,10 @@ def _own_table(settings: Settings, host: Host) -> Parts:
     caption = f"{plain(names[top])} leads, with {variances[top] / variances.sum():.0%} of the signal."
     yield Chart("ranked", figures.ranked(names, variances), "The groups with the most signal variance", caption)
     start = reading_table(tasks.table, tasks.groups)
-    source = [*start.lines, f"Y, noise_var = table, {noise_var!r}"]
-    yield Python(lambda: replace(_script(source, settings, fit), files=start.files))
+    lines = [*start.lines, f"Y, noise_var = table, {noise_var!r}", f"fit = {_learning(settings, 'groups')}"]
+    yield Python(
+        lambda: Script([*lines, "numbers['signal_var'] = fit.signal_var"], {"signal_var": variances}, start.files)
+    )
     columns = {"group": names, "size": list(map(len, fit.groups)), "signal_var": variances, "weight": fit.weights}
     table = pd.DataFrame(columns).sort_values("signal_var", ascending=False)
     yield Table("learned_groups", table, is_data=True)
@@ -251,11 +277,24 @@ def _drawing_lines(drawn: Drawn, settings: Settings) -> list[str]:
     return [f"groups = {groups_code(drawn.groups)}", f"tasks = {tasks}", "Y, noise_var = tasks.Y, tasks.noise_var"]
 
 
-def _script(source: list[str], settings: Settings, fit: LearnedStructure, **more: Any) -> Script:
-    """``source`` sets ``Y``, ``groups`` and ``noise_var``."""
+def _learning(settings: Settings, groups: str, **more: Any) -> str:
+    """The call, once ``Y`` and ``noise_var`` are set."""
     changed = {key: value for key, value in vars(settings.learner).items() if value != getattr(Learner(), key)}
-    learn = call("sc.learn_structure", "Y", "groups", "noise_var", **changed, **more, random_state=settings.seed)
-    return Script([*source, f"fit = {learn}", "numbers['signal_var'] = fit.signal_var"], {"signal_var": fit.signal_var})
+    return call("sc.learn_structure", "Y", groups, "noise_var", **changed, **more, random_state=settings.seed)
+
+
+def _each_model(settings: Settings, error: str, **more: Any) -> list[str]:
+    calls = {
+        LASSO_LIKE: _learning(settings, "singletons", tied=True, **more),
+        WEIGHTED: _learning(settings, "singletons", **more),
+        STRUCTURED: _learning(settings, "groups", **more),
+        ACTIVE_SET: _learning(settings, "None", **more),
+    }
+    return [
+        "singletons, fits = [[i] for i in range(Y.shape[1])], {}",
+        *(f"fits[{model!r}] = {code}" for model, code in calls.items()),
+        f"numbers |= {{model: {error} for model, fit in fits.items()}}",
+    ]
 
 
 view = view_of(study, notes)

@@ -31,7 +31,7 @@ class Chart:
     @property
     def table(self) -> pd.DataFrame:
         """The numbers that the figure draws, as its CSV download has them."""
-        return table_of(self.figure.to_plotly())
+        return table_of(self.figure)
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,6 +115,12 @@ def _with_error(estimate: Estimate, digits: int = 3) -> str:
     return f"{estimate.value:z.{digits}f}{margin}"
 
 
+def _movement(fall: Estimate) -> str:
+    if abs(fall.value) < 5e-4 and not fall.error:
+        return "stays level"
+    return f"{'falls' if fall.value > 0 else 'rises'} by {_with_error(Estimate(abs(fall.value), fall.error))}"
+
+
 def introduction(settings: Settings, host: Host) -> Parts:
     about = f"{count(settings.structure.size, 'variable')} in {count(len(settings.structure.groups), 'group')}"
     if settings.structure == EXAMPLE:
@@ -149,10 +155,10 @@ def _explaining_away(settings: Settings, results: _Results) -> Parts:
     k1, k2, k3 = (symbol("κ", name) for name in names)
     yield Text(settings.first_question, "subheader")
     surfaces = results.of_all("explain_away")
-    scp, gcp, mrf, _ = (_with_error(each.fall(settings.kappa2)) for each in surfaces.values())
+    scp, gcp, mrf, _ = (_movement(each.fall(settings.kappa2)) for each in surfaces.values())
     caption = (
-        f"Contours that are not level mean yes: at {k2} = {settings.kappa2:g}, E[{k3}] falls by {scp} under SCP "
-        f"as {k1} goes from 0.1 to 0.9, by {gcp} under GCP and by {mrf} under the MRF. "
+        f"Contours that are not level mean yes: at {k2} = {settings.kappa2:g}, as {k1} goes from 0.1 to 0.9, E[{k3}] "
+        f"{scp} under SCP, {gcp} under GCP and {mrf} under the MRF. "
     )
     alt = "Contours of the third variable's mean κ given the other two, for each prior"
     figure = figures.explain_away(surfaces, names, picked, difference=settings.difference)

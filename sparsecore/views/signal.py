@@ -16,7 +16,7 @@ from sparsecore.experiments.structures import TEN_GROUPS, Structure
 from sparsecore.experiments.tuning import FROM_TRUTH, METHODS, ON_EXTRA_RUNS, Method, Tuning
 from sparsecore.figures import maps, scores
 from sparsecore.figures import signal as figures
-from sparsecore.figures.figure import animated
+from sparsecore.figures.figure import Figure, animated
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
 from sparsecore.views import scripts
@@ -105,8 +105,9 @@ def _outcome(tuning: Tuning, signal: Signal, seed: int, tick: Tick, host: Host) 
 def _one_draw(settings: Settings, problem: Problem, host: Host) -> Parts:
     fits = {method: _fit(method, problem, settings, host) for method in settings.methods}
     best, floor = min(fits, key=lambda method: fits[method].error), recovery.oracle_error(problem)
+    rank = "the lowest error on this draw," if len(fits) > 1 else "an error on this draw of"
     caption = (
-        f"{best.short} has the lowest error on this draw, {fits[best].error:.3f}; knowing the true support would "
+        f"{best.short} has {rank} {fits[best].error:.3f}; knowing the true support would "
         f"give {floor:.3f}. Error is ‖estimate − β‖ / ‖β‖."
     )
     yield Chart("estimates", figures.estimates(fits), "The true coefficients and each method's estimates", caption)
@@ -143,16 +144,26 @@ def _iterations(settings: Settings, problem: Problem, host: Host) -> Parts:
 
 def _many_runs(settings: Settings, problem: Problem, host: Host) -> Parts:
     tunings, n_runs = [_tuning(each, settings, host) for each in settings.methods], settings.n_runs
-    table = pd.DataFrame(
-        {"setting": "", "method": each.method.short} | _outcome(each, settings.signal, seed, tick, host)._asdict()
-        for seed, tick in host.counted(range(settings.seed, settings.seed + n_runs), "Run")
-        for each in tunings
-    )
+    finished: list[dict[str, object]] = []
+
+    def so_far() -> Figure:
+        measure = f"relative error, over the {count(len(finished) // len(tunings), 'finished run')}"
+        return scores.distributions(pd.DataFrame(finished), measure)
+
+    alt = "Each method's errors over many draws"
+    for seed, tick in host.counted(range(settings.seed, settings.seed + n_runs), "Run"):
+        for each in tunings:
+            outcome = _outcome(each, settings.signal, seed, tick, host)
+            finished.append({"setting": "", "method": each.method.short, "seed": seed, **outcome._asdict()})
+        host.preview(so_far, alt)
+    table = pd.DataFrame(finished)
     by_method = table.groupby("method", sort=False)
     means = by_method["score"].mean()
     best, worst = means.idxmin(), means.idxmax()
     caption = f"Over {n_runs} draws, {best} has the lowest mean error (dashed) and {worst} the highest."
-    yield Chart("many", scores.distributions(table, "relative error"), "Each method's errors over many draws", caption)
+    if best == worst:
+        caption = f"Over {n_runs} draws, the mean error (dashed) is {means[best]:.3f}."
+    yield Chart("many", scores.distributions(table, "relative error"), alt, caption)
     yield Numbers("error", means.to_dict())
     rows = {}
     for name, runs in by_method:

@@ -116,6 +116,7 @@ def report(settings: Settings, host: Host) -> Parts:
     sizes = f"{count(len(dataset.y), 'sample')} of {count(dataset.X.shape[1], 'variable')}"
     about = [text for name, text in _ABOUT.items() if name == settings.data.identity]
     yield Text(" ".join([*about, f"{sizes}, to {task} {plain(dataset.y.name)}.", *map(plain, dataset.notes)]))
+    yield Text(answer.unused_groups(settings.prior, dataset), "info")
 
 
 def _sets(settings: Settings, host: Host) -> answer.Sets:

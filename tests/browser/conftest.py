@@ -68,6 +68,10 @@ class Visitor:
         self._look_at(key, before)
         self.settle()
 
+    def wait_for_figure(self, key, expected):
+        self.page.wait_for_function(f"([key, expected]) => ({FIGURE})(key) === expected", arg=[key, expected])
+        self.settle()
+
     def _look_at(self, key, other_than="null"):
         """A chart is drawn only while it is in sight."""
         self.page.wait_for_function(

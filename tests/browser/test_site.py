@@ -25,7 +25,7 @@ def site(tmp_path_factory):
     folder, every_file = tmp_path_factory.mktemp("site"), building.site_files
 
     def fewer(lessons, tick):
-        assert lessons.keys() > read_lessons(BUILT_IN, LIVE_ROUTES).keys()
+        assert lessons.keys() > read_lessons(BUILT_IN, LIVE_ROUTES).content.keys()
         lesson = replace(lessons["noise"], title="Noise </script><b>& more")
         return every_file({"noise": lesson}, tick, pages, [CARDS["horseshoe"]])
 

@@ -107,3 +107,61 @@ def test_nodes_that_share_a_label_stay_apart():
 def test_bad_files_name_the_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
         read(content)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",tree,neighbour,metres\n0,a,b,1\n1,b,c,2\n2,b,d,2\n",
+        "0,a,b\n1,b,c\n2,b,d\n",
+        '"","V1","V2"\n"1","a","b"\n"2","b","c"\n"5","b","d"\n',
+        '"V1" "V2"\n"1" "a" "b"\n"2" "b" "c"\n"3" "b" "d"\n',
+        '"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n"3" "b" "d"\n',
+        "a pp b\nb pd c d\n\n",
+        "a\tinteracts with\tb\nb\tpp\tc\td\n\n",
+        "a b {'weight': 1, 'kind': 'x'}\nb c {}\nb d {'weight': 2, 'kind': 'y'}\n",
+        '<graphml><graph><node id="a"/><node id="b"><graph><node id="c"/><node id="d"/><edge source="b" target="d"/>'
+        '</graph></node><edge source="a" target="b"/><edge source="c" target="b"/></graph></graphml>',
+    ],
+)
+def test_files_as_other_programs_write_them(text):
+    graph = read(text)
+    assert (len(graph), edges(graph)) == (4, [("a", "b"), ("b", "c"), ("b", "d")])
+
+
+def test_a_sif_file_is_known_by_its_name_whatever_its_relations(tmp_path):
+    (tmp_path / "a.SIF").write_text("a binds b c\nalone\n", "utf-8")
+    assert (list(graph := read_graph(tmp_path / "a.SIF")), len(graph.edges)) == (["a", "b", "c", "alone"], 2)
+
+
+def test_the_two_sides_of_a_bipartite_graph_stay_apart():
+    assert edges(read("*Vertices 5 2\n*Matrix\n1 1 0\n0 0 1")) == [("1", "3"), ("1", "4"), ("2", "5")]
+    assert edges(read("% bip unweighted\n1 1\n2 1")) == [("left 1", "right 1"), ("left 2", "right 1")]
+
+
+def test_a_hashtag_is_a_name_and_a_skipped_row_is_reported():
+    assert edges(read("# tags\na,b\n#a,#b\n#b,a")) == [("#a", "#b"), ("#b", "a"), ("a", "b")]
+    assert "line 2, '#c,a'" in read("a,b\n#c,a\nb,d").graph["notes"][0]
+
+
+def test_the_user_chooses_the_columns():
+    text = "weight,pupil,mentor\n1,a,b\n1,c,b"
+    assert (
+        edges(read(text, columns=("pupil", "mentor"))) == edges(read(text, columns=(1, 2))) == [("a", "b"), ("b", "c")]
+    )
+    with pytest.raises(ValueError, match="two different columns"):
+        read(text, columns=(1, 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("Buy some milk\nCall the plumber\nFeed all cats", "not look like a graph"),
+        ("height,weight\n1.71,65.2\n1.71,80.5\n1.9,80.5", "measurements"),
+        ("tree,neighbour\nash,elm\nelm,oak", "may be a header"),
+    ],
+)
+def test_a_doubtful_reading_warns(text, doubt):
+    with pytest.warns(UserWarning, match=doubt):
+        assert doubt in read(text).graph["notes"][0]

@@ -2,6 +2,7 @@ import io
 
 import pytest
 
+from sparsecore.experiments.structures import Structure
 from sparsecore.io import read_groups
 
 pytestmark = pytest.mark.quick
@@ -15,6 +16,10 @@ def read(text, encoding="utf-8", **options):
     "text",
     [
         "wnt\tna\té\tb\nnotch\t\tb\tc\t\t\n",
+        'wnt\t"an open quote\té\tb\nnotch\tshut"\tb\tc\n',
+        "wnt\t\té,1.0\tb,0.5\t\nnotch\t\tb,1.0\tc,1.0\t\n",
+        "wnt\tna\té\tb\nnotch\tna\tb\tc\nwnt\tna\tb\té\n",
+        "wnt\tnotch\nna\tna\né\tb\nb\tc\n",
         "group,member\nwnt,é\nwnt,b\nnotch,b\nnotch,c",
         "My sets\n\nGene;Pathway;Note\né;wnt;\nb;wnt;x\n;;\nb;notch;\nc;notch;",
         "wnt\té\nwnt\tb\nnotch\tb\nnotch\tc",
@@ -52,3 +57,15 @@ def test_real_files(data, name, count):
 def test_bad_files_name_the_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
         read(text)
+
+
+def test_the_user_chooses_the_columns():
+    groups = read("who,why,where\na,x,left\nb,y,left\nb,z,right", columns=("where", "who"))
+    assert (groups.names, groups.members) == (("left", "right"), (("a", "b"), ("b",)))
+
+
+def test_a_structure_keeps_the_files_names():
+    structure = Structure.of(read("group,member\nA,7157\nA,3\nsmoke,smoke"))
+    assert (structure.labels, structure.groups.names) == (("7157", "3", "smoke"), ("A", "smoke"))
+    numbers = Structure.of(read("group,member\nA,7157\nA,3\nB,3\nB,12"))
+    assert Structure.typed(numbers.text).labels == numbers.edited("B", ()).labels == ("7157", "3", "12")

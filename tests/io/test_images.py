@@ -83,3 +83,20 @@ def test_planar_big_endian_tiff():
 def test_bad_files_name_the_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
         read_image(io.BytesIO(content()))
+
+
+@pytest.mark.parametrize(
+    ("stored", "options", "expected"),
+    [
+        (np.uint16([[0, 1000]]), {"photometric": "miniswhite"}, np.uint16([[65535, 64535]])),
+        (np.uint8([[[5, 99]]]), {"photometric": "miniswhite", "extrasamples": [2]}, np.uint8([[[250, 99]]])),
+        (np.float32([[0, 0.25]]), {"photometric": "miniswhite"}, np.float32([[1, 0.75]])),
+        (np.uint8([[[10, 20, 0, 51]]]), {"photometric": "rgb", "extrasamples": [1]}, np.uint8([[[50, 100, 0, 51]]])),
+        (np.uint16([[[65535, 0, 1000, 0]]]), {"photometric": "separated"}, np.uint16([[[0, 65535, 64535]]])),
+        (np.uint16([[300]]), {"colormap": np.tile(np.arange(2**16, dtype="u2"), (3, 1))}, np.uint16([[[300] * 3]])),
+    ],
+)
+def test_each_kind_of_tiff_pixel_means_what_the_specification_says(stored, options, expected):
+    buffer = io.BytesIO()
+    tifffile.imwrite(buffer, stored, **options)
+    np.testing.assert_array_equal(read_image(io.BytesIO(buffer.getvalue())), expected, strict=True)

@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from sparsecore import Groups
+from sparsecore import Groups, SetCover, SparseRegressor
 from sparsecore.io import read_table
 from sparsecore.io.datasets import prepare
 
@@ -43,7 +43,9 @@ def test_samples_in_columns_and_xlsx():
 
 def test_gct_with_numbered_classes():
     gct = "#1.2\n2\t2\nNAME\tDescription\ts1\ts2\nA\tna\t1\t2\nB\t\t3\t4\n"
-    table = read(gct, classes=io.BytesIO(b"2 2 1\n# ill well\n1 0\n"))
+    with pytest.warns(UserWarning, match="read as 'ill', since GSEA.*would read 'well'"):
+        assert read(gct, classes=io.BytesIO(b"2 2 1\n# ill well\n1 0\n"))["class"].tolist() == ["ill", "well"]
+    table = read(gct, classes=io.BytesIO(b"2 2 1\n# ill well\n1 0\n"), class_order="number")
     assert table.to_dict("list") == {"NAME": ["s1", "s2"], "A": [1, 2], "B": [3, 4], "class": ["well", "ill"]}
 
 
@@ -107,3 +109,76 @@ def test_preparing_reports_all_that_it_changes():
 def test_unusable_data_name_the_cause(target, options, cause):
     with pytest.raises(ValueError, match=cause):
         prepare(read(TRIAL), target, None, **options)
+
+
+def workbook(rows, **cells):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def test_a_workbooks_numbers_are_never_parsed_again():
+    assert read(workbook([["a", "b"], [1.125, "2,5"], [2.375, 4]])).to_dict("list") == {
+        "a": [1.125, 2.375],
+        "b": [2.5, 4],
+    }
+
+
+def test_one_comma_among_points_is_not_trusted_in_silence():
+    with pytest.warns(UserWarning, match="'2,5' has a decimal comma, so the point in '1.125'"):
+        read("a;b\n1.125;2,5\n2.375;4.625")
+
+
+@pytest.mark.parametrize("place", ["XFD2", "A90000", "AZ700"])
+def test_a_stray_cell_is_named_and_left_out(place):
+    with pytest.warns(UserWarning, match=place):
+        assert read(workbook([["a", "b"], [1, 2], [3, 4]], **{place: "x"})).to_dict("list") == {
+            "a": [1, 3],
+            "b": [2, 4],
+        }
+
+
+def test_a_gcts_sample_numbers_are_names_and_its_repeated_genes_are_averaged():
+    gct = '#1.2\n3\t3\nNAME\tDescription\t7\t8\t9\nA\t"open\t1\t2\t3\nB\tna\t1\t0\t1\nA\tna\t3\t4\t9\n'
+    with pytest.warns(UserWarning, match="averaged: A"):
+        assert prepare(read(gct), "B", None).X.to_dict("list") == {"A": [2, 3, 6]}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_kept"),
+    [
+        *((name, False) for name in ["patient_id", "SubjectID", "Sample No.", "id", "MRN"]),
+        ("ID1", True),
+        ("acid", True),
+    ],
+)
+def test_an_identifier_is_known_by_its_name(name, is_kept):
+    assert (name in prepare(read(f"{name},x,y\n11,1,2\n14,2,1\n15,4,4"), "y", None).X) == is_kept
+
+
+def test_the_user_chooses_the_header_and_what_to_leave_out_or_keep_as_written():
+    text = "made,by,us\nregion,note,y\nNA,1,1\nEU,2,2\nAS,<5,3"
+    table = read(text, header_line=2, leave_out=["note"], categorical=[0])
+    assert table.to_dict("list") == {"region": ["NA", "EU", "AS"], "y": [1, 2, 3]}
+    assert "NA in region" in read(text, header_line=2, leave_out=[1]).attrs["notes"][-1]
+    assert read("1,2\n3,4", header_line=0).to_dict("list") == {"column 1": [1, 3], "column 2": [2, 4]}
+    with pytest.raises(ValueError, match="no column 'nots'"):
+        read(text, header_line=2, leave_out=["nots"])
+
+
+def test_groups_that_match_no_column_stop_the_fit_even_beside_categories():
+    with pytest.raises(ValueError, match="No group member matches"):
+        prepare(read(TRIAL), "y", Groups({"drug": ["absent"]}), missing="fill")
+
+
+def test_integer_labels_are_matched_by_name():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=[7157, 324, 4193])
+    model = SparseRegressor(SetCover({"a": ["7157"], "b": ["324", "4193"]}), method="ep").fit(
+        X, 3 * X[7157] + X[324] / 50
+    )
+    assert model.summary()["inclusion"].idxmax() == "7157"
+    assert model.score(X, 3 * X[7157]) > 0.99

@@ -10,7 +10,7 @@ from sparsecore.io.video import read_video
 pytestmark = pytest.mark.quick
 
 
-def film(container, codec, n_frames=12, pixels="yuv420p"):
+def film(container, codec, n_frames=12, pixels="yuv420p", stamps=None):
     """A bright square that moves one pixel to the right in each frame."""
     file = io.BytesIO()
     with av.open(file, "w", format=container) as output:
@@ -18,7 +18,9 @@ def film(container, codec, n_frames=12, pixels="yuv420p"):
         for index in range(n_frames):
             frame = np.full((48, 64, 3), 40, np.uint8)
             frame[8:24, index % 40 : index % 40 + 16] = 220
-            output.mux(stream.encode(av.VideoFrame.from_ndarray(frame)))
+            picture = av.VideoFrame.from_ndarray(frame)
+            picture.pts = stamps and stamps[index]
+            output.mux(stream.encode(picture))
         output.mux(stream.encode())
     return io.BytesIO(file.getvalue())
 
@@ -68,3 +70,22 @@ def test_a_bad_video_is_refused_with_its_cause(file, cause, monkeypatch):
     monkeypatch.setattr(video, "MAX_FRAMES", 20)
     with pytest.raises(ValueError, match=cause):
         read_video(file())
+
+
+def test_at_a_variable_rate_a_frame_counts_for_as_long_as_it_is_shown():
+    frames = read_video(film("mp4", "h264", 5, stamps=[0, 1, 2, 6, 7]))
+    assert [np.flatnonzero(frame[16] > 130)[0] for frame in frames] == [0, 1, 2, 2, 2, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "c", "d", "shown"),
+    [(-1, 0, 0, 1, np.fliplr), (1, 0, 0, -1, np.flipud), (0, -1, 1, 0, np.rot90), (0, 1, 1, 0, np.transpose)],
+)
+def test_a_video_is_turned_and_mirrored_as_its_matrix_says(a, b, c, d, shown):
+    def matrix(a, b, c, d):
+        return np.array([a << 16, b << 16, 0, c << 16, d << 16, 0, 0, 0, 1 << 30], ">i4").tobytes()
+
+    content = film("mp4", "h264").getvalue()
+    before, _, after = content.rpartition(matrix(1, 0, 0, 1))  # the track's own
+    found = read_video(io.BytesIO(before + matrix(a, b, c, d) + after))
+    np.testing.assert_array_equal(found[0], shown(read_video(io.BytesIO(content))[0]))

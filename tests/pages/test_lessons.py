@@ -9,7 +9,7 @@ from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
 from tests.links import charts_of, move, numbers_of, sent_charts, view_of
 
-LESSONS = read_lessons(BUILT_IN, LIVE_ROUTES)
+LESSONS = read_lessons(BUILT_IN, LIVE_ROUTES).content
 BOOKMARKS = [Bookmark(key, each, n) for key, each in LESSONS.items() for n in range(1, len(each.steps) + 1)]
 [EXAMPLE] = re.findall(r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/teaching.md").read_text("utf-8"), re.S)
 
@@ -37,15 +37,20 @@ def test_the_stated_answer_is_the_computed_one(follow, bookmark):
     assert sent_charts(app)
     assert all(any(key.startswith(each) for key in [*charts_of(app), *view_of(app).tables]) for each in step.charts)
     assert "{{" not in app.success[0].value
+    assert "step's settings" not in app.success[0].value
+    assert not any("The step" in each.value for each in app.warning)
 
 
-def test_an_answer_that_a_moved_control_undoes_is_withdrawn(follow):
+def test_a_moved_control_cannot_falsify_the_explanation(follow):
     app = follow(BOOKMARKS[1].link(2, False))
     choose(app, "About half")
     assert "where you predicted “About half”" in app.info[0].value
-    move(app, "y", 0.5)
-    assert "does not hold" in app.warning[0].value
-    assert "so the estimate is" not in app.warning[0].value
+    told = app.info[0].value
+    assert move(app, "y", 8).info[0].value.startswith(f"{told} *Those numbers are for the step's settings")
+    assert "With yours the answer does not hold" in move(app, "y", 0.5).info[0].value
+    moved_first = move(follow(BOOKMARKS[1].link(2, False)), "y", 8)
+    choose(moved_first, "About half")
+    assert moved_first.info[0].value.startswith(told)
     assert BOOKMARKS[1].step.lacking({"mean_at_1.spike-slab": 0}) == ["mean_at_y.spike-slab"]
 
 
@@ -70,6 +75,8 @@ def test_a_lecturers_own_lesson_is_listed_and_runs(follow, tmp_path, monkeypatch
         ("error.SCP <", "__import__('os') <", "should be like"),
         ('title = "', "title = “", "line 2"),
         ("[[step]]", "[step]", "needs 'step'"),
+        ("error.SCP <", "1111 * " * 40 + "? <", "should be like"),
+        ('title = "', "title = " + "[" * 2000, "nested too deeply"),
     ],
 )
 def test_a_faulty_lesson_is_named_before_the_app_starts(tmp_path, capsys, old, new, cause):
@@ -78,3 +85,19 @@ def test_a_faulty_lesson_is_named_before_the_app_starts(tmp_path, capsys, old, n
     [message] = capsys.readouterr().err.splitlines()
     assert "mine.toml" in message
     assert cause in message
+
+
+def test_one_broken_lesson_spares_the_rest_and_slips_are_pointed_out(follow, tmp_path, monkeypatch, request):
+    (tmp_path / "broken.toml").write_text("title = ", "utf-8")
+    slipped = (
+        re.sub(r"charts = .*", "", EXAMPLE).replace("{{", "{{ ", 1).replace("answer =", 'charts = ["nope"]\nanswer =')
+    )
+    (tmp_path / "mine.toml").write_text(slipped, "utf-8")
+    monkeypatch.setenv("SPARSECORE_LESSONS", str(tmp_path))
+    lessons.clear()
+    request.addfinalizer(lessons.clear)
+    broken, slip = (each.value for each in follow("/lessons").error)
+    assert ("broken.toml" in broken, "not filled in" in slip) == (True, True)
+    bookmark = Bookmark("mine", lessons()[0]["mine"], 1)
+    choose(app := follow(bookmark.link(1, False)), bookmark.step.answer)
+    assert "the chart nope, but this view has estimates" in app.warning[0].value

@@ -162,31 +162,88 @@ def test_the_script_prints_the_views_numbers_and_each_chart_has_a_table(name, tm
     exec(script.code, names)
     assert names["numbers"].keys() == script.shown.keys() != set()
     for key, values in script.shown.items():
-        assert names["numbers"][key] == pytest.approx(values, rel=2e-3, abs=2e-3)
+        assert names["numbers"][key] == pytest.approx(values, rel=2e-3, abs=2e-3, nan_ok=True)
 
     assert view.charts
     for chart in view.charts.values():
         assert len(chart.alt) > 15
-        assert np.isfinite(pd.read_csv(io.BytesIO(to_csv(chart.table.head(10_000)))).select_dtypes("number")).any(
-            axis=None
-        )
+        table = pd.read_csv(io.BytesIO(to_csv(chart.table.head(10_000))))
+        assert len(table)
+        assert not {"x", "y", "z", "Unnamed: 0"} & set(table)
+        if "lower" in table:
+            assert not (table["lower"] > table["upper"]).any()
+        assert_holds_what_is_drawn(chart)
+
+
+# These draw places, shapes, logs or clipped values, where their tables have names and the values themselves.
+DRAWINGS = {"picker", "groups_picture", "draws", "factor_graph", "graph_picture", "planes", "balls", "trees", "single"}
+
+
+def assert_holds_what_is_drawn(chart):
+    """Along one axis or in colour, every value of every named trace is in the table."""
+    if chart.key in DRAWINGS:
+        return
+    held = np.unique(chart.table.select_dtypes(["number", "bool"]).to_numpy(float))
+
+    def is_held(values):
+        values = np.asarray(values)
+        if values.dtype.kind not in "fi":
+            return False
+        values = values[np.isfinite(values)].astype(float)
+        nearest = held[np.searchsorted(held, values - 1e-4 * np.abs(values) - 1e-30).clip(max=len(held) - 1)]
+        return np.allclose(nearest, values, rtol=3e-4)
+
+    for trace in chart.figure.data:
+        is_guide = trace.get("hoverinfo") == "skip" or (trace["type"] == "scatter" and not trace.get("name"))
+        if not is_guide and trace["type"] != "image" and trace.get("name") not in ("learned", "implied by the truth"):
+            assert any(is_held(trace[letter]) for letter in ("z" if "z" in trace else "xy") if letter in trace), (
+                chart.key
+            )
 
 
 @pytest.mark.quick
 def test_a_download_holds_what_is_drawn():
     view = learning.view(learning.Settings(n_tasks=300))
-    table = view.charts["learned"].table.set_index(["series", "x"])["y"]
-    assert table["Truth", "1–5"].item() == 50
-    assert table["Learned"].sum() == pytest.approx(view.numbers["signal.learned"])
-    table = design.view(design.Settings(n_rows=52)).charts["designs"].table
-    ends = [table[table["series"] == f"95% interval ({end})"]["y"].to_numpy() for end in ("lower", "upper")]
-    assert len(ends[0]) == 2 * 82
-    assert (ends[0] <= ends[1]).all()
-    assert set(table[table["series"] == "sequential"]["y_is"]) == {"relative error", "interval width"}
+    table = view.charts["learned"].table.groupby("group").last()
+    assert table["truth"]["1–5"] == 50
+    assert table["signal variance"].sum() == pytest.approx(view.numbers["signal.learned"])
+    view = design.view(design.Settings(n_rows=52))
+    table = view.charts["designs"].table.query("design == 'sequential'")
+    assert table["relative error"].iloc[-1] == view.numbers["error.sequential"]
+    assert table["variable"].dropna().tolist() == list(range(1, 83))
     view = section4.view(section4.Settings())
-    table = pd.read_csv(io.BytesIO(to_csv(view.charts["explain_away"].table))).dropna(subset="z")
-    left, right = table[table["panel"].str.contains("SCP") & (table["y"] == 0.8) & table["x"].isin([0.1, 0.9])]["z"]
+    table = pd.read_csv(io.BytesIO(to_csv(view.charts["explain_away"].table)))
+    left, right = table[(table["panel"] == "SCP") & (table["κ2"] == 0.8) & table["κ1"].isin([0.1, 0.9])][
+        "E[κ3 | κ1, κ2]"
+    ]
     assert left - right == pytest.approx(view.numbers["fall.SCP"], abs=1e-3)
+    view = explaining_away.view(explaining_away.Settings())
+    table = view.charts["probabilities"].table.set_index(["prior", "of", "name"])["P(on | y)"]
+    assert table["SCP", "variable", "2"] == view.numbers["variable.2.SCP"]
+    table = (
+        network.view(network.Settings(network.Draw(graphs.built_in("Florentine families"))))
+        .charts["graph_picture"]
+        .table
+    )
+    assert "Medici" in table["node"].tolist()
+    assert your_data.view(your_data.Settings(method="ep")).charts["rankings"].table["name"].isin(["bmi"]).any()
+
+
+@pytest.mark.quick
+def test_captions_read_right_in_odd_states():
+    caption = section4.view(section4.Settings(variables=(0, 2, 1)), until="explain_away").charts["explain_away"].caption
+    assert "rises by 0." in caption
+    assert "-0" not in caption
+    assert "highest" not in signal.view(QUICK["signal, many"][1]).charts["many"].caption
+
+
+def test_large_groups_open_on_observations_that_show_explaining_away():
+    large = Structure.typed("1-16; 11-30")
+    y = np.full(30, explaining_away.other_observations(large))
+    y[list(large.overlap_triple)] = 0, 4, 0
+    table = explaining_away.view(explaining_away.Settings(large, tuple(y))).charts["competition"].table
+    rival = table[(table["series"] == "SCP") & table["panel"].str.startswith("g2")]["P(group on | y)"]
+    assert rival.iloc[0] - rival.iloc[-1] > 0.2
 
 
 def test_one_chart_does_not_pay_for_those_after_it():

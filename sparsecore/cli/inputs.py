@@ -1,0 +1,26 @@
+"""Read the files that a command was given, and say what was made of them."""
+
+import argparse
+from pathlib import Path
+
+from sparsecore.cli.output import naming, warn
+from sparsecore.groups import Groups
+from sparsecore.io.groups import groups_reading
+from sparsecore.io.reading import Content, Reading
+
+
+def reported(path: Path, reading: Reading[Content]) -> Content:
+    for note in reading.notes:
+        print(f"{path.name}: {note}")
+    warn(f"{path.name}: {doubt}" for doubt in reading.doubts)
+    return reading.content
+
+
+def groups_from(arguments: argparse.Namespace) -> Groups | None:
+    if (path := arguments.groups) is None:
+        return None
+    header = arguments.groups_header and arguments.groups_header == "yes"
+    # The command line counts columns from 1, as a spreadsheet's user does.
+    columns = arguments.groups_columns and [int(at) - 1 if at.isdecimal() else at for at in arguments.groups_columns]
+    with naming(path):
+        return reported(path, groups_reading(path, arguments.groups_kind, header, columns))
