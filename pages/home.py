@@ -1,4 +1,4 @@
-"""One picture to play with, and three ways in."""
+"""One picture to play with, and four ways in."""
 
 from pages.controls import linked, sliders
 from pages.shell.showing import show
@@ -8,7 +8,8 @@ from sparsecore.views import home
 WAYS_IN = {
     "lessons": ("Learn it", "Short lessons: predict, then see."),
     "gallery": ("Explore the priors", "Drag a hyperparameter, and watch what it does."),
-    "your_data": ("Fit your own data", "A table and its groups, with nothing to tune."),
+    "your_data": ("Fit your own table", "Predictors and their groups, with nothing to tune."),
+    "discover": ("Explain your scores", "One for each gene or node, with sets or a network."),
 }
 
 st.title("What does knowing the groups buy you?")

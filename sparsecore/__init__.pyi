@@ -1,5 +1,7 @@
 # The names of the top-level package. lazy_loader reads this file too, and imports each name on first use.
-from . import estimators, groups, imaging, inference, priors, structure
+from . import discovery, estimators, groups, imaging, inference, priors, structure
+from .discovery.discovering import discover as discover
+from .discovery.result import Discovery as Discovery, Module as Module
 from .estimators import SparseClassifier as SparseClassifier, SparseRegressor as SparseRegressor
 from .estimators.leave_one_out import LeaveOneOut as LeaveOneOut
 from .estimators.selection import CredibleSet as CredibleSet

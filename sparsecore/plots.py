@@ -8,9 +8,11 @@ import plotly.graph_objects as go
 from sklearn.utils.validation import check_is_fitted
 
 from sparsecore.arrays import Seed, spawnable
+from sparsecore.discovery.result import Discovery
 from sparsecore.experiments.own_data import Model
 from sparsecore.experiments.section4 import LEAST_REACH, Profiles, Study
 from sparsecore.figures import section4
+from sparsecore.figures.discovery import overview, score_fit
 from sparsecore.figures.fit import rankings
 from sparsecore.figures.frame import GREY
 from sparsecore.groups import Matching
@@ -23,7 +25,7 @@ from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.shrinkage.sampling import FOR_PICTURES
 from sparsecore.shrinkage.solvers import solver_for
 
-__all__ = ["explain_away", "fit", "joint_density", "profiles"]
+__all__ = ["discovery", "explain_away", "fit", "joint_density", "profiles"]
 
 
 def fit(model: Model) -> go.Figure:
@@ -49,6 +51,36 @@ def fit(model: Model) -> go.Figure:
         raise ValueError(f"Give a fitted SparseRegressor or SparseClassifier, not {type(model).__name__}.")
     check_is_fitted(model, "coef_")
     return rankings(model, _card_of(model.prior_).colour).to_plotly()
+
+
+def discovery(found: Discovery, *, fdr: float = 0.1, scores: bool = False) -> go.Figure:
+    """Draw what `sparsecore.discover` found, as the app's Your scores page does.
+
+    Parameters
+    ----------
+    found : Discovery
+        The result.
+    fdr : float, default 0.1
+        The false share to allow in the selection.
+    scores : bool, default False
+        Whether to draw instead the scores' histogram, under the fitted null and alternative.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        For a graph, the selected modules with their names. For sets, the leading ones beside their
+        over-representation p-values.
+
+    Raises
+    ------
+    ValueError
+        If ``found`` is not such a result, or the histogram is asked of hits.
+    """
+    if not isinstance(found, Discovery):
+        raise ValueError(f"Give the result of discover, not {type(found).__name__}.")
+    if scores and found.kind == "hit":
+        raise ValueError("Hits have no histogram; their two rates are in found.weights.")
+    return (score_fit(found) if scores else overview(found, fdr)).to_plotly()
 
 
 def profiles(

@@ -33,7 +33,7 @@ SIGNATURES = {
         "TreeSetCover": "(groups, p_group=None, p_within=None)",
         "ContinuousMarkovField": "(groups, a=0.5, b=0.5, d=0.5, alpha=0.01)",
         "ContinuousSetCover": "(groups, a=0.5, b=0.5, d=0.5, combine='max')",
-        "Denoised": "(image, sigma)",
+        "Denoised": "(image, sigma, noise='white')",
         "GeneralisedBeta": "(a=0.5, b=0.5, d=0.5)",
         "GroupCounting": "(groups, p_group=None, p_on=None)",
         "Groups": "(groups, n_features=None)",
@@ -53,19 +53,32 @@ SIGNATURES = {
         "learn_structure": "(Y, groups=None, noise_var=1.0, method='variational', X=None, *, prior='student', "
         "shape=None, beta=0.0, beta_by_size=False, tied=False, max_iter=None, tol=0.0001, random_state=None, "
         "progress=None)",
-        "denoise": "(image, sigma=None, quality='fast', *, progress=None)",
+        "denoise": "(data=None, sigma=None, quality='fast', noise='auto', mask=None, *, progress=None, image=None)",
+        "discover": "(scores, groups=None, kind='z', prior=None, random_state=None, *, null='theoretical', "
+        "progress=None)",
+        "Discovery": "(names, scores, kind, inclusion, effect, groups, group_inclusion, converged, unscored, null, "
+        "weights, leak, gain, notes, caveats)",
+        "Module": "(members, names)",
     },
     "sparsecore.shrinkage": {
         "explain_away": f"(prior, kappa1, kappa2, variables=(0, 1, 2), *, {SAMPLED})",
         "joint_log_density": f"(prior, kappa1, kappa2, variables=(0, 1), *, window=(0.01, 0.99), {SAMPLED})",
         "posterior_mean": f"(prior, y, *, slab_var=1.0, {SAMPLED})",
     },
-    "sparsecore.plots": {"fit": "(model)"},
+    "sparsecore.plots": {
+        "discovery": "(found, *, fdr=0.1, scores=False)",
+        "explain_away": "(*priors, variables=(0, 1, 2), random_state=0)",
+        "fit": "(model)",
+        "joint_density": "(*priors, variables=(0, 1), random_state=0)",
+        "profiles": "(*priors, variables=(0, 1), others=1.0, y_max=10.0, slab_var=4.0, random_state=0)",
+    },
     "sparsecore.io": {
-        "read_graph": "(source, *, header=None)",
-        "read_groups": "(source, *, kind=None)",
+        "read_graph": "(source, *, header=None, columns=None)",
+        "read_groups": "(source, *, kind=None, header=None, columns=None)",
         "read_image": "(source, *, megapixels=60)",
-        "read_table": "(source, *, transpose=False, classes=None, decimal=None)",
+        "read_table": "(source, *, transpose=False, classes=None, decimal=None, header_line=None, "
+        "leave_out=(), categorical=(), class_order=None)",
+        "read_scores": "(source, *, column=None, kind='z', names=None, universe=None)",
     },
     "sparsecore.baselines": {
         "ccr": "(X, y, groups, budget)",
@@ -75,7 +88,8 @@ SIGNATURES = {
     },
     "sparsecore.experiments": {
         "denoise_with": "(image, sigma=None, *, wavelet='haar', tree=True, graded=False, n_shifts=1, "
-        "similar_patches=False, second_pass=False, rates=(), slab_vars=())",
+        "similar_patches=False, second_pass=False, rates=(), slab_vars=(), noise='white')",
+        "planted_scores": "(example='network', strength=2.5, *, shuffled=False, random_state=None)",
         "draw_tasks": "(groups, weights, n_tasks, prior='student', random_state=None, noise_var=None)",
         "example_table": "(name)",
         "foreground_problem": "(truth, n_rows, random_state, noise_sd=0.003)",
@@ -104,7 +118,7 @@ def test_public_names_and_signatures(name):
 def test_builders_and_result_fields():
     assert bare_signature(sc.Groups.from_graph) == "(graph, by_name=False)"
     assert bare_signature(sc.Groups.patches) == "(shape, size=3, singletons=True)"
-    assert [each.name for each in fields(sc.Denoised)] == ["image", "sigma"]
+    assert [each.name for each in fields(sc.Denoised)][:3] == ["image", "sigma", "noise"]
 
 
 def test_a_fitted_model_pickles_under_public_names_alone():
@@ -125,7 +139,11 @@ def test_priors_and_results_pickle_under_public_names_alone(protocol):
     assert b"sparsecore." not in stored
     same_priors, same_denoised, same_learned = pickle.loads(stored)
     assert (same_priors, same_learned.groups) == (priors, learned.groups)
-    np.testing.assert_array_equal(same_denoised.image, denoised.image)
+    np.testing.assert_array_equal([same_denoised.image, same_denoised.std], [denoised.image, denoised.std])
+    found = sc.discover(np.append(rng.normal(size=50), [5, 6]), [[50, 51], [0, 1]])
+    stored = pickle.dumps((found, found.modules()), protocol)
+    assert b"sparsecore." not in stored
+    assert pickle.loads(stored)[0].modules() == pickle.loads(stored)[1] != []
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,10 @@ class Chart {
         this.overlay = element("div", { className: "live-overlay", ariaHidden: "true" });
         this.sheet = element("div", { className: "live-sheet" }, this.plot, this.overlay);
         this.player = new Player(() => this.settle());
+        this.wipe = element("input", { className: "live-wipe", type: "range", ariaLabel: "Wipe between before and after" });
+        this.wipe.oninput = () => this.placeWipe();
         const scroller = element("div", { className: "live-scroller" }, this.sheet);
-        this.root = element("figure", { className: "live-chart" }, this.player.root, scroller);
+        this.root = element("figure", { className: "live-chart" }, this.player.root, scroller, this.wipe);
         this.root.chart = this;
         parent.append(this.root);
         charts.add(this);
@@ -29,6 +31,7 @@ class Chart {
         this.root.ariaLabel = description.alt;
         this.root.classList.toggle("wide", Boolean(layout.xaxis2 || description.is_clickable));
         this.root.classList.toggle("clickable", Boolean(description.is_clickable));
+        this.root.classList.toggle("wiping", !(this.wipe.hidden = !layout.meta?.wipe));
         this.plot.style.height = `${layout.height}px`;
         this.player.offer(frames.map(each => each.label), opening);
         if (!this.drawn || !hand.isMoving) this.settle();
@@ -45,6 +48,11 @@ class Chart {
     }
 
     async showDraft(figure) {
+        // Where a move changes what the axes have to hold, the draft takes the figure's place.
+        if (figure.layout.meta?.refits) {
+            this.drawn = [figure];
+            return drawFigure(this.plot, figure);
+        }
         await drawDraft(this.overlay, this.frameOf(figure), this.plot);
         this.root.classList.add("drafting");
     }
@@ -58,13 +66,23 @@ class Chart {
     async refresh(evenUnseen = false) {
         if (!this.description || !(this.isNear || evenUnseen) || !this.plot.clientWidth) return;
         const wanted = [this.frameOf(this.description.figure), this.plot.clientWidth, getComputedStyle(this.plot).color];
-        if (this.drawn?.every((each, index) => each === wanted[index])) return;
+        if (wanted.every((each, index) => each === this.drawn?.[index])) return;
         const isFirst = !this.drawn;
         this.drawn = wanted;
         await drawFigure(this.plot, wanted[0]);
         if (isFirst) this.plot.on("plotly_click", ({ points }) => this.onClick?.(points[0].customdata));
         this.grips ??= this.description.grip && new Grips(this);
         this.grips?.place();
+        if (isFirst) this.plot.on("plotly_relayout", () => this.placeWipe());
+        this.placeWipe();
+    }
+
+    // The slider lies under the picture, and the second image is cut off at its thumb.
+    placeWipe() {
+        if (this.wipe.hidden) return;
+        const { _offset, _length } = this.plot._fullLayout.xaxis;
+        Object.assign(this.wipe.style, { marginLeft: `${_offset - 8}px`, width: `${_length + 16}px` });
+        this.root.style.setProperty("--wipe", `${(this.wipe.value / 100) * _length}px`);
     }
 
     async save(format) {

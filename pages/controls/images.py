@@ -8,7 +8,6 @@ from pages.shell.showing import PageHost
 from pages.shell.surface import st
 from sparsecore.arrays import Floats
 from sparsecore.experiments.background import SCENE_FRAMES
-from sparsecore.imaging.denoising import overall
 from sparsecore.imaging.foreground import median_background, small_pair
 from sparsecore.io.examples import PHOTOS
 from sparsecore.io.images import MAX_MEGAPIXELS, read_image
@@ -19,6 +18,7 @@ from sparsecore.views.background import Scene, built_in_scene
 from sparsecore.views.host import NothingToShow
 
 SYNTHETIC, IMAGES, VIDEO = "Synthetic scene", "Your two images", "Your video"
+NOISE_MODELS = {"Work it out": "auto", "White": "white", "Correlated": "correlated", "Photon counts": "poisson"}
 
 
 def _pixels(upload: Upload) -> Floats:
@@ -28,20 +28,31 @@ def _pixels(upload: Upload) -> Floats:
 def choose_image() -> images.NoisyImage:
     name = linked.selectbox("Image", [*PHOTOS, UPLOAD], key="image")
     if name in PHOTOS:
-        sigma = sliders.number("Added noise, σ", "sigma", 1, 100, 25, "In grey levels, out of 255.")
-        return images.noisy_photo(name, sigma, linked.seed())
+        added = linked.radio("Noise", [images.WHITE, images.GRAINY, images.COUNTS], key="added", horizontal=True)
+        if added == images.COUNTS:
+            level = sliders.magnitude("Photons in a white pixel", "peak", 1, 1000, 30)
+        else:
+            level = sliders.number("Added noise, σ", "sigma", 1, 100, 25, "In grey levels, out of 255.")
+        key = name, level, linked.seed(), added
+        return cache("noisy photos", 2).fetch(key, images.noisy_photo, *key)
     upload = uploader("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
     if upload is None:
-        raise NothingToShow("Upload a noisy image in the sidebar. Its noise level is estimated for you.")
+        raise NothingToShow("Upload a noisy image in the sidebar. Its noise is estimated for you.")
     with reading(upload):
-        identity = upload.identity
-        image = cache("uploaded image", 1).fetch(identity, lambda: images.own_image(identity, _pixels(upload)))
-    st.caption(f"Estimated noise: σ = {overall(image.sigmas):.3g}, where white is {image.white:g}.")
-    given = st.number_input(
-        "Noise level, σ", 0.0, value=None, format="%g", placeholder="as estimated", **upload.own("sigma")
+        pixels = cache("uploaded image", 1).fetch(upload.identity, _pixels, upload)
+    meaning = "A level that you give stands for white noise, in the image's own units."
+    look = {"format": "%g", "placeholder": "as estimated", "help": meaning, **upload.own("sigma")}
+    given = st.number_input("Noise level, σ", 0.0, value=None, **look)
+    kind = (
+        "white" if given is not None else NOISE_MODELS[st.selectbox("Noise", list(NOISE_MODELS), **upload.own("noise"))]
     )
-    top, left = (_offset(label, side, upload) for label, side in zip(("Top", "Left"), image.whole.shape, strict=False))
-    return images.window(image, upload.name, top, left, given)
+    with reading(upload, mend="Choose another kind of noise in the sidebar."):
+        image = cache("image noise", 2).fetch(
+            (upload.identity, given, kind), images.own_image, upload.identity, pixels, given, kind
+        )
+    st.caption(f"{pixels.shape[1]:,} × {pixels.shape[0]:,} pixels of {pixels.dtype}, where white is {image.white:g}.")
+    top, left = (_offset(label, side, upload) for label, side in zip(("Top", "Left"), pixels.shape, strict=False))
+    return images.window(image, upload.name, top, left)
 
 
 def _offset(label: str, side: int, upload: Upload) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 from pages.controls import linked, priors, sliders
 from pages.shell.surface import st
 from sparsecore.experiments.denoising import INGREDIENTS, WAVELETS, fixed_rule
-from sparsecore.imaging.denoising import QUALITIES, Recipe
+from sparsecore.imaging.recipes import QUALITIES, Recipe
 from sparsecore.imaging.rules import Rule, SoftThreshold
 from sparsecore.views.denoising import LEARNED, RIVALS, SCP, SOFT, SS, Settings
 

@@ -13,6 +13,7 @@ from pages.shell.memory import cache
 from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.groups import Groups
+from sparsecore.io.columns import columns_reading
 from sparsecore.io.edge_lists import FIRST_ROW_DOUBT
 from sparsecore.io.graphs import graph_reading
 from sparsecore.io.groups import groups_reading
@@ -40,6 +41,11 @@ class Panel:
 
     def choice(self, label: str, options: Mapping[str, Any]) -> Any:
         return options[self.controls.selectbox(label, list(options), width=190, **self.upload.own(label))]
+
+    def header_line(self) -> int | None:
+        meaning = "Its line in the file, or 0 if the columns have no names."
+        look = {"value": None, "placeholder": _AUTOMATIC, "help": meaning, "width": 170}
+        return self.controls.number_input("Header line", 0, **look, **self.upload.own("line"))
 
     def read(self, reader: Callable[..., Reading[Content]], *options: Any) -> Reading[Content]:
         """An option that is an upload is given as its file."""
@@ -91,12 +97,17 @@ def groups(upload: Upload) -> tuple[Groups, object]:
     return panel.show(groups_reading, *options, columns).content, (upload.identity, *options, columns)
 
 
+def columns(upload: Upload) -> tuple[pd.DataFrame, object]:
+    """A table to take one column from, and a key that tells this reading from any other."""
+    panel = Panel(upload)
+    options = panel.header_line(), panel.choice("Decimal mark", _MARKS)
+    return panel.show(columns_reading, *options).content, (upload.identity, *options)
+
+
 def table(upload: Upload, rows_are: str, classes: Upload | None = None) -> tuple[pd.DataFrame, object]:
     """The table, and a key that tells this reading from any other."""
     panel = Panel(upload)
-    meaning = "Its line in the file, or 0 if the columns have no names."
-    look = {"value": None, "placeholder": _AUTOMATIC, "help": meaning, "width": 170}
-    line = panel.controls.number_input("Header line", 0, **look, **upload.own("line"))
+    line = panel.header_line()
     decimal, order = panel.choice("Decimal mark", _MARKS), classes and panel.choice("Class order", _CLASS_ORDERS)
     transpose = panel.controls.toggle(f"{rows_are} are in columns", **upload.own("transpose"))
     names = panel.names(table_cells, transpose, line) or ()

@@ -12,6 +12,7 @@ METHODS = ("auto", "ep", "amp", "gibbs", "exact")
 NOISES = ("gaussian", "student")
 KINDS = ("gmt", "gmx", "table", "json", "graph")
 QUALITIES = ("fast", "best")
+NOISE_MODELS = ("auto", "white", "correlated", "poisson")
 STUDIES = ("figures7-9", "figure10", "figure11", "table1", "figure12", "table2", "structure-toy", "structure-images")
 
 
@@ -35,7 +36,8 @@ def parse(argv: list[str]) -> argparse.Namespace:
     fit = commands.add_parser("fit", help="fit a table, with groups of its columns")
     if "fit" in argv:  # listing the priors loads SciPy, which no other help should wait for
         _fit(fit)
-    _denoise(commands.add_parser("denoise", help="remove noise from an image"))
+    _denoise(commands.add_parser("denoise", help="remove noise from an image or a signal"))
+    _discover(commands.add_parser("discover", help="find what is on, from a score for each node or gene"))
     _reproduce(commands.add_parser("reproduce", help="run the papers' experiments"))
     export = commands.add_parser("export", help="write a static site, which needs no install")
     export.add_argument("folder", metavar="DIR", type=Path, help="gets index.html and the other pages")
@@ -80,10 +82,26 @@ def _fit(parser: argparse.ArgumentParser) -> None:
 
 def _denoise(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", metavar="IN", type=Path, help="a PNG, JPEG or TIFF image")
+    add("source", metavar="IN", type=Path, help="a PNG, JPEG or TIFF image, or a table with a signal in it")
     add("target", metavar="OUT", type=Path, help="where to write; the ending picks the format")
-    add("--sigma", type=float, metavar="S", help="the noise level in pixel values (default: estimate it)")
+    add("--sigma", type=float, metavar="S", help="the level of white noise, in the data's units (default: estimate)")
+    add("--noise", choices=NOISE_MODELS, default="auto", help="default: auto")
+    add("--column", metavar="NAME", help="the column of a table that holds the signal")
+    add("--mask", type=Path, metavar="FILE", help="an image that is black wherever IN has data")
     add("--quality", choices=QUALITIES, default="fast", help="default: fast")
+
+
+def _discover(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("scores", metavar="SCORES", type=Path, help="a .rnk file, a table of results, or a list of hits")
+    _groups(parser)
+    add("--out", required=True, metavar="DIR", type=Path, help="gets three CSV files and a GraphML file")
+    add("--column", metavar="NAME", help="the scores' column (default: the usual one for their kind)")
+    add("--names", metavar="NAME", help="the names' column (default: the first with text)")
+    add("--kind", choices=["z", "p", "hit"], help="default: what the column's name says, or else z")
+    add("--universe", metavar="FILE", type=Path, help="all the names that were tested, for a list of hits")
+    add("--null", choices=["theoretical", "empirical"], default="theoretical", help="default: theoretical")
+    add("--fdr", type=float, default=0.1, metavar="Q", help="the false share to allow in a selection (default: 0.1)")
 
 
 def _reproduce(parser: argparse.ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from sparsecore.experiments.interface import (
     three_properties,
 )
 from sparsecore.experiments.many_tasks import draw_tasks
+from sparsecore.experiments.planting import planted_scores
 from sparsecore.experiments.problems import network_problem
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "foreground_problem",
     "haar_tasks",
     "network_problem",
+    "planted_scores",
     "shrinkage_profile",
     "signal_problem",
     "synthetic_foreground",

@@ -6,13 +6,16 @@ from functools import partial, reduce
 from math import ceil
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from sparsecore.arrays import Floats, Seed, Tick
-from sparsecore.imaging.denoising import Recipe, apply_recipe, in_noise_units, is_noiseless
-from sparsecore.imaging.planes import Planes
+from sparsecore.imaging.channels import Channels
+from sparsecore.imaging.noise import Noise
+from sparsecore.imaging.recipes import NoisyPlane, Recipe, apply_recipe
 from sparsecore.imaging.rules import Rule, SlabRule
-from sparsecore.imaging.wavelets import LEVELS, QuadTree
+from sparsecore.imaging.wavelets import LEVELS
 
+GRAIN = 0.7  # pixels
 WAVELETS = {"Haar (the paper's)": "haar", "Symlet 4": "sym4", "Symlet 8": "sym8"}
 
 
@@ -60,6 +63,17 @@ def add_noise(clean: Floats, sigma: float, random_state: Seed) -> Floats:
     return clean + sigma * np.random.default_rng(random_state).standard_normal(clean.shape)
 
 
+def add_grain(clean: Floats, sigma: float, random_state: Seed) -> Floats:
+    """Like a camera's: white noise, blurred over about a pixel."""
+    grain = gaussian_filter(np.random.default_rng(random_state).standard_normal(clean.shape), GRAIN, axes=(0, 1))
+    return clean + sigma * grain / grain.std()
+
+
+def count_photons(clean: Floats, peak: float, random_state: Seed) -> Floats:
+    """White gets ``peak`` photons on average, and the counts are scaled back to grey levels."""
+    return np.random.default_rng(random_state).poisson(clean * (peak / 255)) * (255 / peak)
+
+
 def psnr(clean: Floats, estimate: Floats) -> float:
     """10 log10(255² / MSE); the paper's formula omits the 10."""
     return float(10 * np.log10(255**2 / np.mean((clean.astype(float) - estimate) ** 2)))
@@ -105,19 +119,21 @@ def steps_towards(recipe: Recipe) -> dict[str, Recipe]:
     return steps
 
 
-def brightness_details(noisy: Floats, sigmas: Sequence[float], wavelet: str) -> list[Floats]:
+def brightness_details(noisy: Floats, noise: Noise, wavelet: str) -> list[Floats]:
     """The coefficients that a rule learns from, in units of the noise."""
-    brightness = Planes.of(noisy, colour=len(sigmas) == 3).planes[0]
-    if is_noiseless(brightness, sigmas[0]):
+    channels = Channels.of(noisy)
+    if channels.is_signal:
+        raise ValueError("An image of one row or column has no quad-tree; denoise it as a signal.")
+    if not (planes := NoisyPlane.each_of(channels.values, noise)):
         raise ValueError("No noise was found in this image; set its level by hand to denoise it anyway.")
-    return QuadTree.of(in_noise_units(brightness, sigmas[0]), wavelet).details
+    return planes[0].tree(wavelet)[0].details
 
 
-def run_recipe(noisy: Floats, sigmas: Sequence[float], recipe: Recipe, tick: Tick = lambda: None) -> RecipeResult:
-    planes, details = Planes.of(noisy, colour=len(sigmas) == 3), brightness_details(noisy, sigmas, recipe.wavelet)
+def run_recipe(noisy: Floats, noise: Noise, recipe: Recipe, tick: Tick = lambda: None) -> RecipeResult:
+    channels, details = Channels.of(noisy), brightness_details(noisy, noise, recipe.wavelet)
     fitted = recipe.rule.fitted(details)
-    recipe = replace(recipe, rule=fitted) if len(sigmas) == 1 else recipe
-    image = apply_recipe(planes, sigmas, recipe, lambda _: tick())
+    recipe = replace(recipe, rule=fitted) if len(noise.sigmas) == 1 else recipe
+    image = channels.like_original(apply_recipe(channels.values, noise, recipe, lambda _: tick()))
     maps = []
     for level, on in enumerate(reversed(fitted.inclusion(details)), 1):
         rows, columns = (ceil(side / 2**level) for side in noisy.shape[:2])

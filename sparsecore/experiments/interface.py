@@ -17,9 +17,10 @@ from sparsecore.experiments.structures import Structure
 from sparsecore.experiments.tables import TABLES
 from sparsecore.groups import Groups, match
 from sparsecore.groups.matching import covering
-from sparsecore.imaging.denoising import Recipe, noise_levels
+from sparsecore.imaging.channels import Channels
+from sparsecore.imaging.denoising import noise_of
 from sparsecore.imaging.foreground import THRESHOLD, foreground, small_pair
-from sparsecore.imaging.planes import Planes
+from sparsecore.imaging.recipes import Recipe
 from sparsecore.imaging.rules import SlabRule
 from sparsecore.priors.base import Prior
 from sparsecore.priors.continuous import ContinuousPrior
@@ -270,6 +271,7 @@ def denoise_with(
     second_pass: bool = False,
     rates: Sequence[float] = (),
     slab_vars: Sequence[float] = (),
+    noise: str = "white",
 ) -> Floats:
     """Denoise an image with chosen ingredients. The defaults are §5.5 of the set cover paper.
 
@@ -293,6 +295,8 @@ def denoise_with(
         Whether to shrink stacks of similar patches again, with slabs taken from the result so far.
     rates, slab_vars : sequence of six float, default=()
         P(on), and the slab's variance in units of σ², for each level from the finest. Left out, they are learned.
+    noise : str, default="white"
+        The model of the noise, as for `sparsecore.denoise`.
 
     Returns
     -------
@@ -303,4 +307,4 @@ def denoise_with(
         raise ValueError("Give six rates and six slab_vars, or neither, and at least one shift.")
     rule = SlabRule(tree, tuple(rates), tuple(slab_vars), graded)
     recipe = Recipe(rule, wavelet, n_shifts, similar_patches, second_pass)
-    return run_recipe(np.asarray(image), noise_levels(Planes.of(image), sigma), recipe).image
+    return run_recipe(np.asarray(image), noise_of(Channels.of(image), sigma, noise), recipe).image

@@ -11,11 +11,10 @@ from sparsecore.arrays import Floats, Indices
 
 _LANDMARKS = 200
 _STEPS = 40
-_ASPECT = 1.25
 
 
-def node_positions(n_nodes: int, edges: Indices) -> Floats:
-    """One (x, y) per node, with an edge about one unit long."""
+def node_positions(n_nodes: int, edges: Indices, aspect: float = 1.25) -> Floats:
+    """One (x, y) per node, with an edge about one unit long. ``aspect`` is the width over the height to aim for."""
     adjacency = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(n_nodes, n_nodes)).tocsr()
     adjacency = adjacency + adjacency.T
     _, component = connected_components(adjacency, directed=False)
@@ -23,7 +22,7 @@ def node_positions(n_nodes: int, edges: Indices) -> Floats:
     parts = sorted(np.split(np.argsort(component, kind="stable"), np.cumsum(sizes)[:-1]), key=len, reverse=True)
     drawings = [_draw(adjacency[part][:, part]) if len(part) > 2 else 1j * np.arange(len(part)) for part in parts]
     points = np.zeros(n_nodes, dtype=complex)
-    for part, placed in zip(parts, _packed(drawings), strict=True):
+    for part, placed in zip(parts, _packed(drawings, aspect), strict=True):
         points[part] = placed
     return np.column_stack([points.real, points.imag])
 
@@ -53,11 +52,11 @@ def _draw(adjacency: csr_array) -> Floats:
     return points * max(1.0, 0.45 * np.sqrt(n_nodes) / np.abs(points - points.mean()).mean())
 
 
-def _packed(drawings: list[Floats]) -> list[Floats]:
+def _packed(drawings: list[Floats], aspect: float) -> list[Floats]:
     """Stack the drawings in columns, the largest first."""
     drawings = [points - complex(points.real.min(), points.imag.min()) for points in drawings]
     sizes = np.array([(points.real.max() + 1, points.imag.max() + 1) for points in drawings])
-    height = max(sizes[:, 1].max(), np.sqrt(sizes.prod(axis=1).sum() / _ASPECT))
+    height = max(sizes[:, 1].max(), np.sqrt(sizes.prod(axis=1).sum() / aspect))
     placed, left, bottom, column_width = [], 0.0, 0.0, 0.0
     for points, (wide, tall) in zip(drawings, sizes, strict=True):
         if bottom + tall > height:

@@ -10,18 +10,22 @@ import pandas as pd
 
 from sparsecore.arrays import Floats
 from sparsecore.figures.figure import Figure
-from sparsecore.figures.frame import Panels, Spec
-from sparsecore.figures.traces import bars, heatmap
-from sparsecore.imaging.planes import colour_channels
+from sparsecore.figures.frame import GREY, Panels, Spec
+from sparsecore.figures.traces import bars, heatmap, line
+from sparsecore.imaging.channels import colour_channels
+from sparsecore.imaging.noise import N_FREQUENCIES, Noise
 from sparsecore.io.images import encode_image
 from sparsecore.priors.set_cover import CARD
 
 RESIDUAL_SIGMAS = 3
+_PLANES = ("brightness", "first colour difference", "second colour difference")
 
 
 def picture(image: Floats, black: float, white: float) -> Spec:
     """A trace that travels as a PNG, which is far smaller than its numbers."""
-    levels = np.clip(np.rint((colour_channels(image).astype(float) - black) * (255 / (white - black))), 0, 255)
+    levels = np.clip(
+        np.rint((np.nan_to_num(colour_channels(image).astype(float)) - black) * (255 / (white - black))), 0, 255
+    )
     encoded = base64.b64encode(encode_image(levels.astype(np.uint8), "shown.png")).decode()
     return {"type": "image", "source": f"data:image/png;base64,{encoded}", "hoverinfo": "none", "meta": [black, white]}
 
@@ -44,6 +48,42 @@ def comparison(
     for index, residual in enumerate(residuals.values(), len(top) + 1):
         panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma))
     return panels.figure(dragmode="zoom", modebar={"orientation": "v"})
+
+
+def wipe(before: Floats, after: Floats, white: float) -> Figure:
+    """The second picture lies over the first, and the browser uncovers it from the right."""
+    panels = _picture_panels(["<b>Noisy</b> ← | → <b>Denoised</b>"], before.shape, 1, 440)
+    panels.add(0, picture(before, 0, white) | {"name": "noisy"}, picture(after, 0, white) | {"name": "denoised"})
+    return panels.figure(dragmode="zoom", meta={"wipe": True})
+
+
+def removed(residual: Floats, sigma: float) -> Figure:
+    panels = _picture_panels([f"<b>What was removed</b>, ±{RESIDUAL_SIGMAS}σ"], residual.shape, 1, 360)
+    panels.add(0, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma))
+    return panels.figure(dragmode="zoom")
+
+
+def uncertainty(std: Floats) -> Figure:
+    """``std`` is (rows, columns, channels). The map has every other pixel, as it is smooth."""
+    shown = np.sqrt(np.mean(std[::2, ::2] ** 2, axis=2))
+    panels = _picture_panels(["<b>How sure</b>"], std.shape, 1, 360)
+    panels.colour_bar("standard deviation", "Magma", 0, float(np.nanquantile(shown, 0.999)))
+    panels.fix_margins(10, 100, 10)
+    panels.add(0, heatmap(shown, dx=2, dy=2, hovertemplate="%{z:.3g}<extra></extra>"))
+    return panels.figure(dragmode="zoom")
+
+
+def spectrum(noise: Noise) -> Figure:
+    """The mean over directions, for each plane."""
+    y_axis = {"title": "variance, over white noise's", "type": "log", "dtick": 1}
+    panels = Panels([""], {"title": "frequency, cycles per pixel"}, y_axis, height=280)
+    rings = np.rint(np.hypot(*np.indices((N_FREQUENCIES,) * 2))).astype(int).ravel()
+    frequencies = np.arange(rings.max() + 1) / (2 * N_FREQUENCIES)
+    spectra = np.ones((1, rings.size)) if noise.spectra is None else noise.spectra
+    for each, name, colour in zip(spectra, _PLANES, (CARD.colour, "#D55E00", "#009E73"), strict=False):
+        panels.add(0, line(frequencies, np.bincount(rings, each.ravel()) / np.bincount(rings), name, colour))
+    panels.add(0, line(frequencies[[0, -1]], [1, 1], "white noise", GREY, "dot"))
+    return panels.figure(yaxis=panels.layout["yaxis"] | {"range": [-2.5, 2]})
 
 
 def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> Figure:

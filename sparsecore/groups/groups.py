@@ -193,6 +193,9 @@ class Groups(PickledByPublicName):
 
 
 def _clean_members(name: str, group: Any) -> tuple[Any, ...]:
+    # A graph has very many groups, nearly always in this form already.
+    if type(group) is tuple and all(type(each) is str or (type(each) is int and each >= 0) for each in group):
+        return tuple(dict.fromkeys(group))
     if isinstance(group, str) or not isinstance(group, Iterable):
         raise ValueError(
             "A flat list could mean labels, sizes or members, so it is not read as groups; "

@@ -35,13 +35,22 @@ class Matching:
 def match(groups: Groups | None, n_variables: int, columns: Sequence[str] | None = None) -> Matching:
     """Resolve names to positions, merge identical groups and find the uncovered variables."""
     named = [] if groups is None else list(zip(groups.names, _positions(groups, n_variables, columns), strict=True))
-    distinct: dict[tuple[int, ...], int] = {}
-    slot = [distinct.setdefault(tuple(sorted(set(group))), len(distinct)) if group else -1 for _, group in named]
-    incidence = Incidence(Segments.of(list(distinct)), n_variables)
+    incidence, slot = _distinct((group for _, group in named), n_variables)
     named += [(f"x{i}" if columns is None else str(columns[i]), (i,)) for i in incidence.uncovered.tolist()]
     if groups is None or groups.by_name or not groups.n_features or len(named) > len(groups):
         groups = Groups._named(named, n_variables)
-    return Matching(groups, incidence, np.array(slot, dtype=np.intp))
+    return Matching(groups, incidence, slot)
+
+
+def match_positions(groups: Groups) -> Matching:
+    """For groups that state their number of variables, where the uncovered ones need no groups of their own."""
+    return Matching(groups, *_distinct(groups, groups.n_features or 0))
+
+
+def _distinct(groups: Iterable[tuple[int, ...]], n_variables: int) -> tuple[Incidence, Indices]:
+    distinct: dict[tuple[int, ...], int] = {}
+    slot = [distinct.setdefault(tuple(sorted(set(group))), len(distinct)) if group else -1 for group in groups]
+    return Incidence(Segments.of(list(distinct)), n_variables), np.array(slot, dtype=np.intp)
 
 
 def covering(groups: Groups | None, n_variables: int = 1, *, exactly: bool = False) -> Matching:
@@ -78,7 +87,8 @@ def located(groups: Groups, columns: Sequence[str], noun: str = "column") -> tup
     for position, column in enumerate(columns):
         exact[column].append(position)
         loose[loosely(column)].append(position)
-    candidates = {name: exact.get(name) or loose[loosely(name)] for group in groups for name in group}
+    names = dict.fromkeys(name for group in groups for name in group)
+    candidates = {name: exact.get(name) or loose[loosely(name)] for name in names}
     found = {name: positions[0] for name, positions in candidates.items() if len(positions) == 1}
     missing = [name for name in candidates if name not in found]
     examples = ", ".join(map(repr, missing[:3]))

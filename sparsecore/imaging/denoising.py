@@ -1,43 +1,20 @@
-"""Image denoising with the set cover prior on the wavelet quad-tree (section 5.5 of the paper).
+"""`denoise`: learn the noise of an image or a signal, and remove it. ``recipes`` and ``signals`` have the methods."""
 
-The model is y = x + σε with white Gaussian ε. An orthonormal wavelet transform keeps the noise white, so each
-coefficient is one observation of its own signal. Each plane of the image is therefore divided by σ, transformed
-(``wavelets``), shrunk to its posterior mean (``rules``) and transformed back. That estimate may then be refined
-over stacks of similar patches (``patches``).
-"""
-
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sparsecore.arrays import Floats
-from sparsecore.imaging.planes import Planes
-from sparsecore.imaging.rules import Rule, SlabRule
-from sparsecore.imaging.wavelets import QuadTree, noise_level
+from sparsecore.imaging.channels import Channels, colour_channels
+from sparsecore.imaging.noise import KINDS, Noise
+from sparsecore.imaging.noise_estimation import estimate_noise
+from sparsecore.imaging.recipes import QUALITIES, Progress, apply_recipe, is_noiseless, posterior_variances, recipe_for
+from sparsecore.imaging.signals import N_SHIFTS, estimate_signal_noise, signal_posterior
 from sparsecore.pickling import PickledByPublicName
-
-Progress = Callable[[float], object]
-
-_PASS_COST = 10  # of one pass over similar patches, in wavelet trees
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """The ingredients of a denoiser. The defaults are the paper's."""
-
-    rule: Rule = field(default_factory=SlabRule)
-    wavelet: str = "haar"
-    n_shifts: int = 1
-    similar_patches: bool = False
-    second_pass: bool = False
-
-
-_FAST = Recipe(SlabRule(graded=True), "sym8")
-QUALITIES = {"fast": _FAST, "best": replace(_FAST, similar_patches=True, second_pass=True)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,41 +24,76 @@ class Denoised(PickledByPublicName):
     Attributes
     ----------
     image : ndarray
-        The denoised image, with the shape and type of the input.
+        The denoised image or signal, with the shape and type of the input.
     sigma : float
-        The noise's standard deviation in the image's own units, as given or as estimated.
+        The noise's standard deviation in the data's own units, as given or as estimated. Where it varies with
+        brightness, this is its typical value.
+    noise : {"white", "correlated", "poisson"}
+        The model of the noise that was used.
     """
 
     image: Floats
     sigma: float
+    noise: str = "white"
+    # The call, as plain arrays and numbers, so that a pickle names no private class.
+    _given: dict[str, Any] | None = field(default=None, init=False, repr=False)
+
+    @cached_property
+    def std(self) -> Floats | None:
+        """The posterior standard deviation of each sample, computed when it is first asked for.
+
+        It is NaN where there were no data, and 0 for alpha. A result that was stored without its input has None.
+        """
+        if self._given is None:
+            return None
+        channels = Channels.of(self._given["data"], self._given["mask"])
+        noise = noise_of(channels, self._given["sigma"], self._given["noise"])
+        return uncertainty(channels, noise, self._given["quality"], self.image)
 
 
 def denoise(
-    image: ArrayLike, sigma: float | None = None, quality: str = "fast", *, progress: Progress | None = None
+    data: ArrayLike | None = None,
+    sigma: float | None = None,
+    quality: str = "fast",
+    noise: str = "auto",
+    mask: ArrayLike | None = None,
+    *,
+    progress: Progress | None = None,
+    image: ArrayLike | None = None,
 ) -> Denoised:
-    """Remove white Gaussian noise from a grey or colour image.
+    """Remove the noise from an image or a signal.
 
     Parameters
     ----------
-    image : array-like of shape (rows, columns) or (rows, columns, channels)
-        Integers or floats, with 1 to 4 channels. The last of 2 or 4 channels is alpha, which is left as it is.
+    data : array-like of shape (samples,), (rows, columns) or (rows, columns, channels)
+        Integers or floats, with 1 to 4 channels. The last of 2 or 4 channels is alpha, which is left as it is. An image
+        of one row or one column is taken as a signal.
     sigma : float, optional
-        The noise's standard deviation, in the image's own units. By default it is estimated.
+        The standard deviation of white noise, in the data's own units. By default the noise is estimated.
     quality : {"fast", "best"}, default "fast"
-        "fast" shrinks one tree of wavelet coefficients. "best" goes on to pool similar patches, which is slower.
+        "fast" shrinks trees of wavelet coefficients. "best" goes on to pool similar patches of an image, or averages
+        over more shifts of a signal, which is slower.
+    noise : {"auto", "white", "correlated", "poisson"}, default "auto"
+        "correlated" is the grain of a camera or a JPEG file: its spectrum, its correlation between channels and its
+        growth with brightness are estimated. "poisson" is photon counts, at any gain. "auto" chooses from the data.
+    mask : array-like of bool, optional
+        True where there are no data, as NaN also marks. Such samples have no effect on the rest, and come back as
+        they were.
     progress : callable, optional
         Called with the fraction of the work that is done. Raise an exception from it to stop.
+    image : array-like, optional
+        Another name for ``data``.
 
     Returns
     -------
     Denoised
-        The image in its original shape and type, and the noise level. Integers are rounded and clipped to the range
-        of their type. Floats are not clipped.
+        The data in their original shape and type, the noise, and the uncertainty. Integers are rounded and clipped to
+        the range of their type, so give low counts as floats. Floats are not clipped.
 
     Raises
     ------
     ValueError
-        If the image has another shape or missing pixels, or if ``sigma`` or ``quality`` is not valid.
+        If the data have another shape or infinite values, or if a setting is not valid.
 
     Examples
     --------
@@ -90,77 +102,99 @@ def denoise(
     >>> clean = np.add.outer(np.arange(64.0), np.arange(64.0))
     >>> noisy = clean + 5 * np.random.default_rng(0).normal(size=clean.shape)
     >>> result = sc.denoise(noisy)
-    >>> round(result.sigma), bool(np.std(result.image - clean) < 2.5)
-    (5, True)
+    >>> result.noise, round(result.sigma), bool(np.std(result.image - clean) < 2.5)
+    ('white', 5, True)
     """
+    if (data is None) == (image is None):
+        raise ValueError("Give the image or the signal once, as the first argument.")
     if quality not in QUALITIES:
         raise ValueError(f"quality must be 'fast' or 'best', not {quality!r}.")
-    planes = Planes.of(image)
-    sigmas = noise_levels(planes, sigma)
-    result = apply_recipe(planes, sigmas, QUALITIES[quality], progress)
-    return Denoised(result, overall(sigmas) if sigma is None else float(sigma))
+    channels = Channels.of(np.asanyarray(image if data is None else data), mask)
+    model = noise_of(channels, sigma, noise)
+    result = denoised(channels, model, quality, progress)
+    missing = None if channels.missing is None else channels.missing.reshape(channels.original.shape[:2])
+    given = {"data": channels.original.copy(), "mask": missing, "sigma": sigma, "noise": noise, "quality": quality}
+    found = Denoised(result, model.sigma(channels.values) if sigma is None else float(sigma), model.kind)
+    object.__setattr__(found, "_given", given)
+    return found
 
 
-def noise_levels(planes: Planes, sigma: float | None = None) -> tuple[float, ...]:
-    """σ for each plane. Estimates are separate, as cameras and JPEG leave less noise in colour than in brightness."""
+def noise_of(channels: Channels, sigma: float | None = None, kind: str = "auto") -> Noise:
+    if kind not in KINDS:
+        raise ValueError(f"noise must be one of {', '.join(KINDS)}, not {kind!r}.")
     if sigma is None:
-        return tuple(noise_level(plane) for plane in planes.planes)
+        return (estimate_signal_noise if channels.is_signal else estimate_noise)(channels, kind)
     if not isinstance(sigma, Real) or not 0 <= float(sigma) < np.inf:
-        raise ValueError(f"sigma must be a number from 0 up, in the image's own units, not {sigma!r}.")
-    return (float(sigma),) * len(planes.planes)
+        raise ValueError(f"sigma must be a number from 0 up, in the data's own units, not {sigma!r}.")
+    if kind not in ("auto", "white"):
+        raise ValueError(f"A given sigma means white noise; leave it out to have {kind} noise estimated.")
+    return Noise.white(channels.values, float(sigma))
 
 
-def overall(sigmas: Sequence[float]) -> float:
-    """The noise's standard deviation in one channel of one pixel, from that of each plane."""
-    return float(np.sqrt(np.mean(np.square(sigmas))))
+def denoised(channels: Channels, noise: Noise, quality: str, progress: Progress | None = None) -> Floats:
+    """In the original's shape and type."""
+    if not channels.is_signal:
+        return channels.like_original(apply_recipe(channels.values, noise, recipe_for(quality, noise), progress))
+    removed = _along_signal(channels.values, noise, quality, progress)[0]
+    return channels.like_original(noise.without(removed, channels.values))
 
 
-def apply_recipe(planes: Planes, sigmas: Sequence[float], recipe: Recipe, progress: Progress | None = None) -> Floats:
-    """The denoised image. A plane with no noise is left as it is."""
-    results = list(planes.planes)
-    noisy = [k for k, sigma in enumerate(sigmas) if not is_noiseless(results[k], sigma)]
-    passes = [name for name in ("similar_patches", "second_pass") if getattr(recipe, name) and noisy]
-    costs = [recipe.n_shifts] * len(noisy) + [_PASS_COST * len(noisy)] * len(passes)
-
-    def report(stage: int, fraction: float) -> None:
-        if progress:
-            progress((sum(costs[:stage]) + fraction * costs[stage]) / sum(costs))
-
-    estimates = [
-        _on_the_tree(in_noise_units(results[k], sigmas[k]), recipe, partial(report, stage))
-        for stage, k in enumerate(noisy)
-    ]
-    for stage, name in enumerate(passes, len(noisy)):
-        from sparsecore.imaging import patches  # numba takes a second to load
-
-        refine = patches.first_pass if name == "similar_patches" else patches.second_pass
-        estimates = refine([in_noise_units(results[k], sigmas[k]) for k in noisy], estimates, partial(report, stage))
-    for k in noisy:
-        results[k] = estimates.pop(0).astype(planes.planes.dtype) * sigmas[k] + results[k].mean()
-    if progress:
-        progress(1.0)
-    return planes.image(results)
+def uncertainty(channels: Channels, noise: Noise, quality: str, estimate: Floats) -> Floats:
+    """The posterior standard deviations, in the original's shape."""
+    values = channels.values
+    variances = (
+        _along_signal(values, noise, quality, None)[1] if channels.is_signal else posterior_variances(values, noise)
+    )
+    sds = noise.in_channels(variances, np.moveaxis(colour_channels(estimate), 2, 0))
+    if channels.missing is not None:
+        sds[:, channels.missing] = np.nan
+    std = np.zeros(estimate.shape, np.result_type(estimate, np.float32))
+    colour_channels(std)[...] = np.moveaxis(sds, 0, 2)
+    return std
 
 
-def _on_the_tree(plane: Floats, recipe: Recipe, progress: Progress) -> Floats:
-    """The mean of the rule's estimates over shifts of the wavelet grid."""
-    total, rule = np.zeros_like(plane), recipe.rule
-    for shift in range(recipe.n_shifts):
-        tree = QuadTree.of(plane, recipe.wavelet, (shift, (3 * shift + shift // 2) % 8))
-        progress((shift + 0.4) / recipe.n_shifts)
-        rule = rule.fitted(tree.details)
-        details = rule.shrink(tree.details)
-        progress((shift + 0.7) / recipe.n_shifts)
-        total += tree.plane(details)
-        progress((shift + 1) / recipe.n_shifts)
-    return total / recipe.n_shifts
+def _along_signal(values: Floats, noise: Noise, quality: str, progress: Progress | None) -> Floats:
+    """What is removed from each plane, and the variances that are left."""
+    planes = noise.planes(values).astype(float)
+    found = np.zeros((2, *planes.shape))
+    for index, (plane, sigma) in enumerate(zip(planes, noise.sigmas, strict=True)):
+
+        def report(fraction: float, done: int = index) -> None:
+            if progress:
+                progress((done + fraction) / len(planes))
+
+        if not is_noiseless(plane, sigma):
+            signal, spectrum = (
+                (plane - plane.mean()).ravel() / sigma,
+                None if noise.spectra is None else noise.spectra[index],
+            )
+            posterior = signal_posterior(signal, spectrum, N_SHIFTS[quality], report)
+            found[:, index] = np.reshape(
+                [sigma * (signal - posterior.mean), sigma**2 * posterior.variance], found[:, index].shape
+            )
+        report(1.0)
+    return found
 
 
-def in_noise_units(plane: Floats, sigma: float) -> Floats:
-    """Centred, so that single precision is enough."""
-    return ((plane - plane.mean()) / sigma).astype(np.float32, order="C")
-
-
-def is_noiseless(plane: Floats, sigma: float) -> bool:
-    """Whether the noise is down at the size of rounding errors."""
-    return bool(sigma <= max(1e-6 * np.ptp(plane), 1e-9 * np.abs(plane).max()))
+def described(noise: Noise, values: Floats) -> str:
+    """Which model was used, as a sentence."""
+    sigma = noise.sigma(values)
+    if counts := noise.counts:
+        return f"The noise is that of photon counts, at {counts.gain:.3g} per photon, with a typical σ = {sigma:.3g}."
+    if noise.spectra is None:
+        return (
+            f"The noise is white, with σ = {sigma:.3g}."
+            if sigma
+            else "No noise can be told from the data, so nothing is changed."
+        )
+    neighbours = np.mean(noise.spectra[0] * np.cos(np.pi * np.arange(len(noise.spectra[0])) / len(noise.spectra[0])))
+    sentence = f"The noise is correlated, with σ = {sigma:.3g}: by {neighbours:.2f} between neighbours"
+    if len(noise.sigmas) > 1:
+        covariance = noise.channel_covariance
+        correlation = covariance / np.sqrt(np.outer(np.diag(covariance), np.diag(covariance)))
+        sentence += f" and by {correlation[np.triu_indices(len(correlation), 1)].mean():.2f} between channels"
+    if noise.growth is not None:
+        sentence += (
+            f", and it varies with brightness by a factor of {noise.growth[1].max() / noise.growth[1].min():.1f}"
+        )
+    return f"{sentence}."

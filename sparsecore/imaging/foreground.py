@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from sparsecore.arrays import Floats
-from sparsecore.imaging.planes import colour_channels, white_level
+from sparsecore.imaging.channels import colour_channels, white_level
 
 SIDE = 80
 THRESHOLD = 0.08

@@ -59,3 +59,51 @@ def put_back(total: Floats, weight: Floats, stacks: Floats, precision: Floats, w
                     share = precision[n] * window[down, across]
                     sums[across] += share * patch[across]
                     weights[across] += share
+
+
+@entry
+def cut_out(plane: Floats, found: Indices, stacks: Floats) -> None:
+    """Copy each patch that was found into ``stacks``, row by row."""
+    for n in range(len(found)):
+        for k in range(found.shape[1]):
+            for down in range(SIDE):
+                line, patch = plane[found[n, k, 0] + down][found[n, k, 1] :], stacks[n, k][down * SIDE :]
+                for across in range(SIDE):
+                    patch[across] = line[across]
+
+
+@entry
+def solve_positive(grams: Floats, ridge: float, sides: Floats) -> Floats:
+    """Replace each of ``sides`` by (gram + ridge·I)⁻¹ times it, with Cholesky's factor left in ``grams``.
+
+    NumPy would solve these small systems in double precision, at several times the cost. Returns, for each, a rough
+    count of the directions in which the Gram matrix outweighs the ridge.
+    """
+    n_large = np.zeros(len(grams), np.float32)
+    for n in range(len(grams)):
+        lower, side = grams[n], sides[n]
+        for i in range(len(lower)):
+            row, own = lower[i], side[i]
+            for j in range(i + 1):
+                other, total = lower[j], np.float32(0.0)
+                for k in range(j):
+                    total += row[k] * other[k]
+                # Rounding must not take a pivot below the ridge, which is its least in exact arithmetic.
+                row[j] = (row[j] - total) / other[j] if j < i else np.sqrt(max(row[j] - total, 0) + ridge)
+            n_large[n] += 1 - ridge / row[i] ** 2
+            for j in range(i):
+                earlier, factor = side[j], row[j]
+                for k in range(len(own)):
+                    own[k] -= factor * earlier[k]
+            factor = np.float32(1) / row[i]
+            for k in range(len(own)):
+                own[k] *= factor
+        for i in range(len(lower) - 1, -1, -1):
+            own, factor = side[i], np.float32(1) / lower[i, i]
+            for k in range(len(own)):
+                own[k] *= factor
+            for j in range(i):
+                earlier, factor = side[j], lower[i, j]
+                for k in range(len(own)):
+                    earlier[k] -= factor * own[k]
+    return n_large

@@ -20,7 +20,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import logit
 
 from sparsecore.arrays import Floats
-from sparsecore.imaging.wavelets import copy_to_children, sum_of_children
+from sparsecore.imaging.wavelets import copy_to_children, n_children, sum_of_children
 
 _EM_STEPS, _GRADED_EM_STEPS = 40, 5
 _ENOUGH_COEFFICIENTS = 400_000
@@ -65,7 +65,10 @@ class SlabRule(Rule):
     def _slabs(self, details: Sequence[Floats]) -> Sequence[Floats | float]:
         if not self.graded:
             return self.slab_vars[: len(details)][::-1]
-        local = (gaussian_filter(level**2, _NEIGHBOURHOOD, mode="wrap", radius=4, axes=(1, 2)) for level in details)
+        local = (
+            gaussian_filter(level**2, _NEIGHBOURHOOD, mode="wrap", radius=4, axes=range(1, level.ndim))
+            for level in details
+        )
         return [np.maximum(power - 1, _NARROWEST_GRADED_SLAB) for power in local]
 
     def _inclusion(self, log_factors: Sequence[Floats]) -> list[Floats]:
@@ -80,7 +83,7 @@ class SlabRule(Rule):
             if self.tree and len(inclusion) < len(log_factors):
                 # A child multiplies its parent's odds by (1 − rate) / P(off). This reuses the exponential above.
                 log_off = np.log(on) + log_odds_off.clip(-np.inf, _LARGEST_LOG_ODDS)
-                from_children = 4 * float(np.log1p(-rate)) - sum_of_children(log_off)
+                from_children = n_children(level) * float(np.log1p(-rate)) - sum_of_children(log_off)
         if self.tree:
             # Downwards: multiply by the probability that the parent is on.
             for parents, children in pairwise(inclusion):
@@ -94,6 +97,11 @@ class SlabRule(Rule):
         slabs = self._slabs(details)
         inclusion = self._inclusion(log_bayes_factors(details, slabs))
         return [on * level * (slab / (1 + slab)) for on, level, slab in zip(inclusion, details, slabs, strict=True)]
+
+    def variances(self, details: Sequence[Floats]) -> list[Floats]:
+        """Each coefficient's posterior variance."""
+        parts = zip(self.inclusion(details), details, (slab / (1 + slab) for slab in self._slabs(details)), strict=True)
+        return [on * kept + on * (1 - on) * (kept * level) ** 2 for on, level, kept in parts]
 
     def fitted(self, details: Sequence[Floats]) -> SlabRule:
         """The rule with its rates and slabs learned by EM, unless they were given.
@@ -113,7 +121,7 @@ class SlabRule(Rule):
             n_on = np.array([level.sum() for level in on], dtype=float)
             n_allowed = np.array([level.size for level in on], dtype=float)
             if self.tree:
-                n_allowed[1:] = 4 * n_on[:-1]
+                n_allowed[1:] = n_children(on[0]) * n_on[:-1]
             rule = replace(rule, rates=tuple(np.minimum((n_on + 0.5) / (n_allowed + 1), _LARGEST_RATE)[::-1].tolist()))
             if not self.graded:
                 power = np.array([np.vdot(*pair) for pair in zip(on, squares, strict=True)]) / np.maximum(n_on, 1e-12)
@@ -139,7 +147,7 @@ def _log_bayes_factors_of_squares(squares: Sequence[Floats], slabs: Sequence[Flo
 def sample_of(details: Sequence[Floats], enough: int) -> Sequence[Floats]:
     """Whole trees from evenly spaced rows of a large image, which are plenty to learn a few numbers from."""
     stride, n_roots = details[-1].size // enough, details[0].shape[1]
-    if stride < 2:
+    if stride < 2 or details[0].ndim < 3:
         return details
     return [each.reshape(3, n_roots, -1)[:, ::stride].reshape(3, -1, each.shape[2]) for each in details]
 

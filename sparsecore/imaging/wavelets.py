@@ -7,12 +7,13 @@ The coefficient at (row, column) of one level has four children at the next fine
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pywt
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Mask
 
 LEVELS = 6
 _MODE = "periodization"
@@ -24,7 +25,7 @@ class QuadTree:
 
     approximation: Floats
     details: list[Floats]
-    wavelet: str
+    wavelet: str | pywt.Wavelet
     window: tuple[slice, slice]
 
     @classmethod
@@ -46,19 +47,40 @@ class QuadTree:
             image = pywt.idwt2((image, tuple(bands)), self.wavelet, _MODE)
         return image[self.window]
 
+    def variances(self, details: Sequence[Floats], of_approximation: float) -> Floats:
+        """Each pixel's variance, if the coefficients are independent with these variances."""
+        approximation = np.full_like(self.approximation, of_approximation)
+        return replace(self, approximation=approximation, wavelet=squared(self.wavelet)).plane(details)
+
 
 def sum_of_children(level: Floats) -> Floats:
-    rows = level[..., ::2, :] + level[..., 1::2, :]
+    """A signal's levels are (1, coefficients), and there a coefficient has two children."""
+    rows = level[:, ::2] + level[:, 1::2] if level.ndim == 3 else level
     return rows[..., ::2] + rows[..., 1::2]
 
 
 def copy_to_children(level: Floats) -> Floats:
-    return level.repeat(2, axis=-2).repeat(2, axis=-1)
+    return (level.repeat(2, axis=1) if level.ndim == 3 else level).repeat(2, axis=-1)
 
 
-def noise_level(plane: Floats) -> float:
+def n_children(level: Floats) -> int:
+    return 2 ** (level.ndim - 1)
+
+
+@cache
+def squared(wavelet: str) -> pywt.Wavelet:
+    """Filters that spread a coefficient's variance over the samples that it describes."""
+    return pywt.Wavelet("squared", [np.square(each) for each in pywt.Wavelet(wavelet).filter_bank])
+
+
+def noise_level(plane: Floats, missing: Mask | None = None) -> float:
     """Donoho and Johnstone's estimate, σ = median |d| / 0.6745, as the finest diagonal band d is nearly all noise."""
     diagonal = np.abs(pywt.dwt2(plane, "sym4", "symmetric")[1][2])
+    if missing is not None:
+        share_missing = pywt.dwt2(missing.astype(float), squared("sym4"), "symmetric")[1][2]
+        diagonal = (diagonal / np.sqrt(np.maximum(1 - share_missing, 0.1)))[
+            share_missing <= np.median(share_missing) + 1e-9
+        ]
     # Borders and saturated regions are exactly flat, and would drag the median to zero.
     noisy = diagonal[diagonal > 1e-6 * np.abs(plane).max()]
     return float(np.median(noisy) / 0.6745) if noisy.size > 0.2 * diagonal.size else 0.0

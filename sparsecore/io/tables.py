@@ -11,7 +11,7 @@ from pandas.api.types import is_numeric_dtype
 from sparsecore.io.expression import CLASS_ORDERS, gct_rows, read_classes
 from sparsecore.io.numbers import decimal_mark, doubt_about_comma, number
 from sparsecore.io.reading import Column, Reading, position_of, some
-from sparsecore.io.rows import Row, is_number, split_rows, without_comments
+from sparsecore.io.rows import MISSING, Row, is_number, split_rows, without_comments
 from sparsecore.io.source import Source, brief, read_bytes, to_text
 from sparsecore.io.workbooks import workbook_rows
 
@@ -124,7 +124,7 @@ def table_cells(source: Source, transpose: bool, header_line: int | None) -> Rea
         rows, transpose = gct_rows(text), True
     else:
         text, notes = without_comments(text, ("# ",))
-        rows = split_rows(text, "\t;,| ")
+        rows = _one_column(text) or split_rows(text, "\t;,| ")
     names, body = _header_and_body([row for row in rows if any(cell.strip("-–") for cell in row.cells)], header_line)
     if above := [row for row in rows if row.line < body[0].line][:-1]:
         notes.append(f"Skipped above the header: {some(' '.join(row.filled) for row in above)}.")
@@ -140,6 +140,19 @@ def table_cells(source: Source, transpose: bool, header_line: int | None) -> Rea
     return Reading(frame, tuple(notes), tuple(doubts), tuple(dict.fromkeys(labels)))
 
 
+def _one_column(text: str) -> list[Row]:
+    """A name over one number on each line. Its spaces and decimal commas are not delimiters, and a gap is a value."""
+    cells = [line.strip().strip('"') for line in text.rstrip().splitlines()]
+    if (
+        len(cells) < 2
+        or re.search("[\t;,|]", cells[0])
+        or not all(is_number(cell) or cell.lower() in MISSING for cell in cells[1:])
+    ):
+        return []
+    first = next(k for k, cell in enumerate([*cells, "-"]) if cell)
+    return [Row(line, [cell if cell.strip("-–") else "NaN"]) for line, cell in enumerate(cells, 1)][first:]
+
+
 def _header_index(rows: list[Row], header_line: int | None) -> int:
     if header_line is not None:
         if header_line not in (lines := [row.line for row in rows]):
@@ -147,7 +160,7 @@ def _header_index(rows: list[Row], header_line: int | None) -> int:
         return lines.index(header_line)
     widest = max((len(row.filled) for row in rows), default=0)
     # A title fills few cells. The header may leave blank only the one above the row names.
-    first = next((k for k, row in enumerate(rows) if len(row.filled) >= max(2, widest - 1)), len(rows))
+    first = next((k for k, row in enumerate(rows) if len(row.filled) >= max(min(2, widest), widest - 1)), len(rows))
     data_above = any(is_number(cell) for row in rows[:first] for cell in row.filled[1:])
     if len(rows) - first > 1 and (data_above or all(map(is_number, rows[first].filled))):
         raise ValueError(
@@ -161,7 +174,7 @@ def _header_and_body(rows: list[Row], header_line: int | None) -> tuple[list[str
         rows = [Row(0, [f"column {k + 1}" for k in range(len(rows[0].cells))]), *rows]
     first = _header_index(rows, header_line)
     if len(rows) - first < 2:
-        raise ValueError("The table needs a header row and at least one row of data, in two or more columns.")
+        raise ValueError("The table needs a header row and at least one row of data.")
     header, body = rows[first].cells, [row for row in rows[first + 1 :] if row.cells != rows[first].cells]
     if all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
         header = ["", *header]  # R writes no name above its row names

@@ -29,6 +29,7 @@ def workbook_rows(content: bytes, most_megabytes: int) -> tuple[list[Row], list[
     except Exception as error:  # a damaged workbook raises whatever its parts trip over
         raise ValueError(f"The file is not a readable xlsx workbook: {brief(error)}.") from None
     tables = {title: sheet for title, sheet in sheets.items() if sum(len(row) > 1 for row in sheet.values()) > 1}
+    tables = tables or {title: sheet for title, sheet in sheets.items() if len(sheet) > 1}
     if len(tables) > 1:
         raise ValueError(
             f"The workbook has several tables, on {brief(', '.join(tables))}; save the one you want on its own."

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-START, PRIORS, RECOVERY, PRACTICE = "Start", "1 Priors", "2 Recovery", "3 Practice"
+START, PRIORS, RECOVERY, PRACTICE, OWN = "Start", "1 Priors", "2 Recovery", "3 Going further", "Your own data"
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ TOPICS = (
     Topic(RECOVERY, "background", "Background"),
     Topic(RECOVERY, "denoising", "Denoising", follows_drag=True),
     Topic(PRACTICE, "learning", "Learning groups"),
-    Topic(PRACTICE, "your-data", "Your data"),
     Topic(PRACTICE, "scoreboard", "Scoreboard", is_live=False),
+    Topic(OWN, "your-data", "Your data"),
+    Topic(OWN, "discover", "Your scores", follows_drag=True),
 )
 LIVE_ROUTES = tuple(each.route for each in TOPICS if each.is_live)

@@ -7,13 +7,11 @@ from sparsecore.experiments import denoising
 from sparsecore.experiments.denoising import Ingredient, RecipeResult, psnr, ssim
 from sparsecore.experiments.tree_methods import TREE_METHODS, TreeMethod
 from sparsecore.figures import images as figures
-from sparsecore.imaging.denoising import Recipe, apply_recipe, overall
-from sparsecore.imaging.planes import Planes
+from sparsecore.imaging.recipes import Recipe
 from sparsecore.imaging.rules import Rule, SlabRule, SoftThreshold
-from sparsecore.io.images import encode_image, lossless_suffix
 from sparsecore.views.host import Host
 from sparsecore.views.images import NoisyImage, noisy_photo
-from sparsecore.views.parts import Chart, Download, Folded, Numbers, Parts, Python, Table, Text, view_of
+from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, call
 
 SCP, SS, SOFT = "Set cover", "Spike and slab", "Soft threshold"
@@ -60,7 +58,7 @@ class Settings:
 
 def _denoised(recipe: Recipe, image: NoisyImage, host: Host, label: str = "Denoising") -> RecipeResult:
     cache, tick = host.cache("denoising", 14), host.ticker(label)
-    return cache.fetch((image.key, recipe), denoising.run_recipe, image.noisy, image.sigmas, recipe, tick)
+    return cache.fetch((image.key, recipe), denoising.run_recipe, image.noisy, image.noise, recipe, tick)
 
 
 def _recipes(settings: Settings, host: Host) -> dict[str, Recipe]:
@@ -68,7 +66,7 @@ def _recipes(settings: Settings, host: Host) -> dict[str, Recipe]:
     image, wavelet, cache = settings.image, settings.wavelet, host.cache("denoising", 14)
 
     def tuned(method: TreeMethod) -> Rule:
-        details = denoising.brightness_details(image.noisy, image.sigmas, wavelet)
+        details = denoising.brightness_details(image.noisy, image.noise, wavelet)
         return method.build(**method.tuned_blind(details, 0, host.ticker(f"Tuning {method.short}")))
 
     recipes = {SCP: Recipe(settings.rules[SCP], wavelet), settings.ours: settings.recipe}
@@ -85,7 +83,7 @@ def _images(settings: Settings, host: Host) -> dict[str, Floats]:
 
 def comparison(settings: Settings, host: Host) -> Parts:
     image, ours, images = settings.image, settings.ours, _images(settings, host)
-    sigma, scores = overall(image.sigmas), {}
+    sigma, scores = image.sigma, {}
     removed = {name: image.noisy.astype(float) - each for name, each in images.items() if name != "Noisy"}
     verdict = f"Set cover removed a spread of {removed[ours].std():.3g}, against noise of σ = {sigma:.3g}"
     if image.clean is not None:
@@ -135,38 +133,13 @@ def score_table(settings: Settings, host: Host) -> Parts:
         yield Table.of("scores", "Image", rows)
 
 
-def _file_key(settings: Settings) -> object:
-    return settings.image.identity, settings.image.sigmas, settings.recipe
-
-
-def is_slow(settings: Settings, host: Host) -> bool:
-    """Whether the file to download is larger than the part shown, and still to be denoised."""
-    is_large = settings.image.whole.shape != settings.image.noisy.shape
-    return is_large and _file_key(settings) not in host.cache("denoised file", 1)
-
-
-def whole_file(settings: Settings, host: Host) -> Parts:
-    """A user's own image, denoised whole."""
-    image, name = settings.image, f"denoised{lossless_suffix(settings.image.whole)}"
-
-    def encoded() -> bytes:
-        host.take_turn()
-        planes = Planes.of(image.whole)
-        whole = apply_recipe(planes, image.sigmas, settings.recipe, lambda done: host.progress(done, "Denoising"))
-        return encode_image(whole, name)
-
-    if image.clean is None:
-        content = host.cache("denoised file", 1).fetch(_file_key(settings), encoded)
-        yield Download("Download the set cover result", name, content)
-
-
 def maps(settings: Settings, host: Host) -> Parts:
     mapped, image = settings.mapped, settings.image
     result = _denoised(_recipes(settings, host)[settings.ours if mapped == SCP else mapped], image, host)
     on, rule = result.inclusion, result.rule
     caption = (
         f"Level 1 is the finest detail: {on[0].mean():.1%} of its brightness coefficients are on, against "
-        f"{on[-1].mean():.1%} at level {len(on)}."
+        f"{on[-1].mean():.1%} at level {len(on)}. Each cell is the mean of three orientations."
     )
     alt = "The probability that each wavelet coefficient is on, by level"
     yield Chart("maps", figures.inclusion_maps(on, image.noisy.shape), alt, caption)
@@ -192,9 +165,10 @@ def _script_lines(image: NoisyImage, recipes: dict[str, Recipe]) -> list[str]:
     for name, recipe in recipes.items():
         options = vars(recipe) | vars(recipe.rule)
         changed = {key: value for key, value in options.items() if key != "rule" and value != defaults[key]}
+        changed |= {} if image.given_sigma is not None else {"noise": image.kind}
         lines.append(f"image = {call('experiments.denoise_with', 'noisy', sigma=image.given_sigma, **changed)}")
         lines.append(f"numbers[{name!r}] = {'np.std(1.0 * noisy - image)' if image.clean is None else score}")
     return lines
 
 
-view = view_of(comparison, gains, maps, score_table, whole_file)
+view = view_of(comparison, gains, maps, score_table)

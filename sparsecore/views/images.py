@@ -3,53 +3,74 @@
 from dataclasses import dataclass, field, replace
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.denoising import add_noise
-from sparsecore.imaging.denoising import noise_levels
-from sparsecore.imaging.planes import Planes, white_level
+from sparsecore.experiments.denoising import GRAIN, add_grain, add_noise, count_photons
+from sparsecore.imaging.channels import Channels, white_level
+from sparsecore.imaging.denoising import noise_of
+from sparsecore.imaging.noise import Noise
 from sparsecore.io.examples import PHOTO_NAMES, PHOTOS
 
-WINDOW = 640  # pixels each way; a larger upload is compared on a part of this size
+WINDOW = 512  # pixels each way; a larger upload is compared on a part of this size
+WHITE, GRAINY, COUNTS = "White", "Grainy", "Counts"
 
 
 @dataclass(frozen=True)
 class NoisyImage:
-    """``noisy`` is the part of ``whole`` that methods are compared on. ``identity`` tells images apart."""
+    """``noisy`` is the part of ``whole`` that methods are compared on. ``identity`` tells images apart.
+
+    ``given_sigma`` and ``kind`` are the arguments of `denoise` that led to ``noise``.
+    """
 
     identity: object
     whole: Floats = field(compare=False, repr=False)
     noisy: Floats = field(compare=False, repr=False)
-    sigmas: tuple[float, ...]  # the noise level of each plane
+    noise: Noise = field(compare=False, repr=False)
     white: float
     code: tuple[str, ...] = ()  # sets ``noisy``, and ``clean`` if there is one
     given_sigma: float | None = None
+    kind: str = "auto"
     clean: Floats | None = field(default=None, compare=False, repr=False)
 
     @property
+    def file_key(self) -> object:
+        """For a cache, which must not keep the pixels alive through its keys."""
+        return self.identity, self.given_sigma, self.kind
+
+    @property
     def key(self) -> object:
-        """For a cache, which must not keep the pixels alive through its keys. The code says which part is compared."""
-        return self.identity, self.sigmas, self.code
+        """The code says which part is compared."""
+        return self.file_key, self.code
+
+    @property
+    def sigma(self) -> float:
+        return self.noise.sigma(Channels.of(self.noisy).values)
 
 
-def noisy_photo(name: str = "Camera", sigma: float = 25, seed: int = 0) -> NoisyImage:
-    clean = PHOTOS[name]()
-    noisy = add_noise(clean, sigma, seed)
-    code = (
-        f"clean = skimage.data.{PHOTO_NAMES[name]}()",
-        f"noisy = clean + {sigma:g} * np.random.default_rng({seed}).standard_normal(clean.shape)",
-    )
-    return NoisyImage(name, noisy, noisy, noise_levels(Planes.of(noisy), sigma), 255.0, code, sigma, clean)
+def noisy_photo(name: str = "Camera", level: float = 25, seed: int = 0, added: str = WHITE) -> NoisyImage:
+    """``level`` is σ, or the photons in a white pixel. As in the paper, the level of white noise is known."""
+    clean, rng = PHOTOS[name](), f"np.random.default_rng({seed})"
+    lines = {
+        WHITE: [f"noisy = clean + {level:g} * {rng}.standard_normal(clean.shape)"],
+        GRAINY: [
+            f"grain = ndimage.gaussian_filter({rng}.standard_normal(clean.shape), {GRAIN}, axes=(0, 1))",
+            f"noisy = clean + {level:g} * grain / grain.std()",
+        ],
+        COUNTS: [f"noisy = {rng}.poisson(clean * ({level:g} / 255)) * (255 / {level:g})"],
+    }[added]
+    noisy = {WHITE: add_noise, GRAINY: add_grain, COUNTS: count_photons}[added](clean, level, seed)
+    code, sigma = (f"clean = skimage.data.{PHOTO_NAMES[name]}()", *lines), level if added == WHITE else None
+    return NoisyImage(name, noisy, noisy, noise_of(Channels.of(noisy), sigma), 255.0, code, sigma, clean=clean)
 
 
-def own_image(identity: object, pixels: Floats) -> NoisyImage:
-    """With its noise estimated. Pass it through ``window`` before showing it."""
-    return NoisyImage(identity, pixels, pixels, noise_levels(Planes.of(pixels)), white_level(pixels))
+def own_image(identity: object, pixels: Floats, sigma: float | None = None, kind: str = "auto") -> NoisyImage:
+    """Pass it through ``window`` before showing it."""
+    noise = noise_of(Channels.of(pixels), sigma, kind)
+    return NoisyImage(identity, pixels, pixels, noise, white_level(pixels), (), sigma, kind)
 
 
-def window(image: NoisyImage, file_name: str, top: int = 0, left: int = 0, sigma: float | None = None) -> NoisyImage:
-    """The image with the part to compare chosen, and with ``sigma``, if given, in place of the estimate."""
+def window(image: NoisyImage, file_name: str, top: int = 0, left: int = 0) -> NoisyImage:
+    """The image with the part to compare chosen."""
     part = image.whole[top : top + WINDOW, left : left + WINDOW]
     code = [f"noisy = io.read_image({file_name!r})[{top}:{top + WINDOW}, {left}:{left + WINDOW}]"]
-    if sigma is None and part.shape != image.whole.shape:
+    if image.given_sigma is None and part.shape != image.whole.shape:
         code.append("# The page estimates the noise from the whole image, so it may differ a little.")
-    sigmas = image.sigmas if sigma is None else (sigma,) * len(image.sigmas)
-    return replace(image, noisy=part, sigmas=sigmas, code=tuple(code), given_sigma=sigma)
+    return replace(image, noisy=part, code=tuple(code))

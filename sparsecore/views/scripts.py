@@ -24,6 +24,8 @@ _IMPORTS = {
     "np.": "import numpy as np",
     "pd.": "import pandas as pd",
     "skimage.": "import skimage.data",
+    "ndimage.": "from scipy import ndimage",
+    "pywt.": "import pywt",
     "sc.": "import sparsecore as sc",
     "experiments.": "from sparsecore import experiments",
     "io.read_": "from sparsecore import io",

@@ -7,14 +7,15 @@ from skimage.restoration import denoise_wavelet
 
 import sparsecore as sc
 from sparsecore.experiments.denoising import add_noise, psnr, run_recipe, steps_towards
-from sparsecore.imaging.denoising import QUALITIES
+from sparsecore.imaging.noise import Noise
+from sparsecore.imaging.recipes import QUALITIES
 from sparsecore.reproduce.denoising_study import IMAGES
 from sparsecore.reproduce.inputs import Inputs
 
 METHODS = {
     "BayesShrink": lambda noisy, sigma: denoise_wavelet(noisy, sigma, rescale_sigma=False),
     **{
-        name: lambda noisy, sigma, recipe=recipe: run_recipe(noisy, [sigma], recipe).image
+        name: lambda noisy, sigma, recipe=recipe: run_recipe(noisy, Noise(np.eye(1), (sigma,)), recipe).image
         for name, recipe in steps_towards(QUALITIES["best"]).items()
     },
     '"best", σ estimated': lambda noisy, _: sc.denoise(noisy, quality="best").image,

@@ -1,6 +1,6 @@
-"""The speed figures in docs/results.md: ours and a peer's in one process. Needs SPARSECORE_DATA, and PyPI's bm3d.
+"""The speed figures in docs/results.md: ours and a peer's in one process. Needs SPARSECORE_DATA.
 
-uv run --with bm3d python tests/benchmarks/speed.py [STUDY ...]
+uv run python tests/benchmarks/speed.py [STUDY ...]
 """
 
 import os
@@ -13,11 +13,10 @@ from pathlib import Path
 
 import numpy as np
 import skimage.data
-from skimage.restoration import denoise_wavelet
 from sklearn.linear_model import LassoCV
 
 import sparsecore as sc
-from sparsecore.experiments.denoising import add_noise, psnr
+from sparsecore.experiments.denoising import add_noise
 from sparsecore.experiments.many_tasks import FAMILY, toy
 from sparsecore.experiments.problems import network_problem
 from sparsecore.experiments.recovery import implied_fit
@@ -30,7 +29,6 @@ from sparsecore.io.networks import NETWORKS
 from sparsecore.priors.registry import CARDS
 
 DATA = Path(os.environ["SPARSECORE_DATA"])
-IMAGES = ["house256", "lena512", "peppers256", "boat512", "barbara512"]
 
 
 def timed(work, repeats=3):
@@ -112,24 +110,6 @@ def large_graph():
     print(f"CA-GrQc, from file to figure: {seconds:.2f} s, error {fit.error:.3f}, converged {fit.converged}")
 
 
-def denoisers():
-    from bm3d import bm3d
-
-    def bayes_shrink(noisy):
-        return 255 * denoise_wavelet(noisy / 255, sigma=25 / 255, method="BayesShrink")
-
-    for quality, peer, repeats in (("fast", bayes_shrink, 15), ("best", partial(bm3d, sigma_psd=25), 1)):
-        for name in IMAGES:
-            clean = read_image(DATA / "images" / f"{name}.png")
-            noisy = add_noise(clean, 25, 0)
-            ours = timed(lambda: sc.denoise(noisy, 25, quality).image, max(repeats, 3))  # noqa: B023
-            theirs = timed(partial(peer, noisy), repeats)
-            print(
-                f"{quality}, {name}: {ours[0]:.3f} s, {ours[0] / theirs[0]:.2f}× the peer; "
-                f"{psnr(clean, ours[1]):.2f} dB against {psnr(clean, theirs[1]):.2f}"
-            )
-
-
 def structure():
     seconds = {}
     for n_tasks in 1_000, 10_000, 100_000:
@@ -168,6 +148,6 @@ def scaling():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for study in (section4, networks, measured_foreground, large_graph, denoisers, structure, scaling):
+    for study in (section4, networks, measured_foreground, large_graph, structure, scaling):
         if study.__name__ in sys.argv or len(sys.argv) == 1:
             study()

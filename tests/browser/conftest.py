@@ -144,4 +144,4 @@ def visitor(browser):
     guest = Visitor(context.new_page())
     yield guest
     context.close()
-    assert guest.hosts <= {"127.0.0.1", None}
+    assert guest.hosts <= {"127.0.0.1", "class.localhost", None}  # the name that the proxy is tested under

@@ -74,7 +74,6 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
     visitor.figure("home")
     visitor.go("Structure")
     visitor.figure("draws")
-    page.get_by_text("Size, layout and upload").click()
     with visitor.changing("draws"):
         visitor.choose("Use only these groups", "small (2)")
     visitor.sees("has 1 group (small)")

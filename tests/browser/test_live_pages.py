@@ -48,7 +48,7 @@ def test_bad_graph_uploads_leave_the_page_usable_and_names_stay_text(visitor, ad
     ]:
         visitor.upload("graph.csv", content)
         visitor.sees(message)
-    expect(visitor.page.get_by_test_id("stAlert").locator("img, a, strong")).to_have_count(0)
+    expect(visitor.page.get_by_test_id("stAlert").locator("img, a, strong")).to_have_text(["graph.csv"])
     visitor.upload("ring.csv", "".join(f"<b>{i}</b>,<b>{(i + 1) % 20}</b>\n" for i in range(20)).encode())
     assert "&lt;b&gt;7&lt;/b&gt;" in visitor.figure("graph_picture")
     visitor.go("Home")
@@ -81,8 +81,9 @@ def test_an_uploaded_photo_comes_back_whole_and_cleaner(visitor, address):
     visitor.upload("notes.png", b"not a picture")
     visitor.sees("not a PNG, JPEG or TIFF")
     visitor.upload("photo.png", encode_image(noisy, "photo.png"))
-    visitor.sees("Estimated noise")
+    visitor.sees("The noise is white")
+    visitor.figure("wipe")
     visitor.page.get_by_text("Denoise the whole image").click()
     with visitor.page.expect_download() as download:
-        visitor.page.get_by_text("Download the set cover result").click()
+        visitor.page.get_by_text("Download the denoised image").click()
     assert psnr(clean, read_image(download.value.path())) > psnr(clean, noisy) + 3

@@ -8,7 +8,7 @@ import pytest
 import sparsecore
 from sparsecore.cli import arguments
 from sparsecore.estimators.regressor import NOISES
-from sparsecore.imaging.denoising import QUALITIES
+from sparsecore.imaging.recipes import QUALITIES
 from sparsecore.inference.choice import METHODS
 from sparsecore.io.groups import KINDS
 from sparsecore.priors.registry import CARDS

@@ -9,9 +9,9 @@ from skimage.metrics import structural_similarity
 from skimage.restoration import denoise_wavelet
 
 import sparsecore as sc
-from sparsecore.experiments.denoising import add_noise, psnr, run_recipe, ssim
+from sparsecore.experiments import denoise_with
+from sparsecore.experiments.denoising import add_noise, psnr, ssim
 from sparsecore.imaging import patches
-from sparsecore.imaging.denoising import Recipe
 from sparsecore.imaging.patch_search import REACH, find_similar
 from sparsecore.imaging.rules import SlabRule
 from sparsecore.imaging.wavelets import QuadTree, copy_to_children
@@ -60,7 +60,7 @@ def test_it_beats_the_paper_on_each_of_its_images_with_nothing_tuned(data):
         noisy = add_noise(clean, 25, 0)
         scores.append(
             [
-                psnr(clean, run_recipe(noisy, [25], Recipe()).image),
+                psnr(clean, denoise_with(noisy, 25)),
                 psnr(clean, sc.denoise(noisy).image),
             ]
         )
@@ -156,9 +156,14 @@ def test_a_flat_image_comes_back_as_it_was(level):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ((np.zeros(5),), "shape"),
+        ((np.zeros((2, 2, 5)),), "shape"),
         ((np.zeros((0, 5)),), "shape"),
         ((np.full((4, 4), np.nan),), "missing"),
+        ((np.full((4, 4), np.inf),), "infinite"),
+        ((np.zeros(5),), "give sigma"),
+        ((np.zeros((4, 4)), 1, "fast", "poisson"), "means white"),
+        ((np.zeros((4, 4)), None, "fast", "pink"), "noise must be"),
+        ((np.zeros((4, 4)), 1, "fast", "auto", np.ones(3)), "mask must be"),
         ((np.zeros((4, 4)), -1), "sigma"),
         ((np.zeros((4, 4)), 1, "slow"), "quality"),
         (("photo.png",), "integers or floats"),

@@ -94,8 +94,8 @@ def test_a_lecturers_lessons_run_and_their_answers_hold(follow, release, monkeyp
     monkeypatch.setenv("SPARSECORE_LESSONS", str(release / "lessons"))
     lessons.clear()
     request.addfinalizer(lessons.clear)
-    found, trouble = lessons()
-    assert trouble is None
+    found, troubles = lessons()
+    assert not troubles
     for key in "noise", "explaining-away":
         for number, step in enumerate(found[key].steps, 1):
             app = follow(Bookmark(key, found[key], number).link(number, False))

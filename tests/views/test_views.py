@@ -26,6 +26,7 @@ from sparsecore.views import (
     computation,
     denoising,
     design,
+    discovery,
     explaining_away,
     gallery,
     geometry,
@@ -34,9 +35,11 @@ from sparsecore.views import (
     images,
     learning,
     network,
+    restoration,
     scoreboard,
     section4,
     signal,
+    signal_denoising,
     structure,
     your_data,
 )
@@ -52,6 +55,7 @@ PIXELS = (np.add.outer(np.arange(64), np.arange(64)) + 60 + 8 * _rng.normal(size
 TABLE = pd.DataFrame(_rng.normal(size=(40, 4)), columns=["α", "b", "c", "d"]).eval("y = 2 * b + d")
 TABLE["y"] += _rng.normal(size=40)
 TASKS = prepare_tasks(pd.DataFrame(toy("One group", 100, 0).Y, columns=list("αbcdefghij")), Groups([[*"αbcde"], ["f"]]))
+HITS = pd.Series(np.arange(26) < 4, [*"abcdefghijklmnopqrstuvwxyz"])
 BLOCK = np.pad(np.full((8, 8), 0.5), 36)
 
 QUICK = {
@@ -97,6 +101,20 @@ QUICK = {
         denoising.Settings(images.noisy_photo("Coins", 40), ("Spike and slab",), ingredients=INGREDIENTS[:1]),
     ),
     "denoising, own": (denoising, denoising.Settings(images.window(images.own_image("ramp", PIXELS), "ramp.png"))),
+    "denoising, counts": (denoising, denoising.Settings(images.noisy_photo("Coins", 20, added=images.COUNTS), ())),
+    "restoration": (restoration, restoration.Settings(images.noisy_photo("Coins", 15, added=images.GRAINY), "fast")),
+    "restoration, own": (
+        restoration,
+        restoration.Settings(images.window(images.own_image("ramp", PIXELS), "ramp.png")),
+    ),
+    "signal denoising": (signal_denoising, signal_denoising.Settings("ECG")),
+    "signal denoising, own": (signal_denoising, signal_denoising.Settings(signal_denoising.OwnSignal(1, "y", TABLE))),
+    "discovery": (discovery, discovery.Settings()),
+    "discovery, sets": (discovery, discovery.Settings(discovery.Simulated("sets"), null="empirical")),
+    "discovery, own": (
+        discovery,
+        discovery.Settings(discovery.OwnScores(1, "hit", HITS, Groups([[*"abcd"], [*"defg"]]))),
+    ),
     "learning": (learning, learning.Settings(learner=Learner(beta=0.01, beta_by_size=True), n_tasks=100)),
     "learning, one": (learning, learning.Settings(learning.ONE, Learner(prior="generalised-gaussian"), n_signals=100)),
     "learning, own": (learning, learning.Settings(learning.OWN, own=learning.OwnTasks("tasks", TASKS, 5.0))),
@@ -176,7 +194,18 @@ def test_the_script_prints_the_views_numbers_and_each_chart_has_a_table(name, tm
 
 
 # These draw places, shapes, logs or clipped values, where their tables have names and the values themselves.
-DRAWINGS = {"picker", "groups_picture", "draws", "factor_graph", "graph_picture", "planes", "balls", "trees", "single"}
+DRAWINGS = {
+    "picker",
+    "groups_picture",
+    "draws",
+    "factor_graph",
+    "graph_picture",
+    "planes",
+    "balls",
+    "trees",
+    "single",
+    "found",
+}
 
 
 def assert_holds_what_is_drawn(chart):

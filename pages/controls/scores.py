@@ -1,0 +1,57 @@
+"""The controls that choose scores, and the groups to explain them with."""
+
+from pages.controls import linked, readings, sliders
+from pages.controls.uploads import UPLOAD, reading, uploader
+from pages.shell.surface import st
+from sparsecore.io.columns import kind_of, names_column, scores_of, usual_column
+from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
+from sparsecore.io.tables import MAX_TABLE_MEGABYTES
+from sparsecore.views.discovery import EXAMPLES, OwnScores, Simulated
+from sparsecore.views.host import NothingToShow
+
+KINDS = {"z-scores": "z", "p-values": "p", "Hits": "hit"}
+
+
+def choose_scores() -> Simulated | OwnScores:
+    if (name := linked.selectbox("Scores", [*EXAMPLES, UPLOAD], key="scores")) == UPLOAD:
+        return _uploaded()
+    meaning = "How far the z-score of a node that is on lies from zero, on average. At 0 nothing is on."
+    strength = sliders.number("Signal strength", "strength", 0, 5, Simulated.strength, meaning)
+    shuffled = linked.toggle("Shuffle the scores", key="shuffled", help="Then the groups say nothing about them.")
+    return Simulated(EXAMPLES[name], strength, shuffled, linked.seed())
+
+
+def _uploaded() -> OwnScores:
+    upload = uploader("Scores: a .rnk file, a table or a hit list", "scores_file", MAX_TABLE_MEGABYTES)
+    about_scores = st.container()
+    groups_file = uploader("Groups: gene sets or a graph", "score_groups_file", MAX_GRAPH_MEGABYTES)
+    if upload is None:
+        raise NothingToShow(
+            "Upload scores in the sidebar, such as a DESeq2 or limma table, and gene sets or a network."
+        )
+    (table, key), universe = readings.columns(upload), None
+    column = names = None
+    with about_scores:
+        if table.shape[1] == 1 and names_column(table):
+            if (
+                tested := uploader("The universe: every name that was tested", "universe_file", MAX_TABLE_MEGABYTES)
+            ) is None:
+                raise NothingToShow("This is a list of hits. Upload its universe in the sidebar.")
+            (universe, universe_key), kind = readings.columns(tested), "hit"
+            key = key, universe_key
+        else:
+            columns, label = list(table.columns), names_column(table)
+            usual = usual_column(table, "z", label) or usual_column(table, "p", label)
+            names = st.selectbox("Names", columns, columns.index(label) if label else None, **upload.own("names"))
+            column = st.selectbox(
+                "Column of scores", columns, columns.index(usual) if usual else None, **upload.own("column")
+            )
+            if column is None:
+                raise NothingToShow("Choose the column of scores, in the sidebar.")
+            start = list(KINDS.values()).index(kind_of(column) or "z")
+            kind = KINDS[st.radio("They are", list(KINDS), start, horizontal=True, **upload.own(f"kind:{column}"))]
+    groups, groups_key = readings.groups(groups_file) if groups_file else (None, None)
+    with reading(upload, mend="Choose its columns in the sidebar."):
+        return OwnScores(
+            (key, column, names, kind, groups_key), kind, scores_of(table, kind, column, names, universe), groups
+        )

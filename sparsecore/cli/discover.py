@@ -1,0 +1,33 @@
+"""``sparsecore discover``."""
+
+import argparse
+
+from sparsecore.cli.inputs import groups_from, reported
+from sparsecore.cli.output import check_writable, make_folder, naming, progress_bar, save, warn
+from sparsecore.discovery.discovering import discovery
+from sparsecore.io.columns import columns_reading, kind_of, scores_of
+from sparsecore.views import findings
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not 0 <= arguments.fdr < 1:
+        raise ValueError("--fdr must be at least 0 and under 1.")
+    kind, universe = arguments.kind or ("hit" if arguments.universe else None), None
+    if arguments.universe:
+        if kind != "hit":
+            raise ValueError("--universe goes with a list of hits; leave it out, or use --kind hit.")
+        with naming(arguments.universe):
+            universe = reported(arguments.universe, columns_reading(arguments.universe))
+    with naming(arguments.scores):
+        table = reported(arguments.scores, columns_reading(arguments.scores))
+        scores = scores_of(table, kind or "z", arguments.column, arguments.names, universe)
+    kind, groups = kind or kind_of(scores.name) or "z", groups_from(arguments)
+    make_folder(arguments.out)
+    outputs = [arguments.out / name for name in findings.FILES]
+    check_writable(outputs, [arguments.scores, arguments.groups, arguments.universe])
+    print(f"Read {len(scores):,} scores of the kind {kind} from the column '{scores.name}'.", flush=True)
+    with progress_bar("Fitting") as progress:
+        found = discovery(scores, groups, kind, None, arguments.null, progress)
+    print(*found.notes, findings.headline(found, arguments.fdr), sep="\n")
+    save({arguments.out / name: content for name, content in findings.files(found, arguments.fdr).items()})
+    warn(found.caveats)

@@ -1,0 +1,1 @@
+"""Find which nodes, sets and modules are on, from one score for each node."""

@@ -1,0 +1,188 @@
+"""`discover`: match groups to scores, fit with and without them, and say how far to trust the result."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+
+from sparsecore.arrays import Floats, Mask, Seed
+from sparsecore.discovery.fitting import MOST_ITERATIONS, ScoreFit, fit_with_groups, fit_without_groups
+from sparsecore.discovery.likelihoods import HitRates, Likelihood, ScoreMixture
+from sparsecore.discovery.result import Discovery
+from sparsecore.discovery.scores import Scores
+from sparsecore.groups import Groups
+from sparsecore.groups.matching import located, loosely, match_positions
+from sparsecore.inference.support import SINGLETON_RATE, SupportModel
+from sparsecore.priors.binary import BinaryPrior
+from sparsecore.priors.set_cover import SetCover
+
+Progress = Callable[[float], object]
+
+HELPS_FROM = 2.0  # a gain in log probability, about what learning two more rates yields by chance
+_MUCH_ON = 0.3
+_NOT_CONVERGED = f"Message passing did not converge in {MOST_ITERATIONS} iterations"
+
+
+def discover(
+    scores: ArrayLike | pd.Series,
+    groups: Any = None,
+    kind: str = "z",
+    prior: BinaryPrior | None = None,
+    random_state: Seed = None,
+    *,
+    null: str = "theoretical",
+    progress: Progress | None = None,
+) -> Discovery:
+    """Find which nodes are on, and which few groups explain them, from one score for each node.
+
+    Nothing needs tuning: how much is on, how large it is and how closely it follows the groups are all learned. The
+    same model is also fitted without the groups, and gives the nodes' probabilities if the groups do not help.
+
+    Parameters
+    ----------
+    scores : array-like, or Series by name
+        One for each node; a grid is read row by row. NaN marks a node as unobserved. Spaces around names are dropped,
+        and a repeated name gets the mean of its z-scores.
+    groups : Groups, what `Groups` takes, or networkx.Graph, optional
+        Sets, the edges of a graph, or patches of a grid. A graph's nodes that have no score stay in it as unobserved.
+    kind : {"z", "p", "hit"}, default "z"
+        z-scores are N(0, 1) where a node is off. p-values are two-sided and not adjusted; 1 counts as z = 0, and 0 as
+        z = 37. Hits are True or False for every node that was tested, and need groups.
+    prior : binary prior, optional
+        By default `SetCover` on the groups. Values that it states are kept, and ``groups`` replaces its own.
+    random_state : int, Generator or None, optional
+        The fit draws no random numbers, so every seed gives the same result.
+    null : {"theoretical", "empirical"}, default "theoretical"
+        "empirical" fits the null's mean and spread to the central scores, of which it needs 200.
+    progress : callable, optional
+        Called with the share of the iteration limit that is used. Raise an exception from it to stop.
+
+    Returns
+    -------
+    Discovery
+        Probabilities for the nodes and the groups, and selections from them.
+
+    Raises
+    ------
+    ValueError
+        If the scores cannot be of this kind at all, or no member of a group has one.
+
+    Warns
+    -----
+    UserWarning
+        If the scores do not look like their kind, the groups do not help, or so much is on that selection means little.
+    ConvergenceWarning
+        If message passing did not converge.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import sparsecore as sc
+    >>> z = np.random.default_rng(0).normal(size=300)
+    >>> z[20:40] += 3
+    >>> found = sc.discover(z, [range(first, first + 20) for first in range(0, 281, 10)])
+    >>> found.discoveries(0.1, of="groups").tolist()
+    [2]
+    """
+    found = discovery(scores, groups, kind, prior, null, progress or (lambda _: None))
+    for caveat in found.caveats:
+        warnings.warn(caveat, ConvergenceWarning if caveat.startswith(_NOT_CONVERGED) else UserWarning, stacklevel=2)
+    return found
+
+
+def discovery(
+    scores: Any, groups: Any, kind: str, prior: BinaryPrior | None, null: str, progress: Progress
+) -> Discovery:
+    """`discover` with no warnings, for callers that report ``caveats`` themselves."""
+    if prior is not None and not isinstance(prior, BinaryPrior):
+        raise ValueError(f"Give a prior under which nodes are on or off, such as SetCover, not {type(prior).__name__}.")
+    read = Scores.of(scores, kind, null)
+    given = prior.structure if groups is None and prior else groups
+    is_grouped = given is not None and (prior is None or prior.structure is not None)
+    if kind == "hit" and not is_grouped:
+        raise ValueError(
+            "A list of hits says nothing by itself about which are false; give groups, and a prior that uses them."
+        )
+    placed, extra = _placed(given, read) if is_grouped else (None, [])
+    n_named, (mean, sd) = len(read.names), read.null
+    is_scored = np.append(~np.isnan(read.values), np.zeros(len(extra), bool))
+    values = read.values[is_scored[:n_named]]
+    likelihood: Likelihood = (
+        HitRates.of(values) if kind == "hit" else ScoreMixture.of((values - mean) / sd, is_signed=kind == "z")
+    )
+    fit = alone = fit_without_groups(likelihood, is_scored, None if is_grouped else getattr(prior, "p_on", None))
+    gain, group_inclusion, converged, caveats = 0.0, np.zeros(0), True, list(read.doubts)
+    if placed:
+        start = alone if likelihood.has_leak else replace(alone, likelihood=likelihood)
+        fit, group_inclusion = _with_groups(start, is_scored, placed, prior, progress)
+        gain, converged = fit.log_score - alone.log_score, fit.converged
+        falls_back = likelihood.has_leak and prior is None and (gain < HELPS_FROM or not converged)
+        instead = " The nodes' probabilities are those of the fit without groups." if falls_back else ""
+        if not converged:
+            caveats.append(f"{_NOT_CONVERGED}, so do not trust what it says of the groups.{instead}")
+        elif gain < HELPS_FROM:
+            caveats.append(
+                f"The groups do not help: the scores are predicted no better with them than without.{instead}"
+            )
+        fit = alone if falls_back else fit
+    if (share_on := fit.inclusion[is_scored].mean()) > _MUCH_ON and len(values) >= 20:
+        caveats.append(
+            f"About {share_on:.0%} of the nodes are on, so being selected means little; rank them by effect."
+        )
+
+    effect = np.zeros(len(is_scored))
+    effect[is_scored] = fit.likelihood.effect_if_on() * sd
+    effect = (np.abs(effect) if kind == "p" else effect) * fit.inclusion
+    return Discovery(
+        read.names, read.values, kind, fit.inclusion[:n_named], effect[:n_named], placed, group_inclusion, converged,
+        pd.Series(fit.inclusion[n_named:], extra), read.null, fit.likelihood.weights, float(np.median(fit.leak)), gain,
+        tuple(read.notes), tuple(caveats),
+    )  # fmt: skip
+
+
+def _placed(given: Any, read: Scores) -> tuple[Groups, list[str]]:
+    """The groups by position, and the names of a graph's nodes that have no score. It notes what matched."""
+    if isinstance(given, nx.Graph):
+        given = Groups.from_graph(given, by_name=read.is_named or set(map(str, given)) <= set(read.names))
+    groups, n_scores = given if isinstance(given, Groups) else Groups(given), len(read.names)
+    if not groups.by_name:
+        if groups.n_features not in (None, n_scores):
+            raise ValueError(f"The groups are for {groups.n_features:,} nodes, but there are {n_scores:,} scores.")
+        return groups if groups.n_features else Groups(groups, n_scores), []
+    members, known = dict.fromkeys(chain.from_iterable(groups)), set(map(loosely, read.names))
+    unscored = [name for name in members if loosely(name) not in known]
+    # In a set, a member with no score changes nothing. In a graph, paths run through it.
+    is_graph = all(len(group) == 2 for group in groups) and len(unscored) < len(members)
+    extra = unscored if is_graph else []
+    positions, _ = located(groups, [*read.names, *extra], "score")
+    n_matched = len({i for group in positions for i in group if i < n_scores})
+    read.notes.append(
+        f"Of the groups' {len(members):,} members, {n_matched:,} have a score"
+        + (f", and {len(extra):,} stay in the graph as unobserved" if extra else "")
+        + (f". Scores in no group: {n_scores - n_matched:,}." if n_scores > n_matched else ".")
+    )
+    if 10 * n_matched < min(len(members), n_scores):
+        read.doubts.append("Under a tenth of the names match; check that the scores and the groups name things alike.")
+    return Groups._named(zip(groups.names, positions, strict=True), n_scores + len(extra)), extra
+
+
+def _with_groups(
+    start: ScoreFit, is_scored: Mask, groups: Groups, prior: BinaryPrior | None, progress: Progress
+) -> tuple[ScoreFit, Floats]:
+    """The fit, and the probability of each group as it was given."""
+    matching, has_leak = match_positions(groups), start.likelihood.has_leak
+    # For hits, a member that is not one is already a false negative, so a group switches on all its members.
+    prior = (
+        SetCover(groups, p_within=None if has_leak else 1) if prior is None else replace(prior, **{"groups": groups})
+    )
+    model = SupportModel.bind(prior, matching, float(np.clip(start.leak[0] / 2, 1e-3, 0.2)) if has_leak else 0.02)
+    model = replace(model, free=tuple(name for name in model.free if name != SINGLETON_RATE))
+    fit = fit_with_groups(start, is_scored, model, progress)
+    return fit, np.append(fit.group_inclusion, 0)[matching.slot]

@@ -1,0 +1,122 @@
+"""What a score says of its node being on, with whatever that needs learned by EM.
+
+A z-score is N(0, 1) when its node is off. When it is on, it comes from a mixture of fixed Gaussians whose weights are
+learned, since one slab fits real scores badly (Stephens, 2017). None of them is close to the null, which the data
+could not tell it from. A hit is a coin, with one rate when its node is off and another when it is on (Bauer, Gagneur
+and Robinson, 2010).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import ndtr
+from scipy.stats import median_abs_deviation
+
+from sparsecore.arrays import Floats
+
+LARGEST_Z = 37.0  # whose p-value is about the smallest that a double holds
+_MEANS = np.array([2, 3, 4.5, 7, 12])
+_WIDTHS = np.array([2.5, 15])
+# The mean and the standard deviation of each component, over the scores.
+MEANS = np.r_[_MEANS, -_MEANS, 0 * _WIDTHS]
+SDS = np.r_[[1, 1, 1.2, 1.7, 3] * 2, _WIDTHS]
+_IMAGINED = 0.3  # scores in each component, which keep its weight above zero
+_MOST_LOG_BAYES = 60.0
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMixture:
+    """``relative`` has each component's density at each score, over the null's."""
+
+    z: Floats
+    relative: Floats
+    weights: Floats
+    has_leak = True
+    log_null = 0.0  # up to a constant, since this null is not learned
+
+    @classmethod
+    def of(cls, z: Floats, *, is_signed: bool) -> ScoreMixture:
+        def log_ratio(at: Floats) -> Floats:
+            return 0.5 * (at[:, None] ** 2 - ((at[:, None] - MEANS) / SDS) ** 2) - np.log(SDS)
+
+        logs = log_ratio(z) if is_signed else np.logaddexp(log_ratio(z), log_ratio(-z)) - np.log(2)
+        # Scaling a row down keeps the components' shares, and leaves its node as surely on.
+        logs -= np.maximum(logs.max(axis=1, keepdims=True) - _MOST_LOG_BAYES, 0)
+        return cls(z, np.exp(logs), np.full(len(MEANS), 1 / len(MEANS)))
+
+    @cached_property
+    def bayes(self) -> Floats:
+        return self.relative @ self.weights
+
+    def learned(self, on: Floats) -> ScoreMixture:
+        counts = self.weights * ((on / self.bayes) @ self.relative) + _IMAGINED
+        return replace(self, weights=counts / counts.sum())
+
+    def effect_if_on(self) -> Floats:
+        """The posterior mean of the score without its unit noise."""
+        means = MEANS + (1 - SDS**-2.0) * (self.z[:, None] - MEANS)
+        return (self.relative * means) @ self.weights / self.bayes
+
+
+@dataclass(frozen=True, eq=False)
+class HitRates:
+    """A stray hit is a false positive, so no leak is needed."""
+
+    hits: Floats
+    if_off: float
+    if_on: float
+    has_leak = False
+
+    @classmethod
+    def of(cls, hits: Floats) -> HitRates:
+        return cls(hits, 0.8 * hits.mean(), (1 + 2 * hits.mean()) / 3)
+
+    @property
+    def weights(self) -> Floats:
+        return np.array([self.if_off, self.if_on])
+
+    @cached_property
+    def bayes(self) -> Floats:
+        return np.where(self.hits > 0, self.if_on / self.if_off, (1 - self.if_on) / (1 - self.if_off))
+
+    @property
+    def log_null(self) -> float:
+        """The log probability of the scores if every node is off."""
+        return float(np.log(np.where(self.hits > 0, self.if_off, 1 - self.if_off)).sum())
+
+    def learned(self, on: Floats) -> HitRates:
+        if_off = ((1 - on) @ self.hits + 0.5) / ((1 - on).sum() + 1)
+        # A node that is on has at least three times the odds of a hit, or "on" could come to mean anything.
+        least = 3 * if_off / (1 + 2 * if_off)
+        return replace(self, if_off=if_off, if_on=max((on @ self.hits + 1) / (on.sum() + 2), least))
+
+    def effect_if_on(self) -> Floats:
+        return np.ones(len(self.hits))
+
+
+Likelihood = ScoreMixture | HitRates
+
+
+def alternative_density(z: Floats, weights: Floats) -> Floats:
+    return np.exp(-0.5 * ((z[:, None] - MEANS) / SDS) ** 2) / (SDS * np.sqrt(2 * np.pi)) @ weights
+
+
+def empirical_null(z: Floats, *, is_signed: bool) -> tuple[float, float]:
+    """The mean and sd of a Gaussian, fitted to the central scores as a truncated sample (Efron, 2007)."""
+    z = z if is_signed else np.r_[z, -z]
+    centre, spread = float(np.median(z)), float(median_abs_deviation(z, scale="normal"))
+    if not spread:
+        return centre, 0.0
+    middle = ((z - centre) / spread)[np.abs(z - centre) < 1.6 * spread]
+
+    def cost(point: Floats) -> float:
+        mean, sd = point[0], np.exp(point[1])
+        inside = ndtr((1.6 - mean) / sd) - ndtr((-1.6 - mean) / sd)
+        return 0.5 * np.mean((middle - mean) ** 2) / sd**2 + np.log(sd * inside)
+
+    mean, log_sd = minimize(cost, [0, 0], bounds=[(-0.5, 0.5), (-0.7, 0.3)]).x
+    return centre + spread * float(mean) * is_signed, spread * float(np.exp(log_sd))

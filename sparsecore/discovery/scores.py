@@ -1,0 +1,132 @@
+"""From scores as people have them to z-scores or hits, with a sentence on all that was changed or looks wrong."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from sparsecore.arrays import Floats
+from sparsecore.discovery.likelihoods import LARGEST_Z, empirical_null
+
+KINDS, NULLS = ("z", "p", "hit"), ("theoretical", "empirical")
+_ENOUGH = 200  # scores, to judge their distribution or fit a null to it
+_FOLD_CHANGE = re.compile(r"log.*(fc|fold)|fold.?change|^lfc$", re.IGNORECASE)
+_ADJUSTED = re.compile(r"adj|fdr|^q.?val", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """``values`` are z-scores, their sizes where p-values were given, or hits. A missing one is NaN."""
+
+    names: tuple[str, ...]
+    values: Floats
+    is_named: bool
+    null: tuple[float, float]  # its mean and standard deviation
+    notes: list[str]
+    doubts: list[str]
+
+    @classmethod
+    def of(cls, scores: ArrayLike | pd.Series, kind: str, null: str) -> Scores:
+        if kind not in KINDS or null not in NULLS:
+            raise ValueError(f"kind must be one of {', '.join(KINDS)}, and null one of {', '.join(NULLS)}.")
+        notes: list[str] = []
+        given = _as_series(scores)
+        is_named = isinstance(scores, pd.Series | dict) and not given.index.equals(pd.RangeIndex(len(given)))
+        names = [str(each).strip() if isinstance(scores, pd.Series | dict) else f"x{each}" for each in given.index]
+        doubts = {"z": _doubts_about_z, "p": _doubts_about_p, "hit": _doubts_about_hits}[kind](given.dropna())
+        values = pd.Series(_as_z(given.to_numpy(), kind, notes), names)
+        if n_repeats := int(values.index.duplicated().sum()):
+            # The largest of several would be large by chance, while their mean is never wider than the null.
+            values = values.groupby(level=0, sort=False).agg("max" if kind == "hit" else "mean")
+            treatment = "is a hit if any of its rows is" if kind == "hit" else "gets the mean of its z-scores"
+            notes.append(f"Rows that repeat a name: {n_repeats:,}. Such a name {treatment}.")
+        if n_missing := int(values.isna().sum()):
+            notes.append(f"Missing scores: {n_missing:,}. Those nodes are unobserved, and are never selected.")
+        fitted = (0.0, 1.0) if kind == "hit" else _null(values.dropna().to_numpy(), kind, null, doubts)
+        return cls(tuple(values.index), values.to_numpy(), is_named, fitted, notes, doubts)
+
+
+def _as_series(scores: ArrayLike | pd.Series) -> pd.Series:
+    if isinstance(scores, pd.DataFrame):
+        raise ValueError("Give one column of the table as the scores, with the names as its index.")
+    try:
+        given = pd.Series(scores if isinstance(scores, pd.Series | dict) else np.ravel(scores)).astype(float)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "Scores must be numbers. For a list of hits, give True or False for every name that was tested."
+        ) from None
+    if given.count() < 2:
+        raise ValueError("It takes at least two scores that are not missing.")
+    return given
+
+
+def _as_z(values: Floats, kind: str, notes: list[str]) -> Floats:
+    z = -ndtri(values / 2) if kind == "p" else values
+    if n_extreme := int(np.sum(np.abs(z) > LARGEST_Z)):
+        which = "p-values of 0, or next to it" if kind == "p" else f"Scores beyond ±{LARGEST_Z:g}"
+        notes.append(f"{which}: {n_extreme:,}. They count as a z-score of size {LARGEST_Z:g}.")
+    return np.clip(z, -LARGEST_Z, LARGEST_Z)
+
+
+def _doubts_about_z(z: pd.Series) -> list[str]:
+    if _FOLD_CHANGE.search(str(z.name)):
+        return [
+            f"'{z.name}' is named as a fold change, which is not a z-score; give the test statistic or the p-value."
+        ]
+    if len(z) >= 20 and z.between(0, 1).all():
+        meant = "hits; if so, use kind='hit'" if z.isin([0, 1]).all() else "p-values; if so, use kind='p'"
+        return [f"Every score is from 0 to 1, so they look like {meant}."]
+    if len(z) >= 20 and z.min() >= 0:
+        return ["No score is negative, as half of all z-scores would be. They may be −log p-values or fold changes."]
+    return []
+
+
+def _doubts_about_p(p: pd.Series) -> list[str]:
+    if not p.between(0, 1).all():
+        raise ValueError(
+            f"p-values lie from 0 to 1, and these run from {p.min():.3g} to {p.max():.3g}; check the kind."
+        )
+    # Raw p-values are level or fall towards 1. Adjusting piles them up near the top, in runs of equal values.
+    inner = p[(p > 0.05) & (p < 1)]
+    is_tied = len(inner) >= _ENOUGH and inner.nunique() < 0.5 * len(inner) and (inner.round(4) != inner).any()
+    is_piled = len(p) >= _ENOUGH and (p > 0.5).sum() > 2 * p.between(0.05, 0.5).sum()
+    if _ADJUSTED.search(str(p.name)) or is_tied or is_piled:
+        return ["These look like adjusted p-values, or those of a discrete test, which hide signal; give the raw ones."]
+    return []
+
+
+def _doubts_about_hits(hits: pd.Series) -> list[str]:
+    if not hits.isin([0, 1]).all():
+        raise ValueError("Hits must be True or False, or 1 or 0; for other scores, use kind='z' or kind='p'.")
+    if hits.nunique() < 2:
+        raise ValueError("Give the whole universe, with True for each hit and False for the rest; these are all alike.")
+    return []
+
+
+def _null(z: Floats, kind: str, null: str, doubts: list[str]) -> tuple[float, float]:
+    if len(z) < _ENOUGH:
+        if null == "empirical":
+            raise ValueError(f"It takes {_ENOUGH} scores to fit an empirical null, and there are {len(z)}.")
+        return 0.0, 1.0
+    mean, sd = empirical_null(z, is_signed=kind == "z")
+    if null == "empirical":
+        if not sd:
+            raise ValueError("Most scores are equal, so no null can be fitted to them.")
+        return mean, sd
+    slack = 5 / np.sqrt(len(z))
+    if kind == "z" and sd < 0.85 - slack and not doubts:
+        doubts.append(
+            f"The central scores have a spread of {sd:.2g}, where z-scores have 1. They may be fold changes; give the "
+            "test statistic, or use the empirical null."
+        )
+    elif sd > 1.15 + slack or abs(mean) > 0.2 + slack:
+        doubts.append(
+            f"The central z-scores have the mean {mean:.2f} and the spread {sd:.2f}, where the null has 0 and 1. "
+            "Either much is on, or the null is wrong and discoveries are inflated; try the empirical null."
+        )
+    return 0.0, 1.0

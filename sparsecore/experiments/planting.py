@@ -1,0 +1,123 @@
+"""Scores with a known truth: modules planted on a graph, or sets among sets. And the plain tests to set beside them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+from scipy.stats import false_discovery_control
+
+from sparsecore.arrays import Floats, Indices, Mask, Seed
+from sparsecore.groups import Groups
+
+
+@dataclass(frozen=True, eq=False)
+class Planted:
+    """Simulated scores, as :func:`planted_scores` returns them.
+
+    Attributes
+    ----------
+    scores : Series
+        A z-score for each node, by name.
+    groups : Groups
+        The edges or the sets, by name.
+    on : ndarray of bool
+        Which nodes are truly on.
+    groups_on : ndarray of bool
+        Which sets were planted, or which edges join two nodes that are on.
+    """
+
+    scores: pd.Series
+    groups: Groups
+    on: Mask
+    groups_on: Mask
+
+
+def grown_module(graph: nx.Graph, size: int, rng: np.random.Generator) -> set[Hashable]:
+    """From a random node, by adding random neighbours. The set cover prior does not make modules this way."""
+    starts = [node for node in graph if graph.degree(node) > 1]
+    module = [starts[rng.integers(len(starts))]]
+    while len(module) < size and (
+        border := list(dict.fromkeys(n for each in module for n in graph[each] if n not in module))
+    ):
+        module.append(border[rng.integers(len(border))])
+    return set(module)
+
+
+def on_graph(graph: nx.Graph, n_modules: int, size: int, strength: float, rng: np.random.Generator) -> Planted:
+    """Each module's nodes are all up or all down."""
+    shift = pd.Series(0.0, list(graph))
+    for number in range(n_modules):
+        shift[shift.index.isin(grown_module(graph, size, rng))] = -strength if number % 2 else strength
+    groups, on = Groups.from_graph(graph, by_name=True), set(shift.index[shift != 0])
+    groups_on = np.array([set(edge) <= on for edge in groups])
+    return Planted(shift + rng.standard_normal(len(shift)), groups, shift.to_numpy() != 0, groups_on)
+
+
+def in_sets(groups: Groups, n_sets: int, within: float, strength: float, rng: np.random.Generator) -> Planted:
+    """A share ``within`` of each planted set is on, and one in a hundred of all the rest."""
+    names = pd.Index(dict.fromkeys(member for group in groups for member in group))
+    groups_on = np.isin(np.arange(len(groups)), rng.choice(len(groups), n_sets, replace=False))
+    is_covered = names.isin([member for g in np.flatnonzero(groups_on) for member in groups[int(g)]])
+    on = rng.random(len(names)) < np.where(is_covered, within, 0.01)
+    shift = np.where(on, strength * rng.choice([-1, 1], len(names)), 0)
+    return Planted(pd.Series(shift + rng.standard_normal(len(names)), names), groups, on, groups_on)
+
+
+def _families(rng: np.random.Generator) -> Groups:
+    """Twenty families of five sets. Relatives share about half of their members, as pathways often do."""
+    genes, sets = np.array([f"gene {number}" for number in range(1, 1501)]), {}
+    for letter, pool in zip("ABCDEFGHIJKLMNOPQRST", genes.reshape(20, -1), strict=True):
+        for number in range(1, 6):
+            sets[f"Set {letter}{number}"] = [*rng.choice(pool, 40, replace=False), *rng.choice(genes, 5)]
+    return Groups(sets)
+
+
+def planted_scores(
+    example: str = "network", strength: float = 2.5, *, shuffled: bool = False, random_state: Seed = None
+) -> Planted:
+    """Simulate z-scores whose truth is known, to try `sparsecore.discover` on.
+
+    Parameters
+    ----------
+    example : {"network", "sets"}, default="network"
+        Three connected modules of 16 on a graph of 600 nearby points, or three among 100 overlapping sets.
+    strength : float, default=2.5
+        How far the z-score of a node that is on lies from zero, on average. At 0 nothing is on.
+    shuffled : bool, default=False
+        Whether to deal the scores out to the nodes afresh, so that the groups say nothing about them.
+    random_state : int, Generator or None, default=None
+        The seed.
+
+    Returns
+    -------
+    Planted
+        The ``scores`` and ``groups``, with the truth as ``on`` and ``groups_on``.
+    """
+    if example not in ("network", "sets"):
+        raise ValueError(f"example must be 'network' or 'sets', not {example!r}.")
+    rng = np.random.default_rng(random_state)
+    if example == "sets":
+        planted = in_sets(_families(rng), 3, 0.7, strength, rng)
+    else:
+        graph = nx.random_geometric_graph(600, 0.055, pos=dict(enumerate(rng.random((600, 2)))))
+        planted = on_graph(nx.relabel_nodes(graph, lambda node: f"n{node + 1}"), 3, 16, strength, rng)
+    order = rng.permutation(len(planted.on)) if shuffled else np.arange(len(planted.on))
+    scores, is_real = planted.scores.iloc[order].set_axis(planted.scores.index), bool(strength)
+    return Planted(scores, planted.groups, planted.on[order] & is_real, planted.groups_on & (is_real and not shuffled))
+
+
+def benjamini_hochberg(p_values: Floats, fdr: float) -> Indices:
+    """The positions that are selected. A missing p-value is not a test."""
+    tested = np.flatnonzero(~np.isnan(p_values))
+    return tested[false_discovery_control(p_values[tested]) <= fdr]
+
+
+def two_sided(z: Floats) -> Floats:
+    return 2 * ndtr(-np.abs(z))
+
+
+def power_and_false_share(selected: Indices, on: Mask) -> tuple[float, float]:
+    return float(on[selected].sum() / max(on.sum(), 1)), float((~on[selected]).sum() / max(len(selected), 1))

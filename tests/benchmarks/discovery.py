@@ -1,0 +1,160 @@
+"""The discovery figures in docs/results.md, at a claimed false share of 10%. Needs SPARSECORE_DATA.
+
+uv run python tests/benchmarks/discovery.py [STUDY ...]
+"""
+
+import os
+import resource
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import sparsecore as sc
+from sparsecore.experiments.planting import benjamini_hochberg, in_sets, on_graph, power_and_false_share, two_sided
+from sparsecore.io import read_graph, read_groups, read_scores
+
+DATA = Path(os.environ["SPARSECORE_DATA"])
+FOLDER, N_RUNS = DATA / "scores", 20
+LYMPHOMA = pd.read_csv(FOLDER / "dlbcl_scores.csv", index_col="gene")
+
+
+def protein_network():
+    """Among the genes that have lymphoma scores, in an order that does not depend on hashing."""
+    return nx.Graph(sorted(map(sorted, read_graph(FOLDER / "hprd_edges.csv").subgraph(LYMPHOMA.index).edges)))
+
+
+def pathways():
+    files = FOLDER / "c2.cp.kegg.v7.5.1.symbols.gmt", DATA / "tables" / "h.all.v7.0.symbols.gmt"
+    return sc.Groups({name: each[name] for each in map(read_groups, files) for name in each.names})
+
+
+def three_ways(scores, groups, on):
+    lists = (
+        sc.discover(scores, groups).discoveries(),
+        sc.discover(scores).discoveries(),
+        benjamini_hochberg(two_sided(np.ravel(scores)), 0.1),
+    )
+    return [power_and_false_share(each, on) for each in lists]
+
+
+def report(label, rows, names=("ours", "no groups", "BH")):
+    cells = (
+        f"{name} {power:.3f} ({false:.2f})" for name, (power, false) in zip(names, np.mean(rows, axis=0), strict=True)
+    )
+    print(f"{label}: power (false share): {', '.join(cells)}", flush=True)
+
+
+def modules():
+    graph = protein_network()
+    for n_modules, size, strength in (4, 25, 2), (4, 25, 2.5), (4, 25, 3), (1, 100, 2.5), (20, 5, 2.5):
+        draws = [on_graph(graph, n_modules, size, strength, np.random.default_rng(seed)) for seed in range(N_RUNS)]
+        report(
+            f"{n_modules} modules of {size} at z = {strength}",
+            [three_ways(each.scores, graph, each.on) for each in draws],
+        )
+
+
+def sets():
+    groups = pathways()
+    for within, strength in (0.6, 2.5), (0.3, 2.5), (1, 1.5):
+        of_sets, of_genes = [], []
+        for planted in (in_sets(groups, 5, within, strength, np.random.default_rng(seed)) for seed in range(N_RUNS)):
+            found, by_hits = (
+                sc.discover(planted.scores, groups),
+                sc.discover(planted.scores.abs() > 1.96, groups, "hit"),
+            )
+            tested = benjamini_hochberg(found.summary("groups")["p_value"].to_numpy(), 0.1)
+            lists = found.discoveries(of="groups"), by_hits.discoveries(of="groups"), tested
+            of_sets.append([power_and_false_share(each, planted.groups_on) for each in lists])
+            of_genes.append(three_ways(planted.scores, groups, planted.on))
+        report(f"Five sets, {within:.0%} on at z = {strength}", of_sets, ("ours", "from hits", "over-representation"))
+        report("    their genes", of_genes)
+
+
+def grid():
+    z, truth = (np.loadtxt(FOLDER / f"grid_{name}.csv", delimiter=",") for name in ("z", "truth"))
+    for size in 3, 5, 7:
+        report(f"Grid, patches of {size}", [three_ways(z, sc.Groups.patches(z.shape, size, False), truth.ravel() > 0)])
+
+
+def nulls():
+    graph = protein_network()
+    for name, groups, names in (
+        ("network", graph, list(graph)),
+        ("sets", (each := pathways()), sorted({g for s in each for g in s})),
+    ):
+        fits = (
+            sc.discover(pd.Series(np.random.default_rng(seed).normal(size=len(names)), names), groups)
+            for seed in range(40)
+        )
+        print(
+            f"Null scores, {name}: something is found in {np.mean([len(f.discoveries()) + len(f.discoveries(of='groups')) > 0 for f in fits]):.0%}"
+        )
+    rows = []
+    for rng in map(np.random.default_rng, range(N_RUNS)):
+        planted, order = on_graph(graph, 4, 25, 2.5, rng), rng.permutation(len(graph))
+        rows.append(three_ways(planted.scores.iloc[order].set_axis(list(graph)), graph, planted.on[order]))
+    report("Shuffled graph", rows)
+
+
+def scale():
+    rng = np.random.default_rng(0)
+    sc.discover(rng.normal(size=9), [[0, 1]])  # loads the compiled loop
+    for n_nodes in 5_000, 20_000:
+        graph = nx.gnm_random_graph(n_nodes, n_nodes * 25 // 2, seed=0)
+        names = np.array([f"g{i}" for i in range(n_nodes)])
+        gene_sets = sc.Groups(
+            [rng.choice(names, rng.integers(15, 200), replace=False).tolist() for _ in range(n_nodes // 4)]
+        )
+        for label, planted in (
+            ("edges", on_graph(nx.relabel_nodes(graph, str), 4, 50, 2.5, rng)),
+            ("sets", in_sets(gene_sets, 5, 0.6, 2.5, rng)),
+        ):
+            started = time.perf_counter()
+            found = sc.discover(planted.scores, planted.groups)
+            seconds, megabytes = (
+                time.perf_counter() - started,
+                resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+            )
+            print(
+                f"{n_nodes:,} nodes, {len(planted.groups):,} {label}: {seconds:.1f} s, {megabytes:.0f} MB, converged {found.converged}"
+            )
+
+
+def real_scores():
+    graph = read_graph(FOLDER / "hprd_edges.csv")
+    cases = [(name, LYMPHOMA[name], graph, "p") for name in ("p_subtype", "p_survival")]
+    for name, scores, groups, kind in [*cases, ("mds.2k.rnk", read_scores(FOLDER / "mds.2k.rnk"), pathways(), "z")]:
+        for null in "theoretical", "empirical":
+            found = sc.discover(scores, groups, kind, null=null)
+            largest = found.modules()[:2]
+            print(
+                f"{name}, {null} null {np.round(found.null, 2)}: {len(found.discoveries())} nodes, gain {found.gain:.1f}"
+            )
+            print(
+                "   ",
+                [
+                    (len(each), sorted(each.names, key=lambda n: -abs(found.summary()["effect"][n]))[:6])
+                    for each in largest
+                    if len(each) < 400
+                ],
+            )
+            print(
+                "   ",
+                [len(each) for each in largest],
+                found.summary("groups")["inclusion"].nlargest(3).round(2).to_dict(),
+                *found.notes,
+                *found.caveats,
+            )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for study in (scale, modules, sets, grid, nulls, real_scores):
+        if study.__name__ in sys.argv or len(sys.argv) == 1:
+            study()
