@@ -47,4 +47,4 @@ def _mask(path: Path | None) -> Mask | None:
     if path is None:
         return None
     with naming(path):
-        return colour_channels(read_image(path)).any(axis=2)
+        return colour_channels(read_image(path)).max(axis=2) > 0

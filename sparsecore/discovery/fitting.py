@@ -68,7 +68,10 @@ def fit_with_groups(
     """
     likelihood, is_covered = start.likelihood, model.incidence.degree > 0
     leak = np.where(is_covered & learns, 0.5, 1) * start.leak
-    kinds = [each for each in (is_covered, ~is_covered) if (each & is_scored).any() and likelihood.has_leak]
+    kinds = [is_covered, ~is_covered] if likelihood.has_leak else []
+    if "cover" not in model.prior.wiring and "tied" not in model.prior.wiring:
+        # Such a prior has a rate for single nodes already, and the data could not tell a leak from it.
+        leak, kinds = np.where(is_covered, 0, leak), kinds[1:]
     damping, bayes, residual = Damping(), np.ones(len(is_scored)), np.inf
     beliefs = propagate(model.graph, np.zeros(len(is_scored)), sweeps=0)
     for n_iter in range(1, MOST_ITERATIONS + 1):

@@ -126,7 +126,7 @@ def brightness_details(noisy: Floats, noise: Noise, wavelet: str) -> list[Floats
         raise ValueError("An image of one row or column has no quad-tree; denoise it as a signal.")
     if not (planes := NoisyPlane.each_of(channels.values, noise)):
         raise ValueError("No noise was found in this image; set its level by hand to denoise it anyway.")
-    return planes[0].tree(wavelet)[0].details
+    return planes[0].tree(wavelet).details
 
 
 def run_recipe(noisy: Floats, noise: Noise, recipe: Recipe, tick: Tick = lambda: None) -> RecipeResult:

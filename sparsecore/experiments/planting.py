@@ -46,11 +46,13 @@ def grown_module(graph: nx.Graph, size: int, rng: np.random.Generator) -> set[Ha
     return set(module)
 
 
-def on_graph(graph: nx.Graph, n_modules: int, size: int, strength: float, rng: np.random.Generator) -> Planted:
-    """Each module's nodes are all up or all down."""
+def on_graph(
+    graph: nx.Graph, n_modules: int, size: int, strength: float, rng: np.random.Generator, *, both_ways: bool = False
+) -> Planted:
+    """Every module is up, or with ``both_ways`` every other one is down."""
     shift = pd.Series(0.0, list(graph))
     for number in range(n_modules):
-        shift[shift.index.isin(grown_module(graph, size, rng))] = -strength if number % 2 else strength
+        shift[shift.index.isin(grown_module(graph, size, rng))] = -strength if both_ways and number % 2 else strength
     groups, on = Groups.from_graph(graph, by_name=True), set(shift.index[shift != 0])
     groups_on = np.array([set(edge) <= on for edge in groups])
     return Planted(shift + rng.standard_normal(len(shift)), groups, shift.to_numpy() != 0, groups_on)
@@ -103,7 +105,7 @@ def planted_scores(
         planted = in_sets(_families(rng), 3, 0.7, strength, rng)
     else:
         graph = nx.random_geometric_graph(600, 0.055, pos=dict(enumerate(rng.random((600, 2)))))
-        planted = on_graph(nx.relabel_nodes(graph, lambda node: f"n{node + 1}"), 3, 16, strength, rng)
+        planted = on_graph(nx.relabel_nodes(graph, lambda node: f"n{node + 1}"), 3, 16, strength, rng, both_ways=True)
     order = rng.permutation(len(planted.on)) if shuffled else np.arange(len(planted.on))
     scores, is_real = planted.scores.iloc[order].set_axis(planted.scores.index), bool(strength)
     return Planted(scores, planted.groups, planted.on[order] & is_real, planted.groups_on & (is_real and not shuffled))

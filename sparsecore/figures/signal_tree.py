@@ -31,7 +31,9 @@ def signal_and_tree(noisy: Floats, truth: Floats | None, estimate: Floats, std: 
     panels.add(0, line(at, noisy, "noisy", FAINT, line={"color": "#8A8F98", "width": 1}))
     levels = np.arange(len(on), 0, -1)
     panels.add(1, heatmap(np.array(on), x0=1, y=levels, ygap=2, hovertemplate="level %{y}: %{z:.2f}<extra></extra>"))
-    panels.add(2, band(at, np.nan_to_num(estimate, nan=np.nanmean(estimate)), np.nan_to_num(1.96 * std), CARD.colour))
+    panels.add(
+        2, band(at, np.nan_to_num(estimate, nan=float(np.nanmean(estimate))), np.nan_to_num(1.96 * std), CARD.colour)
+    )
     if truth is not None:
         panels.add(2, line(at, truth, "truth", AMBER, line={"color": AMBER, "width": 1.2}))
     panels.add(

@@ -52,7 +52,8 @@ class Channels:
         """In the original's shape and type, with its alpha and its gaps. Integers are rounded and clipped."""
         if self.original.dtype.kind != "f":
             limits = np.iinfo(self.original.dtype)
-            values = np.clip(np.rint(values), limits.min, limits.max)
+            values = np.rint(values)
+            values.clip(limits.min, limits.max, out=values)
         result, has_data = self.original.copy(), True if self.missing is None else ~self.missing[..., None]
         np.copyto(colour_channels(result), np.moveaxis(values, 0, 2), "unsafe", has_data)
         return result
@@ -62,7 +63,7 @@ def _as_mask(mask: ArrayLike, original: Floats) -> Mask:
     given = np.asarray(mask)
     if given.shape not in (original.shape, original.shape[:2]) or not np.isin(given, (0, 1)).all():
         raise ValueError(f"mask must be True where there are no data, with the shape {original.shape[:2]}.")
-    return colour_channels(given.astype(bool)).any(axis=2)
+    return colour_channels(given.astype(bool)).max(axis=2)
 
 
 def _filled(plane: Floats, missing: Mask) -> Floats:

@@ -68,9 +68,9 @@ class Noise:
         change = np.tensordot(np.linalg.pinv(self.mixing).astype(values.dtype), removed, 1)
         if not self.counts:
             return np.subtract(values, change, out=change)
-        for channel, is_noisy in enumerate(self.mixing.any(axis=0)):
+        for channel, weights in enumerate(self.mixing.T):
             stabilised = self.counts.stabilised(values[channel]) - change[channel]
-            change[channel] = self.counts.restored(stabilised) if is_noisy else values[channel]
+            change[channel] = self.counts.restored(stabilised) if weights.any() else values[channel]
         return change
 
     def in_channels(self, variances: Floats, estimate: Floats) -> Floats:

@@ -49,7 +49,7 @@ class _Windows:
         stride = _BLOCK * max(1, round(np.sqrt(rows * columns / _MOST_WINDOWS) / _BLOCK))
 
         def cut(array: Floats) -> Floats:
-            windows = sliding_window_view(array, (_SIDE, _SIDE), axis=(1, 2))[:, ::stride, ::stride]
+            windows = sliding_window_view(array, (1, _SIDE, _SIDE))[:, ::stride, ::stride]
             return windows.reshape(len(array), -1, _SIDE, _SIDE)
 
         values = cut(channels.values)
@@ -219,14 +219,14 @@ def _is_texture(flat_windows: Floats, squares: Floats, flat: Mask, spectrum: Flo
 def _floors(windows: _Windows, mixing: Floats) -> Floats:
     """Each plane's white noise beneath a texture, from the flattest small blocks, which fit between letters.
 
-    A picture's variance falls about as the cube of the frequency and white noise's not at all, so the two finest bands
-    tell them apart.
+    A picture's variance falls at least as the square of the frequency and white noise's not at all, so the two
+    finest bands tell them apart.
     """
     planes = np.tensordot(mixing, windows.values, 1)
     squares = dctn(np.array([_blocks(each) for each in planes]), axes=(2, 3), norm="ortho") ** 2
     radius = np.hypot(*np.indices((_BLOCK, _BLOCK)))
     flat = squares[:, _flattest(squares[:, :, (radius > 0) & (radius < 5.5)].sum(axis=(0, 2)), 0.25)].mean(axis=1)
     fine, finest = (radius >= 5.5) & (radius < 7.5), radius >= 7.5
-    fall = np.mean(radius[finest] ** -3) / np.mean(radius[fine] ** -3)
+    fall = np.mean(radius[finest] ** -2) / np.mean(radius[fine] ** -2)
     white = (flat[:, finest].mean(axis=1) - fall * flat[:, fine].mean(axis=1)) / (1 - fall)
     return np.sqrt(np.clip(white, 0, flat[:, finest].mean(axis=1)) / windows.observed.mean())

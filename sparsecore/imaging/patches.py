@@ -57,7 +57,7 @@ def _times(stacks: Floats, matrix: Floats) -> Floats:
 
 def _spline_wavelets() -> Floats:
     rows = np.eye(SIDE)
-    details = []
+    details: list[Floats] = []
     while rows.shape[1] > 1:
         rows, detail = pywt.dwt(rows, "bior1.5", "periodization")
         details.insert(0, detail)

@@ -9,6 +9,8 @@ posterior mean (``rules``) and transformed back. That may then be refined over s
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -23,6 +25,7 @@ from sparsecore.imaging.wavelets import QuadTree
 Progress = Callable[[float], object]
 
 _PASS_COST = 10  # of one pass over similar patches, in wavelet trees
+_N_THREADS, _WORTH_THREADS = 2, 1_000_000  # pixels; each thread holds several copies of a plane
 _BEYOND_A_PATCH = 4.0  # the width of a Gaussian blur, in pixels
 
 
@@ -68,33 +71,38 @@ class NoisyPlane:
                 found.append(cls(plane.astype(np.float32, copy=False), unit, noise, index, local_factor))
         return found
 
-    def tree(self, wavelet: str, shift: int = 0) -> tuple[QuadTree, list[Floats]]:
-        """The tree with each detail divided by its own noise, and those divisors."""
-        tree, sds = QuadTree.of(self.values, wavelet, (shift, (3 * shift + shift // 2) % 8)), []
-        for level, details in zip(range(len(tree.details), 0, -1), tree.details, strict=True):
-            sds.append(self.noise.band_sds(self.index, wavelet, level))
+    def tree(self, wavelet: str, shift: int = 0) -> QuadTree:
+        """With each detail divided by its own noise."""
+        tree = QuadTree.of(self.values, wavelet, (shift, (3 * shift + shift // 2) % 8))
+        self.scale(tree.details, wavelet, -1)
+        return tree
+
+    def scale(self, levels: list[Floats], wavelet: str, power: int) -> list[Floats]:
+        """Multiply each detail, in place, by this power of its noise's standard deviation."""
+        for level, details in enumerate(reversed(levels), 1):
+            if self.noise.spectra is not None:
+                details *= self.noise.band_sds(self.index, wavelet, level) ** power
             if (local := self.local_factor) is not None:
                 middles = ((np.arange(side) + 0.5) * 2 ** (level - 1) for side in details.shape[1:])
                 rows, columns = (
                     np.minimum(at, side - 1).astype(int) for at, side in zip(middles, local.shape, strict=True)
                 )
-                sds[-1] = sds[-1] * local[rows][:, columns]
-            details /= sds[-1]
-        return tree, sds
+                details *= local[rows][:, columns] ** power
+        return levels
 
 
 def apply_recipe(values: Floats, noise: Noise, recipe: Recipe, progress: Progress | None = None) -> Floats:
     """The denoised channels."""
     planes = NoisyPlane.each_of(values, noise)
     passes = [name for name in ("similar_patches", "second_pass") if getattr(recipe, name) and planes]
-    costs = [recipe.n_shifts] * len(planes) + [_PASS_COST * len(planes)] * len(passes)
+    costs = [recipe.n_shifts] + [_PASS_COST] * len(passes)
 
     def report(stage: int, fraction: float) -> None:
         if progress:
             progress((sum(costs[:stage]) + fraction * costs[stage]) / sum(costs))
 
-    estimates = on_trees = [_on_the_tree(plane, recipe, partial(report, stage)) for stage, plane in enumerate(planes)]
-    for stage, name in enumerate(passes, len(planes)):
+    estimates = on_trees = _on_trees(planes, recipe, partial(report, 0))
+    for stage, name in enumerate(passes, 1):
         from sparsecore.imaging.patches import Stacker  # numba takes a second to load
 
         noisy, indices = [each.values for each in planes], [each.index for each in planes]
@@ -114,28 +122,36 @@ def apply_recipe(values: Floats, noise: Noise, recipe: Recipe, progress: Progres
     return noise.without(removed, values) if planes else values
 
 
-def _on_the_tree(plane: NoisyPlane, recipe: Recipe, progress: Progress) -> Floats:
-    """The mean of the rule's estimates over shifts of the wavelet grid."""
-    total, rule = np.zeros_like(plane.values), recipe.rule
-    for shift in range(recipe.n_shifts):
-        tree, sds = plane.tree(recipe.wavelet, shift)
-        progress((shift + 0.4) / recipe.n_shifts)
-        rule = rule.fitted(tree.details)
-        details = [level * sd for level, sd in zip(rule.shrink(tree.details), sds, strict=True)]
-        progress((shift + 0.7) / recipe.n_shifts)
-        total += tree.plane(details)
-        progress((shift + 1) / recipe.n_shifts)
-    return total / recipe.n_shifts
+def _on_trees(planes: list[NoisyPlane], recipe: Recipe, progress: Progress) -> list[Floats]:
+    """For each plane, the mean of the rule's estimates over shifts of the grid. The first shift fits the rule."""
+    totals, rules = [np.zeros_like(each.values) for each in planes], [recipe.rule] * len(planes)
+
+    def estimate(job: tuple[int, int]) -> Floats:
+        shift, k = job
+        tree = planes[k].tree(recipe.wavelet, shift)
+        rules[k] = rules[k].fitted(tree.details)
+        tree.details[:] = rules[k].shrink(tree.details)
+        return tree.plane(planes[k].scale(tree.details, recipe.wavelet, 1))
+
+    jobs = list(np.ndindex(recipe.n_shifts, len(planes)))
+    with ThreadPoolExecutor(_N_THREADS) as pool, ExitStack() as leaving:
+        leaving.callback(pool.shutdown, cancel_futures=True)  # if progress raises, to stop the work
+        run = pool.map if planes and planes[0].values.size > _WORTH_THREADS else map
+        for batch in jobs[: len(planes)], jobs[len(planes) :]:
+            for (shift, k), found in zip(batch, run(estimate, batch), strict=True):
+                totals[k] += found
+                progress((shift * len(planes) + k + 1) / len(jobs))
+    return [np.divide(total, recipe.n_shifts, out=total) for total in totals]
 
 
 def posterior_variances(values: Floats, noise: Noise) -> Floats:
     """Of each pixel in each plane, under the tree prior with graded slabs."""
     variances, wavelet = np.zeros((len(noise.sigmas), *values.shape[1:]), np.float32), "sym4"
     for plane in NoisyPlane.each_of(values, noise):
-        tree, sds = plane.tree(wavelet)
+        tree = plane.tree(wavelet)
         by_level = SlabRule(graded=True).fitted(tree.details).variances(tree.details)
-        details = [level * sd**2 for level, sd in zip(by_level, sds, strict=True)]
-        variances[plane.index] = plane.unit**2 * tree.variances(details, float(np.mean(sds[0] ** 2)))
+        coarsest = float(np.mean(noise.band_sds(plane.index, wavelet, len(by_level)) ** 2))
+        variances[plane.index] = plane.unit**2 * tree.variances(plane.scale(by_level, wavelet, 2), coarsest)
     return variances
 
 

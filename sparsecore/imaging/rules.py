@@ -96,7 +96,10 @@ class SlabRule(Rule):
     def shrink(self, details: Sequence[Floats]) -> list[Floats]:
         slabs = self._slabs(details)
         inclusion = self._inclusion(log_bayes_factors(details, slabs))
-        return [on * level * (slab / (1 + slab)) for on, level, slab in zip(inclusion, details, slabs, strict=True)]
+        for on, level, slab in zip(inclusion, details, slabs, strict=True):
+            on *= level  # in place, as a large image's levels fill much of the memory
+            on *= slab / (1 + slab)
+        return inclusion
 
     def variances(self, details: Sequence[Floats]) -> list[Floats]:
         """Each coefficient's posterior variance."""

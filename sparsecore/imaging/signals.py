@@ -15,11 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pywt
+from scipy.ndimage import maximum_filter1d
 from scipy.optimize import nnls
 
 from sparsecore.arrays import Floats, Mask
 from sparsecore.imaging.channels import Channels
 from sparsecore.imaging.counts import Growth
+from sparsecore.imaging.filter_bank import MODE, Wavelet
 from sparsecore.imaging.noise import N_FREQUENCIES, Noise, mixing_for, wavelet_energies
 from sparsecore.imaging.rules import SlabRule
 from sparsecore.imaging.wavelets import squared
@@ -28,7 +30,6 @@ WAVELETS = ("haar", "db2", "sym4", "sym8")
 N_SHIFTS = {"fast": 8, "best": 32}
 SHORTEST = 8  # samples, to estimate the noise from
 _MOST_LEVELS, _BLOCK = 10, 32
-_MODE = "periodization"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class BinaryTree:
 
     approximation: Floats
     details: list[Floats]
-    wavelet: str | pywt.Wavelet
+    wavelet: Wavelet
     window: slice
 
     @classmethod
@@ -46,14 +47,14 @@ class BinaryTree:
         # Mirrored margins keep the two ends from meeting.
         before = 2**levels + shift
         approximation = np.pad(signal, (before, 2**levels + -(len(signal) + before) % 2**levels), "symmetric")
-        details = []
+        details: list[Floats] = []
         for _ in range(levels):
-            approximation, detail = pywt.dwt(approximation, wavelet, _MODE)
+            approximation, detail = pywt.dwt(approximation, wavelet, MODE)
             details.insert(0, detail[None])
         return cls(approximation, details, wavelet, slice(before, before + len(signal)))
 
     def signal(self, details: Sequence[Floats]) -> Floats:
-        return pywt.waverec([self.approximation, *(each[0] for each in details)], self.wavelet, _MODE)[self.window]
+        return pywt.waverec([self.approximation, *(each[0] for each in details)], self.wavelet, MODE)[self.window]
 
     def variances(self, details: Sequence[Floats], of_approximation: float) -> Floats:
         approximation = np.full_like(self.approximation, of_approximation)
@@ -135,7 +136,7 @@ def estimate_signal_noise(channels: Channels, kind: str = "auto") -> Noise:
         blocks = sample[:, : n_samples // side * side].reshape(-1, 1, side)
         if counts := Growth.of(blocks).as_counts(sample, regardless=kind == "poisson"):
             return Noise(mixing, (1.0,) * len(mixing), counts=counts)
-    return Noise(mixing, tuple(levels[:, 0].tolist()))
+    return Noise(mixing, tuple(_white_level(plane, rough) for plane, rough in zip(planes, levels[:, 0], strict=True)))
 
 
 def _levels_by_scale(signal: Floats) -> list[float]:
@@ -146,6 +147,16 @@ def _levels_by_scale(signal: Floats) -> list[float]:
     is_noisy: Mask = details[0] > 1e-9 * np.abs(signal).max()
     # A signal that is mostly free of noise has none, though a gap of zeros must not hide the noise of the rest.
     return [float(np.median(each[is_noisy]) / 0.6745) if is_noisy.mean() > 0.5 else 0.0 for each in details]
+
+
+def _white_level(signal: Floats, rough: float) -> float:
+    """In a short signal, spikes reach much of the finest scale. So leave out the details near any that is large."""
+    details = np.abs(pywt.swt(np.pad(signal, (0, len(signal) % 2), "symmetric"), "db2", 1)[0][1])
+    level = float(rough)
+    for _ in range(3 if level else 0):
+        is_quiet = (maximum_filter1d(details, 3) < 3 * level) & (details > 1e-9 * np.abs(signal).max())
+        level = min(level, float(np.median(details[is_quiet]) / 0.665)) if is_quiet.sum() >= SHORTEST else level
+    return level
 
 
 def _spectrum(levels: Floats) -> Floats:

@@ -14,9 +14,9 @@ import numpy as np
 import pywt
 
 from sparsecore.arrays import Floats, Mask
+from sparsecore.imaging.filter_bank import Wavelet, join, split
 
 LEVELS = 6
-_MODE = "periodization"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class QuadTree:
 
     approximation: Floats
     details: list[Floats]
-    wavelet: str | pywt.Wavelet
+    wavelet: Wavelet
     window: tuple[slice, slice]
 
     @classmethod
@@ -35,8 +35,8 @@ class QuadTree:
         padding = [(before, -(side + before) % 2**levels) for side, before in zip(plane.shape, shift, strict=True)]
         approximation, details = np.pad(plane, padding, mode="symmetric"), []
         for _ in range(levels):
-            approximation, bands = pywt.dwt2(approximation, wavelet, _MODE)
-            details.append(np.stack(bands))
+            approximation, bands = split(approximation, wavelet)
+            details.append(bands)
         window = np.s_[shift[0] : shift[0] + plane.shape[0], shift[1] : shift[1] + plane.shape[1]]
         return cls(approximation, details[::-1], wavelet, window)
 
@@ -44,7 +44,7 @@ class QuadTree:
         """The image with these details in place of its own."""
         image = self.approximation
         for bands in details:
-            image = pywt.idwt2((image, tuple(bands)), self.wavelet, _MODE)
+            image = join(image, bands, self.wavelet)
         return image[self.window]
 
     def variances(self, details: Sequence[Floats], of_approximation: float) -> Floats:

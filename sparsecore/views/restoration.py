@@ -40,7 +40,7 @@ def before_and_after(settings: Settings, host: Host) -> Parts:
     removed = colour_channels(image.noisy.astype(float) - result)
     caption, shown = (
         "Move the slider to wipe between them, and drag across the picture to zoom.",
-        {"removed": np.nanstd(removed)},
+        {"removed": float(np.nanstd(removed))},
     )
     if image.clean is not None:
         shown = {"noisy": psnr(image.clean, image.noisy), "denoised": psnr(image.clean, result)}

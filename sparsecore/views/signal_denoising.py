@@ -95,7 +95,7 @@ def estimate(settings: Settings, host: Host) -> Parts:
             {"kept": kept},
             "numbers['kept'] = np.mean((result.image - clean) ** 2) / np.mean((noisy - clean) ** 2)",
         )
-        yield Numbers("signal", {"kept": kept, "inside": inside})
+        yield Numbers("signal", {"kept": float(kept), "inside": float(inside)})
     yield Numbers("on", {"finest": on[-1].mean(), "coarsest": on[0].mean()})
     if len(noisy) > MOST_SHOWN:
         yield Text(

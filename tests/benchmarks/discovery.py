@@ -51,12 +51,11 @@ def report(label, rows, names=("ours", "no groups", "BH")):
 
 def modules():
     graph = protein_network()
-    for n_modules, size, strength in (4, 25, 2), (4, 25, 2.5), (4, 25, 3), (1, 100, 2.5), (20, 5, 2.5):
-        draws = [on_graph(graph, n_modules, size, strength, np.random.default_rng(seed)) for seed in range(N_RUNS)]
-        report(
-            f"{n_modules} modules of {size} at z = {strength}",
-            [three_ways(each.scores, graph, each.on) for each in draws],
-        )
+    cases = (4, 25, 2, False), (4, 25, 2.5, False), (4, 25, 3, False), (20, 5, 2.5, False), (4, 25, 2.5, True)
+    for *sizes, both_ways in cases:
+        draws = [on_graph(graph, *sizes, np.random.default_rng(seed), both_ways=both_ways) for seed in range(N_RUNS)]
+        label = "{} modules of {} at z = {}".format(*sizes) + (", up and down" if both_ways else "")
+        report(label, [three_ways(each.scores, graph, each.on) for each in draws])
 
 
 def sets():
@@ -92,9 +91,8 @@ def nulls():
             sc.discover(pd.Series(np.random.default_rng(seed).normal(size=len(names)), names), groups)
             for seed in range(40)
         )
-        print(
-            f"Null scores, {name}: something is found in {np.mean([len(f.discoveries()) + len(f.discoveries(of='groups')) > 0 for f in fits]):.0%}"
-        )
+        n_found = [len(each.discoveries()) + len(each.discoveries(of="groups")) for each in fits]
+        print(f"Null scores, {name}: something is found in {np.mean(np.array(n_found) > 0):.0%}")
     rows = []
     for rng in map(np.random.default_rng, range(N_RUNS)):
         planted, order = on_graph(graph, 4, 25, 2.5, rng), rng.permutation(len(graph))
@@ -116,14 +114,12 @@ def scale():
             ("sets", in_sets(gene_sets, 5, 0.6, 2.5, rng)),
         ):
             started = time.perf_counter()
-            found = sc.discover(planted.scores, planted.groups)
+            assert sc.discover(planted.scores, planted.groups).converged
             seconds, megabytes = (
                 time.perf_counter() - started,
                 resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
             )
-            print(
-                f"{n_nodes:,} nodes, {len(planted.groups):,} {label}: {seconds:.1f} s, {megabytes:.0f} MB, converged {found.converged}"
-            )
+            print(f"{n_nodes:,} nodes, {len(planted.groups):,} {label}: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 def real_scores():
@@ -132,25 +128,10 @@ def real_scores():
     for name, scores, groups, kind in [*cases, ("mds.2k.rnk", read_scores(FOLDER / "mds.2k.rnk"), pathways(), "z")]:
         for null in "theoretical", "empirical":
             found = sc.discover(scores, groups, kind, null=null)
-            largest = found.modules()[:2]
-            print(
-                f"{name}, {null} null {np.round(found.null, 2)}: {len(found.discoveries())} nodes, gain {found.gain:.1f}"
-            )
-            print(
-                "   ",
-                [
-                    (len(each), sorted(each.names, key=lambda n: -abs(found.summary()["effect"][n]))[:6])
-                    for each in largest
-                    if len(each) < 400
-                ],
-            )
-            print(
-                "   ",
-                [len(each) for each in largest],
-                found.summary("groups")["inclusion"].nlargest(3).round(2).to_dict(),
-                *found.notes,
-                *found.caveats,
-            )
+            effects, largest = found.summary()["effect"].abs(), found.modules()[0]
+            print(f"{name}, null {np.round(found.null, 2)}: {len(found.discoveries())} nodes, gain {found.gain:.1f}")
+            print(f"    a module of {len(largest)}:", *effects[list(largest.names)].nlargest(6).index)
+            print("   ", *found.notes, *found.caveats)
 
 
 if __name__ == "__main__":

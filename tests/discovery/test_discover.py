@@ -93,7 +93,7 @@ def test_modules_on_a_protein_network_beat_testing_each_node(data):
         )
         rows.append([power_and_false_share(each, planted.on) for each in lists])
     (power, false_share), (plain_power, _) = np.mean(rows, axis=0)
-    assert power > 1.5 * plain_power
+    assert power > 1.8 * plain_power
     assert false_share < 0.15
 
 

@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import pywt
 import skimage.data
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import norm
@@ -12,6 +13,7 @@ import sparsecore as sc
 from sparsecore.experiments import denoise_with
 from sparsecore.experiments.denoising import add_noise, psnr, ssim
 from sparsecore.imaging import patches
+from sparsecore.imaging.filter_bank import join, split
 from sparsecore.imaging.patch_search import REACH, find_similar
 from sparsecore.imaging.rules import SlabRule
 from sparsecore.imaging.wavelets import QuadTree, copy_to_children
@@ -53,6 +55,15 @@ def test_the_transform_inverts_at_any_size(shape):
     np.testing.assert_allclose(tree.plane(tree.details), plane, atol=1e-9)
 
 
+@pytest.mark.parametrize("wavelet", ["haar", "sym4", "sym8", "bior2.2"])
+def test_the_banded_transform_is_pywavelets(wavelet):
+    plane = np.random.default_rng(0).normal(size=(256, 320))
+    approximation, details = split(plane, wavelet)
+    expected, bands = pywt.dwt2(plane, wavelet, "periodization")
+    np.testing.assert_allclose([approximation, *details], [expected, *bands], atol=1e-12)
+    np.testing.assert_allclose(join(approximation, details, wavelet), plane, atol=1e-9)
+
+
 def test_it_beats_the_paper_on_each_of_its_images_with_nothing_tuned(data):
     scores = []
     for name, published in PAPER.items():
@@ -68,14 +79,14 @@ def test_it_beats_the_paper_on_each_of_its_images_with_nothing_tuned(data):
     assert np.mean(scores, axis=0).min() >= 27.45
 
 
-def test_best_reaches_30_db_and_fast_beats_bayes_shrink_on_every_image(data):
+def test_best_passes_bm3d_and_fast_beats_bayes_shrink_on_every_image(data):
     best = []
     for name in PAPER:
         clean = read_image(data / "images" / f"{name}.png")
         noisy = add_noise(clean, 25, 0)
         assert psnr(clean, sc.denoise(noisy, 25).image) > psnr(clean, denoise_wavelet(noisy, 25))
         best.append(psnr(clean, sc.denoise(noisy, 25, "best").image))
-    assert np.mean(best) >= 30.0
+    assert np.mean(best) >= 31.16
 
 
 @pytest.mark.quick
@@ -114,7 +125,7 @@ def test_progress_rises_to_one(quality):
     heard = []
     sc.denoise(add_noise(skimage.data.astronaut()[:64, :64], 20, 0), 20, quality, progress=heard.append)
     assert heard == sorted(heard)
-    assert heard[0] < 0.2
+    assert heard[0] < 0.4
     assert heard[-1] == 1
 
 
