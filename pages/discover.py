@@ -5,22 +5,22 @@ from dataclasses import replace
 from pages.controls import linked, scores, sliders
 from pages.shell.showing import page_host, show
 from pages.shell.surface import st
-from sparsecore.views import discovery
+from sparsecore.views import discover
 
 NULLS = {"Theoretical, N(0, 1)": "theoretical", "Empirical, from the central scores": "empirical"}
 
 st.title("Which of your nodes, sets and modules are on?")
 with st.sidebar:
     meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
-    fdr = sliders.number("False share allowed", "fdr", 0.01, 0.5, discovery.Settings.fdr, meaning)
-    settings = discovery.Settings(scores.choose_scores(), fdr)
+    fdr = sliders.number("False share allowed", "fdr", 0.01, 0.5, discover.Settings.fdr, meaning)
+    settings = discover.Settings(scores.choose_scores(), fdr)
     if settings.kind != "hit":
         settings = replace(settings, null=linked.choice("Null", "null", NULLS, control=linked.radio))
-show(discovery.selection, settings)
+show(discover.selection, settings)
 with st.container(horizontal=True):
-    show(discovery.downloads, settings)
-if names := discovery.set_names(settings, page_host()):
+    show(discover.downloads, settings)
+if names := discover.set_names(settings, page_host()):
     with linked.beside_heading("Which sets explain this one away?"):
         examined = linked.selectbox("Set", names, key="examined", label_visibility="collapsed")
-    show(discovery.rivals, replace(settings, examined=examined))
-show(discovery.fit, settings)
+    show(discover.rivals, replace(settings, examined=examined))
+show(discover.fit, settings)

@@ -15,7 +15,7 @@ from sparsecore.views.host import NothingToShow
 
 st.title("Which nodes of the network are active?")
 with st.sidebar:
-    st.page_link("pages/discover.py", label="The signal here is simulated. **Use your own scores →**")
+    st.page_link("pages/discover.py", label="**Use your own scores →**")
     graph_controls = st.container()
     support = sliders.number("Active nodes, % of all", "support", 5, 80, 25) / 100
     measurements = sliders.number("Measurements, % of nodes", "measurements", 10, 150, 50) / 100

@@ -22,7 +22,7 @@ from sparsecore.io.tables import table_cells, table_reading
 from sparsecore.views.previews import preview
 from sparsecore.views.wording import plain
 
-MEND = "Correct its reading above, or replace it in the sidebar."
+MEND = "Correct its reading below, or replace it in the sidebar."
 _AUTOMATIC = "Work it out"
 _HEADERS = {_AUTOMATIC: None, "Column names": True, "Data": False}
 _KINDS = {_AUTOMATIC: None, "GMT": "gmt", "GMX": "gmx", "Group, member": "table", "Graph": "graph", "JSON": "json"}

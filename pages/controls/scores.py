@@ -6,7 +6,7 @@ from pages.shell.surface import st
 from sparsecore.io.columns import kind_of, names_column, scores_of, usual_column
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.tables import MAX_TABLE_MEGABYTES
-from sparsecore.views.discovery import EXAMPLES, OwnScores, Simulated
+from sparsecore.views.discover import EXAMPLES, OwnScores, Simulated
 from sparsecore.views.host import NothingToShow
 
 KINDS = {"z-scores": "z", "p-values": "p", "Hits": "hit"}

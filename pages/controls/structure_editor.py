@@ -40,7 +40,7 @@ def sidebar_controls(default: Structure) -> Structure:
         try:
             _upload_controls()
         except BadInput as problem:
-            page_state().main.error(f"{problem} The structure stays as it was.")
+            page_state().alarm.error(f"{problem} The structure stays as it was.")
     with top:
         structure = structures.structure_control(default, editable_here=True)
         _typing_controls(structure, sizes)
@@ -50,6 +50,9 @@ def sidebar_controls(default: Structure) -> Structure:
 def _typing_controls(structure: Structure, place_for_sizes: Any) -> None:
     def retype(by_hand: str = "") -> None:
         """A size or a grid that came with the last structure binds the new text only if the user set it."""
+        if structures.is_button_pressed():
+            st.session_state.pop("typed_for", None)
+            return
         st.session_state["by_hand"] = {*st.session_state["by_hand"], by_hand}
 
         def build() -> Structure:
@@ -139,9 +142,10 @@ def editing_controls(structure: Structure, selected: tuple[int, ...]) -> None:
     def edit(group: str | None, members: tuple[int, ...]) -> None:
         _attempt("edit", lambda: structure.edited(group, members))
 
-    def remove(group: str) -> None:
-        edit(group, ())
-        st.session_state["n_removed"] = n_removed + 1
+    def remove(group: str | None) -> None:
+        if group:
+            edit(group, ())
+            st.session_state["n_removed"] = n_removed + 1
 
     # After a removal no group is chosen, so the second click of a double click finds nothing to remove.
     n_removed, names = st.session_state.get("n_removed", 0), structure.groups.names
@@ -152,10 +156,16 @@ def editing_controls(structure: Structure, selected: tuple[int, ...]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         emptied: dict[str, list[str]] = {selection_key(structure): []}
         st.button("Clear selection", on_click=st.session_state.update, args=(emptied,), disabled=not selected)
-        st.button("Make it a new group", on_click=edit, args=(None, selected), disabled=not selected)
+        st.button("Make it a new group", "add_group", on_click=edit, args=(None, selected), disabled=not selected)
         start, key = None if n_removed else 0, f"group_to_change.{n_removed}"
         group = st.selectbox("Group to change", names, start, key=key, width=130, **look)
-        st.button("Set this group to it", on_click=edit, args=(group, selected), disabled=not (group and selected))
-        st.button("Remove this group", on_click=remove, args=(group,), disabled=not group)
-        st.button("Undo", on_click=structures.undo, disabled=not structures.earlier())
+        st.button(
+            "Set this group to it",
+            "set_group",
+            on_click=edit,
+            args=(group, selected),
+            disabled=not (group and selected),
+        )
+        st.button("Remove this group", "remove_group", on_click=remove, args=(group,), disabled=not group)
+        st.button("Undo", "undo", on_click=structures.undo, disabled=not structures.earlier())
     _report("edit")

@@ -10,6 +10,7 @@ from sparsecore.views.wording import plain
 OWN = "Your own"
 _CHOSEN, _LAST_OWN = "structure", "own_structure"
 _MOST_UNDONE = 50
+EDITING_BUTTONS = ("add_group", "set_group", "remove_group", "undo")
 
 
 def link_parameters(structure: Structure) -> dict[str, str]:
@@ -29,6 +30,11 @@ def choose(structure: Structure) -> None:
 def earlier() -> list[Structure | None]:
     """What Undo goes back through. None stands for each page's own default."""
     return st.session_state.setdefault("earlier_structures", [])
+
+
+def is_button_pressed() -> bool:
+    """A quick second click brings back what the other controls showed before the first, as if they had been changed."""
+    return any(st.session_state.get(key) for key in EDITING_BUTTONS)
 
 
 def undo() -> None:
@@ -78,7 +84,8 @@ def structure_control(default: Structure, *, editable_here: bool = False) -> Str
     meaning = None if editable_here else "Type, draw or upload your own on the Structure page."
 
     def take_preset() -> None:
-        choose(options[st.session_state["preset"]])
+        if not is_button_pressed():
+            choose(options[st.session_state["preset"]])
 
     st.selectbox("Structure", list(options), key="preset", help=meaning, on_change=take_preset)
     return structure

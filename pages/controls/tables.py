@@ -14,7 +14,7 @@ from sparsecore.views.learning import OwnTasks
 from sparsecore.views.your_data import CHAIN_TABLE, FIRST_TABLE, Data, built_in
 
 MISSING = {"Ask me": None, "Drop the rows": "drop", "Fill with the median": "fill"}
-_MEND = "The controls above and in the sidebar change how the files are read."
+_MEND = "The controls below and in the sidebar change how the files are read."
 _OLDER_PARAMETERS = {"fitted_prior", "always", "method", "live_effort", "seed", "check", "swept", "lesson"}
 
 

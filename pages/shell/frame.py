@@ -40,7 +40,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
     style = (_PRESENTING if presenting else "") + (_HIDDEN if hidden else "")
     style += lesson.style(bookmark, presenting) if bookmark else ""
     st.html(f"<style>:root {{}} {style}</style>")
-    state.main = st.container(key="page")
+    state.alarm, state.main = st.empty(), st.container(key="page")
     with memory.release(), room.visit(), state.main:
         # Every page's link holds the structure. If it has gone from the same page's, that was the Back button.
         structures.chosen_structure(is_carried=earlier.route != topic.route)
@@ -48,7 +48,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
             run_page()
         except NothingToShow as advice:
             if str(advice):
-                (st.error if isinstance(advice, BadInput) else st.info)(str(advice))
+                (state.alarm.error if isinstance(advice, BadInput) else st.info)(str(advice))
             links.report_so_far(asked, notice)
         else:
             links.report(asked, notice)

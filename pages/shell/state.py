@@ -16,6 +16,7 @@ class PageState:
     unfolded: bool = False
     follows_drag: bool = False
     main: Any = None  # the container of the page's main area, for controls in the sidebar to write to
+    alarm: Any = None  # a place above the title, where a file's error is always in view
     earlier_sliders: set[str] = field(default_factory=set)  # those that the last run drew on this page
     sliders: dict[str, tuple[Slider, float]] = field(default_factory=dict)
     grips: dict[str, Grip] = field(default_factory=dict)  # by the key of their chart

@@ -42,7 +42,9 @@ def check_writable(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> No
     read = [each for each in inputs if each and each.exists()]
     for path in outputs:
         if path.exists() and any(map(path.samefile, read)):
-            raise ValueError(f"The results would overwrite the input {path.name}; choose another place for them.")
+            raise ValueError(f"{path} is the same file as was read, so the results would overwrite the input.")
+        if not path.parent.is_dir():
+            raise ValueError(f"The folder {path.parent} does not exist.")
         if path.is_dir():
             raise ValueError(f"Cannot write {path}: it is a folder.")
         try:

@@ -20,7 +20,7 @@ from sparsecore.arrays import Floats
 
 LARGEST_Z = 37.0  # whose p-value is about the smallest that a double holds
 _MEANS = np.array([2, 3, 4.5, 7, 12])
-_WIDTHS = np.array([2.5, 15])
+_WIDTHS = np.array([15])
 # The mean and the standard deviation of each component, over the scores.
 MEANS = np.r_[_MEANS, -_MEANS, 0 * _WIDTHS]
 SDS = np.r_[[1, 1, 1.2, 1.7, 3] * 2, _WIDTHS]

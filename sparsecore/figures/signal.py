@@ -85,7 +85,7 @@ def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) 
     cells = heatmap(list(rows.values()), x=positions, y=list(rows), text=[names] * len(rows), hovertemplate=hover)
     panels.add(0, cells | {"ygap": 3})
     return panels.figure(
-        lambda: stacked("method", {name: {noun: labels, "P(on)": each} for name, each in rows.items()})
+        lambda: stacked("method", {name: {noun: labels, "P(on)": 1.0 * each} for name, each in rows.items()})
     )
 
 

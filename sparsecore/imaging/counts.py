@@ -49,6 +49,7 @@ class Growth:
     means: Floats
     variances: Floats
     is_clipped: Floats
+    errors: Floats  # of the variances, as shares of them
 
     @classmethod
     def of(cls, blocks: Floats) -> Growth:
@@ -62,7 +63,8 @@ class Growth:
         for members in np.array_split(np.argsort(means), n_bins):
             smooth = members[np.argsort(coarse[members].sum(axis=1))[: len(members) // 2 + 1]]
             variance = np.median(fine[smooth].sum(axis=1)) / chi2.median(is_fine.sum())
-            rows.append((means[smooth].mean(), variance, at_limits[members].mean() > 0.03))
+            error = np.sqrt(np.pi / fine[smooth].size)
+            rows.append((means[smooth].mean(), variance, at_limits[members].mean() > 0.03, error))
         return cls(*map(np.array, zip(*rows, strict=True)))
 
     def as_counts(self, sample: Floats, *, regardless: bool = False) -> Counts | None:
@@ -78,7 +80,7 @@ class Growth:
                 return Counts(step)
         usable = ~self.is_clipped & (self.variances > 0)
         means, variances = self.means[usable], self.variances[usable]
-        if len(means) > 2 and variances[-1] > _LEAST_GROWTH * variances[0]:
+        if len(means) > 2 and variances[-1] > max(_LEAST_GROWTH, np.exp(6 * self.errors.max())) * variances[0]:
             gain, floor = np.polyfit(means, variances, 1, w=1 / variances)
             if gain > 0 and (regardless or np.abs((gain * means + floor) / variances - 1).max() < _MISFIT):
                 return Counts(float(gain), float(max(floor, -gain * means[0])))

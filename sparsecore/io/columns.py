@@ -6,6 +6,7 @@ import re
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from sparsecore.io.numbers import number
 from sparsecore.io.reading import Column, Reading, position_of, some
 from sparsecore.io.rows import is_number, split_rows, without_comments
 from sparsecore.io.source import Source, brief, read_bytes, to_text
@@ -29,15 +30,21 @@ def columns_reading(
     if header_line is None and not content.startswith(b"PK\x03\x04"):
         text, notes = without_comments(to_text(content), ("# ",))
         lines = [line.strip() for line in text.splitlines() if line.strip()]
-        if not any(re.search(r"[\t;,|]|\s[-+.]?\d", line) or is_number(line) for line in lines[:200]):
-            return Reading(pd.DataFrame({"name": [line.strip('"') for line in lines]}), tuple(notes), columns=("name",))
-        top = split_rows("\n".join(lines[:50]), "\t;,| ")[0].filled
-        header_line = 0 if all(map(is_number, top[1:] or top)) else None
+        names = [line.strip('"') for line in lines]
+        if not any(re.search(r"[\t;,|]|\s[-+.]?\d", name) or is_number(name) for name in names[:200]):
+            return Reading(pd.DataFrame({"name": names}), tuple(notes), columns=("name",))
+        rows = split_rows("\n".join(text.splitlines()[:50]), "\t;,| ")
+        top = next((row for row in rows if len(row.filled) > 1), rows[0])
+        header_line = 0 if all(map(_is_value, top.filled[1:] or top.filled)) else None
     return table_reading(io.BytesIO(content), header_line=header_line, decimal=decimal)
 
 
+def _is_value(cell: str) -> bool:
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
 def numeric_columns(table: pd.DataFrame) -> list[str]:
-    return [name for name in table if is_numeric_dtype(table[name])]
+    return [name for name in table if is_numeric_dtype(table[name]) and table[name].count()]
 
 
 def _chosen(table: pd.DataFrame, column: Column) -> str:

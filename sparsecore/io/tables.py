@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import dropwhile
 
 import numpy as np
 import pandas as pd
@@ -125,6 +126,8 @@ def table_cells(source: Source, transpose: bool, header_line: int | None) -> Rea
     else:
         text, notes = without_comments(text, ("# ",))
         rows = _one_column(text) or split_rows(text, "\t;,| ")
+        if n_gaps := sum(row.cells == ["NaN"] for row in rows):
+            notes.append(f"Lines with no value, which are read as gaps: {n_gaps:,}.")
     names, body = _header_and_body([row for row in rows if any(cell.strip("-–") for cell in row.cells)], header_line)
     if above := [row for row in rows if row.line < body[0].line][:-1]:
         notes.append(f"Skipped above the header: {some(' '.join(row.filled) for row in above)}.")
@@ -142,7 +145,7 @@ def table_cells(source: Source, transpose: bool, header_line: int | None) -> Rea
 
 def _one_column(text: str) -> list[Row]:
     """A name over one number on each line. Its spaces and decimal commas are not delimiters, and a gap is a value."""
-    cells = [line.strip().strip('"') for line in text.rstrip().splitlines()]
+    cells = [line.strip().rstrip(";,").strip('"') for line in text.rstrip().splitlines()]
     if (
         len(cells) < 2
         or re.search("[\t;,|]", cells[0])
@@ -171,6 +174,7 @@ def _header_index(rows: list[Row], header_line: int | None) -> int:
 
 def _header_and_body(rows: list[Row], header_line: int | None) -> tuple[list[str], list[Row]]:
     if header_line == 0 and rows:
+        rows = list(dropwhile(lambda row: len(row.cells) < len(rows[-1].cells), rows))  # a title
         rows = [Row(0, [f"column {k + 1}" for k in range(len(rows[0].cells))]), *rows]
     first = _header_index(rows, header_line)
     if len(rows) - first < 2:

@@ -30,6 +30,8 @@ CASES = {
     "network": ("network", "measurements", None),
     "background": ("background", "sums", None),
     "denoising": ("denoising", "sigma", None),
+    "signal-tree": ("denoising?of=A+signal", "signal_noise", None),
+    "your-scores": ("discover", "fdr", None),
     "learning": ("learning", None, None),
     "your-data": ("your-data", None, None),
 }

@@ -51,7 +51,7 @@ def test_a_link_made_by_hand_opens_the_same_picture_and_each_figure_downloads(vi
     assert svg.startswith(b"<svg")
     assert b"coefficient" in svg
     assert read_image(io.BytesIO(png)).shape[1] > 1500
-    assert pd.read_csv(io.BytesIO(csv))["x"].max() == 22
+    assert pd.read_csv(io.BytesIO(csv))["variable"].max() == 22
     page.get_by_role("link", name="Reset").click()
     expect(page).to_have_url(f"{address}/signal")
     assert visitor.figure("estimates") == default

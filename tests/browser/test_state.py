@@ -54,7 +54,7 @@ def test_each_action_is_one_step_back(visitor, address):
 
 def test_options_belong_to_their_upload(visitor, address):
     page, rng = visitor.page, np.random.default_rng(0)
-    sigma = page.get_by_label("Noise level, σ")
+    sigma = page.get_by_role("spinbutton", name="Noise level, σ")
     page.goto(f"{address}/denoising?image=Upload+your+own")
     visitor.upload("one.png", encode_image(rng.integers(100, 140, (64, 64), dtype=np.uint8), "one.png"))
     visitor.sees("Download")
@@ -84,3 +84,15 @@ def test_a_doubtful_header_is_one_click_away_and_an_error_is_in_view(visitor, ad
     page.goto(f"{address}/background?scene=Your+video")
     visitor.upload("film.avi", b"not a film")
     expect(page.get_by_text("film.avi cannot be used")).to_be_in_viewport()
+
+
+def test_after_stop_the_finished_runs_stay_and_the_rest_is_on_offer(visitor, address):
+    page, go_on = visitor.page, visitor.page.get_by_role("button", name="go on")
+    # These runs would take many minutes, so they cannot end before Stop is pressed.
+    methods = "&".join(f"methods={each}" for each in ("GCP", "MRF", "GLasso", "SS"))
+    page.goto(f"{address}/signal?view=Run+many&runs=200&scheme=Learned+from+the+data&{methods}")
+    page.wait_for_function("document.querySelector('.live-chart')?.chart.description")
+    page.get_by_role("button", name="Stop", exact=True).click()
+    expect(go_on).to_be_visible()
+    expect(page.get_by_test_id("stProgress")).to_be_hidden()
+    visitor.sees("finished run")

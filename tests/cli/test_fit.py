@@ -84,6 +84,7 @@ def test_a_continuous_prior_leaves_inclusion_empty_and_says_why(capsys):
     assert "no inclusion probabilities" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_leukemia_runs_as_it_is(data, tmp_path):
     table, classes, groups = (
         str(data / "tables" / name) for name in ("Leukemia_hgu95av2.trim.gct", "Leukemia.cls", "h.all.v7.0.symbols.gmt")

@@ -19,6 +19,7 @@ def alone(tmp_path_factory):
     return out
 
 
+@pytest.mark.slow
 def test_any_number_of_jobs_and_a_cluster_give_the_same_files(alone, tmp_path):
     command = ["reproduce", "figure11", "--runs", "1", "--out"]
     assert main([*command, str(tmp_path / "two"), "--jobs", "2"]) == 0

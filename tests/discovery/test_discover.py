@@ -220,6 +220,7 @@ def test_bad_input_names_the_cause(arguments, cause):
 @pytest.mark.parametrize(
     ("text", "options"),
     [
+        ("My ranks\n\nC\tNA\t\nA\t2.5\t\nB\t-1\t\n", {}),
         ("# made today\nA\t2.5\nB\t-1\nC\tNA\n", {}),
         ('"","baseMean","log2FoldChange","stat","pvalue"\n"A",9,1,2.5,0.1\n"B",9,1,-1,0.3\n"C",0,NA,NA,NA\n', {}),
         ("logFC\tt\tP.Value\nA\t1\t2.5\t0.1\nB\t1\t-1\t0.3\nC\t1\tNA\tNA\n", {}),

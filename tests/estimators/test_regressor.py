@@ -93,6 +93,7 @@ def test_memory_is_a_few_copies_of_the_data(shape):
     assert peak < 8 * columns.nbytes
 
 
+@pytest.mark.slow
 def test_learned_hyperparameters_leave_the_probabilities_calibrated():
     claimed, truly = [], []
     for rng in map(np.random.default_rng, range(150)):

@@ -161,6 +161,8 @@ def test_a_signal_with_correlated_noise_or_counts_or_in_a_row():
     assert np.std(found.image - clean) < 0.5 * np.std(noisy - clean)
     np.testing.assert_array_equal(sc.denoise(noisy[None]).image[0], found.image)
     assert sc.denoise(rng.poisson(3 * (clean + 7))).noise == "poisson"
+    blocks = pywt.data.demo_signal("Blocks", 1024)
+    assert {sc.denoise(add_noise(blocks, 0.5, seed)).noise for seed in range(20)} == {"white"}
     assert np.abs(sc.denoise(clean).image - clean).max() < 0.01
 
 

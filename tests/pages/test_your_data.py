@@ -57,7 +57,7 @@ def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
 
 def test_a_slow_example_reports_first_and_fits_on_request(visit):
     app = visit("your_data", data="Breast cancer", effort="0.3")
-    assert "in no group" in app.markdown[0].value
+    assert "569 samples of 30 variables" in app.markdown[0].value
     assert not sent_charts(app)
     press(app, "Fit")
     assert "the sampler (R-hat" in app.caption[0].value

@@ -79,6 +79,7 @@ def test_a_link_means_the_same_and_the_script_that_it_gave_runs(follow, release,
     settings = settings_of(app)
     # The picker's key no longer counts clicks, a following slider is one control, and every slider has its own sweep.
     wanted = {key.removesuffix(":widget"): value for key, value in recorded["settings"].items() if "sweep" not in key}
+    wanted.pop("groups_kind", None)  # it belongs to an upload, and was never in a link
     assert {key: value for key, value in wanted.items() if settings[key] != pytest.approx(value)} == {}
     assert {each.replace("picker0", "picker") for each in recorded["charts"]} <= set(charts_of(app))
     exec(recorded["script"], names)
