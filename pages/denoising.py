@@ -48,5 +48,7 @@ if isinstance(chosen, signal_denoising.Settings):
 else:
     # The paper's own experiment opens on its comparison, and any other image on the better result.
     is_papers = chosen.clean is not None and chosen.given_sigma is not None
+    if not is_papers and "result" not in st.session_state and ingredients.are_in_link():
+        st.session_state["result"] = PAPERS
     shown = linked.tabs("View", *(("shown_first", [PAPERS, FULL]) if is_papers else ("result", [FULL, PAPERS])))
     (comparison if shown == PAPERS else full_denoiser)(chosen)
