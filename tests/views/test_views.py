@@ -255,6 +255,9 @@ def test_a_download_holds_what_is_drawn():
         .table
     )
     assert "Medici" in table["node"].tolist()
+
+
+def test_a_ranking_has_names():
     assert your_data.view(your_data.Settings(method="ep")).charts["rankings"].table["name"].isin(["bmi"]).any()
 
 
