@@ -10,7 +10,7 @@ from sparsecore.io.numbers import number
 from sparsecore.io.reading import Column, Reading, position_of, some
 from sparsecore.io.rows import is_number, split_rows, without_comments
 from sparsecore.io.source import Source, brief, read_bytes, to_text
-from sparsecore.io.tables import MAX_TABLE_MEGABYTES, table_reading
+from sparsecore.io.tables import MAX_TABLE_MEGABYTES, one_column, table_reading
 
 # The columns that DESeq2, limma, edgeR and plain scripts write, without their case and punctuation.
 _USUAL = {
@@ -33,7 +33,7 @@ def columns_reading(
         names = [line.strip('"') for line in lines]
         if not any(re.search(r"[\t;,|]|\s[-+.]?\d", name) or is_number(name) for name in names[:200]):
             return Reading(pd.DataFrame({"name": names}), tuple(notes), columns=("name",))
-        rows = split_rows("\n".join(text.splitlines()[:50]), "\t;,| ")
+        rows = one_column(text) or split_rows("\n".join(text.splitlines()[:50]), "\t;,| ")
         top = next((row for row in rows if len(row.filled) > 1), rows[0])
         header_line = 0 if all(map(_is_value, top.filled[1:] or top.filled)) else None
     return table_reading(io.BytesIO(content), header_line=header_line, decimal=decimal)

@@ -125,7 +125,7 @@ def table_cells(source: Source, transpose: bool, header_line: int | None) -> Rea
         rows, transpose = gct_rows(text), True
     else:
         text, notes = without_comments(text, ("# ",))
-        rows = _one_column(text) or split_rows(text, "\t;,| ")
+        rows = one_column(text) or split_rows(text, "\t;,| ")
         if n_gaps := sum(row.cells == ["NaN"] for row in rows):
             notes.append(f"Lines with no value, which are read as gaps: {n_gaps:,}.")
     names, body = _header_and_body([row for row in rows if any(cell.strip("-–") for cell in row.cells)], header_line)
@@ -143,7 +143,7 @@ def table_cells(source: Source, transpose: bool, header_line: int | None) -> Rea
     return Reading(frame, tuple(notes), tuple(doubts), tuple(dict.fromkeys(labels)))
 
 
-def _one_column(text: str) -> list[Row]:
+def one_column(text: str) -> list[Row]:
     """A name over one number on each line. Its spaces and decimal commas are not delimiters, and a gap is a value."""
     cells = [line.strip().rstrip(";,").strip('"') for line in text.rstrip().splitlines()]
     if (

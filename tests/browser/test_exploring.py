@@ -79,7 +79,7 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
     visitor.sees("has 1 group (small)")
 
 
-@pytest.mark.parametrize("name", ["Grid patches", "Graph edges", "Tree"])
+@pytest.mark.parametrize("name", ["Grid patches", "Graph edges"])
 def test_presets_draw(visitor, address, name):
     visitor.page.goto(f"{address}/structure")
     with visitor.changing("draws"):

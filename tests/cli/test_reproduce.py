@@ -73,6 +73,7 @@ def test_todays_code_gives_the_shipped_numbers(tmp_path):
     assert again["score"].tolist() == pytest.approx(shipped["figure10"].scores.query("seed == 0")["score"], abs=2e-3)
 
 
+@pytest.mark.slow
 def test_substitutes_are_labelled(tmp_path, monkeypatch):
     monkeypatch.setattr("sparsecore.reproduce.inputs._NETWORK_SIZES", {"Small": (24, 2)})
     assert main(["reproduce", "table1", "--runs", "1", "--substitutes", "--out", str(tmp_path)]) == 0

@@ -60,7 +60,7 @@ def test_other_than_two_classes_is_refused(labels, cause):
 def test_the_p53_pathways_lead(data):
     table = pd.read_csv(data / "tables" / "p53.csv", index_col="sample")
     y, prior = table.pop("mutation"), sc.SetCover(read_groups(data / "tables" / "p53_pathways.gmt"))
-    with pytest.warns(UserWarning, match="1032 of"):
+    with pytest.warns(UserWarning, match="1,032 of"):
         model = sc.SparseClassifier(prior, random_state=0, effort=0.3).fit(np.log2(table), y)
     leading = {model.groups_.names[g] for g in np.argsort(-model.group_inclusion_)[:5]}
     assert len(leading & {"p53Pathway", "p53hypoxiaPathway", "P53_UP", "radiation_sensitivity"}) >= 2

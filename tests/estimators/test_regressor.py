@@ -25,6 +25,7 @@ def test_scikit_learn_conventions(estimator, check):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.slow
 def test_with_everything_learned_the_priors_rank_as_in_section_5_1():
     problems = [chain_problem(seed) for seed in range(30)]
     errors = [

@@ -40,8 +40,9 @@ def test_the_logistic_lasso_ranks_new_rows():
 @pytest.mark.usefixtures("data")
 @pytest.mark.parametrize(
     ("name", "runs", "target"),
-    [("Jazz", 40, 0.36), ("C. elegans", 25, 0.18), ("Email", 10, 0.10), ("NetScience", 10, 0.07)],
+    [("Jazz", 100, 0.36), ("C. elegans", 100, 0.18), ("Email", 20, 0.10), ("NetScience", 20, 0.07)],
 )
+@pytest.mark.slow
 def test_set_cover_meets_its_target_and_beats_spike_and_slab(name, runs, target):
     edges = Groups.from_graph(read_graph(NETWORKS[name].find()))
     problems = (network_problem(edges, seed) for seed in range(runs))

@@ -30,6 +30,7 @@ def test_a_path_holds_the_wavelets_that_cover_its_pixels():
     # The other three models take a minute on each of the larger images.
     [("House", MODELS), ("Barbara", [LASSO_LIKE]), ("Fingerprint", [LASSO_LIKE]), ("Lena", [LASSO_LIKE])],
 )
+@pytest.mark.slow
 def test_each_image_is_within_five_percent_of_the_slides(name, models):
     patches = patch_tasks.Patches.of(Inputs().images((name,))[name].astype(float), 0)
     errors = {model: patches.error(patches.learn(Learner(beta=0.001), model, 0)) for model in models}

@@ -35,6 +35,7 @@ def cube_draws(rng, size):
         (sc.BayesianGroupLassoMax([[0, 1], [2]], 1.5), cube_draws),
     ],
 )
+@pytest.mark.slow
 def test_learned_scales_and_correlated_columns_against_importance_sampling(prior, draw, probit, n_rows):
     rng, size = np.random.default_rng(1), 400_000
     X = rng.normal(size=(n_rows, 3)) + rng.normal(size=(n_rows, 1))

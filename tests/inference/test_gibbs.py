@@ -115,6 +115,7 @@ def test_chains_that_never_move_and_disagree_are_not_trusted():
 
 @pytest.mark.parametrize("n_rows", [3, 6, 12])
 @pytest.mark.parametrize("is_probit", [False, True])
+@pytest.mark.slow
 def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_rows, is_probit):
     """The posterior is the prior's draws weighted by their likelihood. With three rows the model is often dense."""
     X, y = correlated(n_rows)

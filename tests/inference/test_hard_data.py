@@ -108,6 +108,7 @@ def test_fine_mapping_finds_as_many_true_sets_as_susie_and_no_false_one(data, tr
     assert all(np.isin(causal, each.members).any() for each in sets)
 
 
+@pytest.mark.slow
 def test_seeds_agree_on_tumours_that_a_sparse_and_a_dense_model_both_fit(data):
     X = pd.read_csv(data / "tables" / "vantveer.csv").select_dtypes("number")
     y, prior = X.pop("metastases"), sc.SetCover(read_groups(data / "tables" / "vantveer_pathways.gmt"))

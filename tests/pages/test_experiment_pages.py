@@ -55,6 +55,7 @@ def test_a_measurement_is_taken_and_they_can_all_be_played(visit, finished):
         {"sums": "2400", "change": "0.02", "sensor": "0.001", "frame": "30", "finders": ["GCP"]},
     ],
 )
+@pytest.mark.slow
 def test_background_at_the_ends_of_its_controls(visit, finished, link):
     finished(visit("background", **link), 1)
 

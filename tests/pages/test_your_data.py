@@ -38,6 +38,7 @@ def test_a_fixed_value_is_used(visit):
     assert app.table[0].value.iloc[0, 1] == "0.5 (fixed)"
 
 
+@pytest.mark.slow
 def test_the_checks_on_the_synthetic_chain(visit):
     app = visit("your_data", data="Synthetic chain")
     assert checked(app, "Which groups compete?").dataframe[0].value["Both on"].max() > 0.95
@@ -49,6 +50,7 @@ def test_the_checks_on_the_synthetic_chain(visit):
     assert scores["Ridge"] > 0
 
 
+@pytest.mark.slow
 def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
     app = visit("your_data", fitted_prior="Continuous set cover with min", live_effort="0.3")
     press(app, "Fit")

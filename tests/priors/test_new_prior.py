@@ -73,6 +73,7 @@ def correlated_data():
     return X, X @ [0.5, 1.0, 3.0] + rng.normal(size=6)
 
 
+@pytest.mark.slow
 def test_its_fit_on_correlated_columns():
     groups, (X, y) = STRUCTURES["triple"], correlated_data()
     options = {"fit_intercept": False, "standardize": False, "random_state": 0}
@@ -86,6 +87,7 @@ def test_its_fit_on_correlated_columns():
     assert np.abs(posterior_by_brute_force([], X, y)[0] - mean).max() > 0.6
 
 
+@pytest.mark.slow
 def test_its_probit_against_importance_sampling():
     groups, (X, y), rng = STRUCTURES["chain"], correlated_data(), np.random.default_rng(1)
     signs, log_z = np.where(y > np.median(y), 1, -1), rng.normal(0, 1.5, (400_000, 3))

@@ -38,7 +38,7 @@ FIELDS = [
 ]
 
 
-@pytest.mark.parametrize("prior", [FIELDS[0], pytest.param(FIELDS[1], marks=pytest.mark.slow), *FIELDS[2:]])
+@pytest.mark.parametrize("prior", [*(pytest.param(each, marks=pytest.mark.slow) for each in FIELDS[:2]), *FIELDS[2:]])
 def test_fields_are_within_a_hundredth_of_brute_force(prior):
     y, kappa = np.array([3.0, 1.0, -2.0]), np.array([0.2, 0.8])
     density = np.exp(brute_force(prior, LOG_Z, LOG_Z, LOG_Z))

@@ -118,6 +118,7 @@ def test_one_variable_the_bound_is_biased_and_sampling_is_not():
 
 
 @pytest.mark.parametrize("name", TOYS)
+@pytest.mark.slow
 def test_sampling_finds_each_toy_structure(name):
     drawn = toy(name, 10_000, 0)
     fit = sc.learn_structure(drawn.Y, FAMILY, drawn.noise_var, "sampling", random_state=0)
