@@ -1,6 +1,8 @@
 """Streamlit's controls, bound to the link. Each needs a key, which is its name there."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from math import isinf
 from typing import Any, TypeVar
 
 from pages.shell.state import page_state
@@ -31,7 +33,13 @@ def tabs(label: str, key: str, options: Iterable[str], start: str | None = None,
 
 
 def seed() -> int:
-    return _bound("number_input")("Seed", 0, LARGEST_SEED, 0, key="seed", help="Another seed is another random draw.")
+    control = _bound("number_input")
+    # Streamlit gives way to the default for any other bad number, but fails to make an integer of an infinite one.
+    with suppress(ValueError):
+        if isinf(float(st.query_params.get("seed", 0))):
+            del st.query_params["seed"]
+            control = st.number_input
+    return control("Seed", 0, LARGEST_SEED, 0, key="seed", help="Another seed is another random draw.")
 
 
 def folded(label: str) -> Any:

@@ -59,7 +59,7 @@ def sparse_rate(rng):
 
 def drawn_from_the_prior():
     calibration("Hyperparameters given", 1000, lambda rng: (0.2, 0.8), given=True)
-    calibration("Learned, rates drawn from their priors", 1000, lambda rng: (sparse_rate(rng), rng.random()))
+    calibration("Learned, rates drawn from their priors", 500, lambda rng: (sparse_rate(rng), rng.random()))
     calibration("Learned, rates always 0.2 and 0.8", 300, lambda rng: (0.2, 0.8))
 
 

@@ -219,3 +219,10 @@ def test_a_link_that_spells_out_defaults_gets_no_notice(follow):
 
 def test_a_link_to_an_upload_says_that_the_file_did_not_come(follow):
     assert any("cannot bring a file" in each.value for each in follow("/network?graph=Upload+your+own").caption)
+
+
+@pytest.mark.parametrize("seed", ["inf", "-Infinity", "1e999", "nan"])
+def test_a_seed_that_is_no_number_gives_way_to_the_default(follow, seed):
+    app = follow(f"/explaining-away?seed={seed}")
+    assert app.number_input("seed").value == 0
+    assert "could not be used" in app.warning[0].value
