@@ -166,6 +166,7 @@ def editing_controls(structure: Structure, selected: tuple[int, ...]) -> None:
             args=(group, selected),
             disabled=not (group and selected),
         )
-        st.button("Remove this group", "remove_group", on_click=remove, args=(group,), disabled=not group)
+        # It stays enabled, or Streamlit would hide that second click from ``is_button_pressed``.
+        st.button("Remove this group", "remove_group", on_click=remove, args=(group,))
         st.button("Undo", "undo", on_click=structures.undo, disabled=not structures.earlier())
     _report("edit")

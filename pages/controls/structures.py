@@ -62,7 +62,9 @@ def _linked_count(name: str) -> int:
 
 def chosen_structure(*, is_carried: bool = True) -> Structure | None:
     """The link's structure, else the one chosen earlier in this visit if that ``is_carried`` here, else None."""
-    if "groups" in st.query_params:
+    if is_button_pressed() and st.session_state.get(_CHOSEN):
+        _adopt(st.session_state[_CHOSEN])
+    elif "groups" in st.query_params:
         try:
             linked = Structure.typed(st.query_params["groups"], _linked_count("variables"), _linked_count("columns"))
             st.session_state[_CHOSEN] = linked

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import Visitor
@@ -56,6 +57,7 @@ def test_the_dot_on_the_contours_can_be_dragged(visitor, address):
     visitor.sees(re.compile(r"at κ₂ = 0\.(59|6)"))
 
 
+@pytest.mark.slow
 def test_any_value_can_be_typed_and_one_out_of_range_is_not_taken(visitor, address):
     page = visitor.page
     page.goto(f"{address}/gallery")
@@ -70,6 +72,7 @@ def test_any_value_can_be_typed_and_one_out_of_range_is_not_taken(visitor, addre
     expect(box).to_have_value("1.2345")
 
 
+@pytest.mark.slow
 def test_play_moves_a_slider_and_leaves_no_draft(visitor, address):
     page = visitor.page
     page.goto(f"{address}/gallery")
@@ -80,6 +83,7 @@ def test_play_moves_a_slider_and_leaves_no_draft(visitor, address):
     assert visitor.figure("card") == before
 
 
+@pytest.mark.slow
 def test_steps_play_in_the_browser_alone(visitor, address):
     page = visitor.page
     page.goto(f"{address}/signal?view=EP+step+by+step")
@@ -91,6 +95,7 @@ def test_steps_play_in_the_browser_alone(visitor, address):
     expect(page.get_by_role("slider", name="Step shown")).to_have_attribute("aria-valuetext", re.compile("= [5-9]"))
 
 
+@pytest.mark.slow
 def test_a_finger_moves_a_slider_on_a_phone(browser, address):
     with browser.new_context(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True) as phone:
         visitor = Visitor(page := phone.new_page())

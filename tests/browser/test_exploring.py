@@ -11,6 +11,7 @@ def type_groups(page, text):
     page.get_by_role("textbox", name="Groups").press("Control+Enter")
 
 
+@pytest.mark.slow
 def test_gallery_follows_a_slider_and_a_relative(visitor, address):
     visitor.page.goto(f"{address}/gallery")
     with visitor.changing("card"):
@@ -80,6 +81,7 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
 
 
 @pytest.mark.parametrize("name", ["Grid patches", "Graph edges"])
+@pytest.mark.slow
 def test_presets_draw(visitor, address, name):
     visitor.page.goto(f"{address}/structure")
     with visitor.changing("draws"):

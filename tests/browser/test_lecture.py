@@ -3,6 +3,7 @@ import re
 import sys
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from sparsecore.experiments.many_tasks import toy
@@ -27,6 +28,7 @@ def test_a_lesson_hides_its_result_and_a_presenter_sees_only_its_controls(visito
     expect(page).to_have_url(re.compile(r"y1\.196e=4.*present=true"))
 
 
+@pytest.mark.slow
 def test_a_link_made_by_hand_opens_the_same_picture_and_each_figure_downloads(visitor, browser, address):
     page = visitor.page
     page.goto(f"{address}/signal")
@@ -57,6 +59,7 @@ def test_a_link_made_by_hand_opens_the_same_picture_and_each_figure_downloads(vi
     assert visitor.figure("estimates") == default
 
 
+@pytest.mark.slow
 def test_a_shared_app_keeps_an_upload_to_its_visitor(visitor, browser, serve, tmp_path, data):
     table = pd.DataFrame(toy("One group", 500, 0).Y, columns=["=a", "<b>b</b>", *"cdefghij"])
     with serve([sys.executable, "-m", "sparsecore", "--share", "--port"], tmp_path) as shared:

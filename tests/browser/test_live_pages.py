@@ -10,6 +10,7 @@ from sparsecore.io import read_image
 from sparsecore.io.images import encode_image
 
 
+@pytest.mark.slow
 def test_home_redraws_and_leads_on(visitor, address):
     visitor.page.goto(address)
     with visitor.changing("home"):
@@ -18,6 +19,7 @@ def test_home_redraws_and_leads_on(visitor, address):
     visitor.sees("What does this prior believe?")
 
 
+@pytest.mark.slow
 def test_section4_follows_a_slider_and_the_toggle(visitor, address):
     page = visitor.page
     page.goto(f"{address}/section4")
@@ -28,6 +30,7 @@ def test_section4_follows_a_slider_and_the_toggle(visitor, address):
         page.get_by_text("Contours less their value").click()
 
 
+@pytest.mark.slow
 def test_network_follows_a_slider_and_a_hyperparameter(visitor, address):
     visitor.page.goto(f"{address}/network")
     with visitor.changing("graph_picture"):
@@ -57,6 +60,7 @@ def test_bad_graph_uploads_leave_the_page_usable_and_names_stay_text(visitor, ad
     visitor.sees("Still using ring.csv")
 
 
+@pytest.mark.slow
 def test_denoising_follows_a_slider_and_zooms_together(visitor, address):
     page = visitor.page
     page.goto(f"{address}/denoising")
@@ -74,6 +78,7 @@ def test_denoising_follows_a_slider_and_zooms_together(visitor, address):
     assert first[1] - first[0] < 256
 
 
+@pytest.mark.slow
 def test_an_uploaded_photo_comes_back_whole_and_cleaner(visitor, address):
     clean = np.tile(skimage.data.coffee()[100:230], (1, 2, 1))
     noisy = add_noise(clean, 15, 0).clip(0, 255).astype(np.uint8)

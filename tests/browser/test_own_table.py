@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 
 def test_an_uploaded_table_is_reported_fitted_and_downloaded(visitor, address):
@@ -24,6 +25,7 @@ def test_an_uploaded_table_is_reported_fitted_and_downloaded(visitor, address):
     assert pd.read_csv(download.value.path()).group.tolist() == ["*first*", "second", "d"]
 
 
+@pytest.mark.slow
 def test_another_prior_redraws_the_example(visitor, address):
     visitor.page.goto(f"{address}/your-data")
     with visitor.changing("rankings"):

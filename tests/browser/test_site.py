@@ -73,6 +73,7 @@ def test_export_leaves_someone_elses_pages_alone(tmp_path, capsys):
     assert (tmp_path / "index.html").read_text("utf-8") == "mine"
 
 
+@pytest.mark.slow
 def test_a_figure_downloads_as_one_file_that_plays(visitor, address, tmp_path):
     page = visitor.page
     page.goto(f"{address}/signal?view=EP+step+by+step")

@@ -1,6 +1,7 @@
 """What a visitor has set survives other pages, the Back button, a double click and Stop."""
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from sparsecore.io.images import encode_image
@@ -11,6 +12,7 @@ def title(visitor, text):
     visitor.settle()
 
 
+@pytest.mark.slow
 def test_a_structure_survives_other_pages_a_reload_a_preset_and_a_double_click(visitor, address):
     page = visitor.page
     typed = page.get_by_label("Groups", exact=True)
@@ -22,7 +24,7 @@ def test_a_structure_survives_other_pages_a_reload_a_preset_and_a_double_click(v
     visitor.settle()
     visitor.go("Structure")
     expect(typed).to_have_value("1-3; 3-5; 5-7")
-    visitor.settle()
+    visitor.figure("picker")
     page.get_by_role("button", name="Remove this group").dblclick(delay=120)
     expect(typed).to_have_value("g2: 3-5; g3: 5-7")
     visitor.settle()
@@ -86,6 +88,7 @@ def test_a_doubtful_header_is_one_click_away_and_an_error_is_in_view(visitor, ad
     expect(page.get_by_text("film.avi cannot be used")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_after_stop_the_finished_runs_stay_and_the_rest_is_on_offer(visitor, address):
     page, go_on = visitor.page, visitor.page.get_by_role("button", name="go on")
     # These runs would take many minutes, so they cannot end before Stop is pressed.

@@ -71,6 +71,7 @@ def test_bad_input_is_one_line_and_status_2(arguments, cause, capsys):
 
 
 @pytest.mark.usefixtures("table")
+@pytest.mark.slow
 def test_a_continuous_prior_leaves_inclusion_empty_and_says_why(capsys):
     assert (
         main(

@@ -57,6 +57,7 @@ def test_other_than_two_classes_is_refused(labels, cause):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.slow
 def test_the_p53_pathways_lead(data):
     table = pd.read_csv(data / "tables" / "p53.csv", index_col="sample")
     y, prior = table.pop("mutation"), sc.SetCover(read_groups(data / "tables" / "p53_pathways.gmt"))

@@ -20,6 +20,7 @@ X, y = PROBLEM.X, PROBLEM.y
 
 
 @parametrize_with_checks([sc.SparseRegressor(), sc.SparseRegressor(sc.GeneralisedBeta(), effort=0.1)])
+@pytest.mark.slow
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 

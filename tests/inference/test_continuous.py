@@ -8,6 +8,7 @@ from sparsecore.priors.registry import CONTINUOUS
 
 
 @pytest.mark.parametrize("card", CONTINUOUS, ids=lambda card: card.key)
+@pytest.mark.slow
 def test_an_orthonormal_design_gives_the_posterior_mean_of_section_4(card):
     prior = card.build(sc.Groups([[0, 1], [2]] if "tied" in card.prior.wiring else [[0, 1], [1, 2]]))
     observed = np.array([4.0, -1.0, 2.0, 2.5])

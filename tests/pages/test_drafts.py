@@ -116,6 +116,7 @@ def test_a_beliefs_settings_give_what_was_believed():
         assert (abs(draws) > belief.threshold(3)).sum(axis=1).mean() == pytest.approx(4, rel=0.05)
 
 
+@pytest.mark.slow
 def test_one_click_takes_a_belief_to_the_other_pages(follow):
     app = press(follow("/structure?effect=3"), "Use these settings on every page")
     carried = urlencode({"belief": app.query_params["belief"]}, doseq=True)

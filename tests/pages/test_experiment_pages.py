@@ -64,6 +64,7 @@ def test_background_at_the_ends_of_its_controls(visit, finished, link):
 @pytest.mark.parametrize(
     "rivals", [["Group counting", "Tree-ℓ2", "CCR"], ["Group spike and slab", "Latent group Lasso"]]
 )
+@pytest.mark.slow
 def test_every_rival_removes_noise(visit, finished, rivals, tuning):
     rivals = [title for title, each in RIVALS.items() if {title, each.short} & set(rivals)]
     app = visit("denoising", image="Coins", rivals=rivals, tuning=tuning, map=rivals[-1])

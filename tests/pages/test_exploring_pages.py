@@ -13,6 +13,7 @@ def figures(app):
 
 
 @pytest.mark.parametrize("card", CARDS.values(), ids=list(CARDS))
+@pytest.mark.slow
 def test_every_prior_has_a_card_at_both_ends_of_its_controls(visit, finished, card):
     for end in ("low", "high"):
         link = {f"{card.key}.{each.name}": f"{getattr(each, end):g}" for each in card.parameters}
@@ -58,6 +59,7 @@ def test_every_preset_shows_explaining_away(visit, structure):
     assert any("are exact" in caption.value for caption in app.caption)
 
 
+@pytest.mark.slow
 def test_section4_on_loops_shows_errors_and_the_bound(visit):
     app = visit("section4", groups="1-4; 4-5; 5, 1")
     assert all("±" in cell for cell in app.table[0].value.loc["MRF"])

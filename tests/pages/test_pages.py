@@ -69,6 +69,7 @@ def test_an_absent_network_offers_a_download(visit, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("photo", PHOTOS)
+@pytest.mark.slow
 def test_the_tree_helps_on_every_photo(visit, finished, photo):
     app = visit("denoising", image=photo)
     scores = app.table[0].value["PSNR, dB"].astype(float)

@@ -60,6 +60,7 @@ def test_fields_are_within_a_hundredth_of_brute_force(prior):
 
 
 @pytest.mark.parametrize("combine", ["max", "min"])
+@pytest.mark.slow
 def test_set_cover_on_a_ring_of_thirty_against_transfer_matrices(combine):
     prior = sc.ContinuousSetCover([[i, (i + 1) % 30] for i in range(30)], combine=combine)
     y = np.resize([3.0, 0.5, -1.0, 8.0, 1.0], 30)

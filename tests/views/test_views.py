@@ -167,7 +167,10 @@ def test_the_same_settings_give_the_same_view_with_or_without_a_host(name):
     assert contents(page.view(settings, host)) == alone
 
 
-@pytest.mark.parametrize("name", [name for name in QUICK | SLOW if name != "scoreboard"])
+@pytest.mark.parametrize(
+    "name",
+    [*(name for name in QUICK if name != "scoreboard"), *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)],
+)
 def test_the_script_prints_the_views_numbers_and_each_chart_has_a_table(name, tmp_path, monkeypatch):
     page, settings = (QUICK | SLOW)[name]
     view, names = page.view(settings), {}
