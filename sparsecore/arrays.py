@@ -17,3 +17,7 @@ Tick: TypeAlias = Callable[[], object]
 def spawnable(seed: Seed) -> np.random.Generator:
     """A generator that can spawn others. A RandomState's own stream cannot, so it gives the seed of a new one."""
     return np.random.default_rng(seed.randint(2**31, size=4) if isinstance(seed, np.random.RandomState) else seed)
+
+
+# Is given the share of the work that is done, and may raise to stop it.
+Progress = Callable[[float], object]

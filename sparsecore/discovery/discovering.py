@@ -1,7 +1,6 @@
 """`discover`: match groups to scores, fit with and without them, and say how far to trust the result."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -12,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from sparsecore.arrays import Floats, Mask, Seed
+from sparsecore.arrays import Floats, Mask, Progress, Seed
 from sparsecore.discovery.fitting import MOST_ITERATIONS, ScoreFit, fit_with_groups, fit_without_groups
 from sparsecore.discovery.likelihoods import HitRates, Likelihood, ScoreMixture
 from sparsecore.discovery.result import Discovery
@@ -22,8 +21,6 @@ from sparsecore.groups.matching import located, loosely, match_positions
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
 from sparsecore.priors.binary import BinaryPrior
 from sparsecore.priors.set_cover import SetCover
-
-Progress = Callable[[float], object]
 
 HELPS_FROM = 2.0  # a gain in log probability, about what learning two more rates yields by chance
 _MUCH_ON = 0.3

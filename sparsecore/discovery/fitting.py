@@ -7,13 +7,12 @@ leak is summed out, which hands the prior the Bayes factor B / (1 − λ + λB) 
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import expit
 
-from sparsecore.arrays import Floats, Mask
+from sparsecore.arrays import Floats, Mask, Progress
 from sparsecore.discovery.likelihoods import Likelihood
 from sparsecore.discovery.rivals import shared_among_rivals
 from sparsecore.inference.learning import learn
@@ -60,7 +59,7 @@ def fit_without_groups(likelihood: Likelihood, is_scored: Mask, rate: float | No
 
 
 def fit_with_groups(
-    start: ScoreFit, is_scored: Mask, model: SupportModel, progress: Callable[[float], object], *, learns: bool = True
+    start: ScoreFit, is_scored: Mask, model: SupportModel, progress: Progress, *, learns: bool = True
 ) -> ScoreFit:
     """Nodes in no group have a leak of their own, since those that someone has grouped are seldom like the rest.
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Progress
 from sparsecore.imaging.channels import Channels, colour_channels
 from sparsecore.imaging.noise import KINDS, Noise
 from sparsecore.imaging.noise_estimation import estimate_noise
-from sparsecore.imaging.recipes import QUALITIES, Progress, apply_recipe, is_noiseless, posterior_variances, recipe_for
+from sparsecore.imaging.recipes import QUALITIES, apply_recipe, is_noiseless, posterior_variances, recipe_for
 from sparsecore.imaging.signals import N_SHIFTS, estimate_signal_noise, signal_posterior
 from sparsecore.pickling import PickledByPublicName
 

@@ -20,11 +20,10 @@ import numpy as np
 import pywt
 from scipy.fft import dct
 
-from sparsecore.arrays import Floats, Indices
+from sparsecore.arrays import Floats, Indices, Progress
 from sparsecore.imaging.noise import Noise
 from sparsecore.imaging.patch_search import SIDE, cut_out, find_similar, put_back, solve_positive
 
-Progress = Callable[[float], object]
 # From a plane's number and some stacks' corners, to the shrunk stacks and a weight for each, in one or more versions.
 Shrinker = Callable[[int, Indices], list[tuple[Floats, Floats]]]
 

@@ -8,7 +8,6 @@ posterior mean (``rules``) and transformed back. That may then be refined over s
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -17,12 +16,10 @@ from functools import partial
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Progress
 from sparsecore.imaging.noise import Noise
 from sparsecore.imaging.rules import Rule, SlabRule
 from sparsecore.imaging.wavelets import QuadTree
-
-Progress = Callable[[float], object]
 
 _PASS_COST = 10  # of one pass over similar patches, in wavelet trees
 _N_THREADS, _WORTH_THREADS = 2, 1_000_000  # pixels; each thread holds several copies of a plane

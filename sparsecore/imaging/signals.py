@@ -9,7 +9,7 @@ Correlated noise has its own level at each scale (Johnstone and Silverman, 1997)
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ import pywt
 from scipy.ndimage import maximum_filter1d
 from scipy.optimize import nnls
 
-from sparsecore.arrays import Floats, Mask
+from sparsecore.arrays import Floats, Mask, Progress
 from sparsecore.imaging.channels import Channels
 from sparsecore.imaging.counts import Growth
 from sparsecore.imaging.filter_bank import MODE, Wavelet
@@ -75,9 +75,7 @@ def level_sds(spectrum: Floats | None, wavelet: str, n_levels: int) -> Floats:
     return np.sqrt([wavelet_energies(wavelet, level)[1] @ spectrum for level in range(n_levels, 0, -1)])
 
 
-def signal_posterior(
-    signal: Floats, spectrum: Floats | None, n_shifts: int, progress: Callable[[float], object]
-) -> SignalPosterior:
+def signal_posterior(signal: Floats, spectrum: Floats | None, n_shifts: int, progress: Progress) -> SignalPosterior:
     means, variances = np.zeros((2, len(WAVELETS), len(signal)))
     for index, wavelet in enumerate(WAVELETS):
         rule = SlabRule()

@@ -8,7 +8,7 @@ from pandas.api.types import is_numeric_dtype
 
 from sparsecore.io.numbers import number
 from sparsecore.io.reading import Column, Reading, position_of, some
-from sparsecore.io.rows import is_number, split_rows, without_comments
+from sparsecore.io.rows import is_number, keyword, split_rows, without_comments
 from sparsecore.io.source import Source, brief, read_bytes, to_text
 from sparsecore.io.tables import MAX_TABLE_MEGABYTES, one_column, table_reading
 
@@ -70,7 +70,7 @@ def signal_of(table: pd.DataFrame, column: Column | None) -> pd.Series:
 
 def kind_of(column: object) -> str | None:
     """The kind of score that a column's name usually stands for."""
-    word = re.sub(r"[\W_]", "", str(column).lower())
+    word = keyword(str(column))
     is_p = word.startswith(("pval", "padj", "adjp", "fdr", "qval")) or re.match(r"p[\W_]", str(column).lower())
     return next((kind for kind, names in _USUAL.items() if word in names), "p" if is_p else None)
 
@@ -78,7 +78,7 @@ def kind_of(column: object) -> str | None:
 def usual_column(table: pd.DataFrame, kind: str, names: str | None) -> str | None:
     """The only column that could hold the scores, or else the one that is named as such scores usually are."""
     numeric = [name for name in numeric_columns(table) if name != names]
-    by_word = {re.sub(r"[\W_]", "", name.lower()): name for name in table if name != names}
+    by_word = {keyword(name): name for name in table if name != names}
     return next((by_word[word] for word in _USUAL[kind] if word in by_word), numeric[0] if len(numeric) == 1 else None)
 
 

@@ -30,8 +30,12 @@ class Row(NamedTuple):
 
     @property
     def keywords(self) -> list[str]:
-        """The cells as they are compared with known column names."""
-        return [re.sub(r"[\W_]", "", cell.lower()) for cell in self.cells]
+        return list(map(keyword, self.cells))
+
+
+def keyword(name: str) -> str:
+    """A column's name as it is compared with known ones."""
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 class Numeral(str):
