@@ -6,6 +6,7 @@ It is solved for one penalty at a time, so that ``tick`` can show progress or ra
 from collections.abc import Iterator
 
 import numpy as np
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression, lasso_path
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
@@ -18,12 +19,15 @@ _MOST_SWEEPS = 100_000  # the smallest penalties nearly interpolate, and converg
 
 
 def lasso_along(X: Floats, y: Floats, penalties: Floats, tick: Tick) -> Iterator[Floats]:
-    columns, coef, largest = np.asfortranarray(X), np.zeros(X.shape[1]), np.abs(y @ X).max() or 1.0
+    columns, y = np.asfortranarray(X, dtype=float), np.ascontiguousarray(y, dtype=float)
+    coef, largest = np.zeros(X.shape[1]), np.abs(y @ X).max() or 1.0
     for penalty in penalties:
         # The gap is relative to ‖y‖², so a small penalty needs a small tolerance to have any effect.
         tol = float(np.clip(10 * (penalty * len(y) / largest) ** 2, 1e-9, 1e-4))
         options = {"coef_init": coef.copy(), "precompute": False, "tol": tol, "max_iter": _MOST_SWEEPS}
-        coef = lasso_path(columns, y, alphas=[penalty], **options)[1][:, 0]
+        # Checking the same arrays for every penalty takes longer than solving a small problem.
+        with config_context(skip_parameter_validation=True):
+            coef = lasso_path(columns, y, alphas=np.array([penalty]), check_input=False, **options)[1][:, 0]
         tick()
         yield coef
 

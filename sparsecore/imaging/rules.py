@@ -77,13 +77,17 @@ class SlabRule(Rule):
         inclusion: list[Floats] = []
         from_children: Floats | float = 0.0
         for level, rate in zip(reversed(log_factors), self.rates, strict=False):
-            log_odds_off = -(from_children + float(logit(rate))) - level
-            on = 1 / (1 + np.exp(np.clip(log_odds_off, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)))
-            inclusion.insert(0, on)
+            # In place, as EM makes this pass many times over every coefficient.
+            log_odds_off = np.subtract(-float(logit(rate)) - from_children, level)
+            np.minimum(log_odds_off, _LARGEST_LOG_ODDS, out=log_odds_off)
+            on = np.maximum(log_odds_off, -_LARGEST_LOG_ODDS)
+            np.exp(on, out=on)
+            on += 1
+            inclusion.insert(0, np.reciprocal(on, out=on))
             if self.tree and len(inclusion) < len(log_factors):
                 # A child multiplies its parent's odds by (1 − rate) / P(off). This reuses the exponential above.
-                log_off = np.log(on) + log_odds_off.clip(-np.inf, _LARGEST_LOG_ODDS)
-                from_children = n_children(level) * float(np.log1p(-rate)) - sum_of_children(log_off)
+                log_odds_off += np.log(on)
+                from_children = n_children(level) * float(np.log1p(-rate)) - sum_of_children(log_odds_off)
         if self.tree:
             # Downwards: multiply by the probability that the parent is on.
             for parents, children in pairwise(inclusion):

@@ -7,13 +7,15 @@ conditionals multiply to the whole distribution, so they give the marginals and 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
 from itertools import count
 from math import prod
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Mask
+from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.priors.factors import FactorGraph
 
 MAX_CELLS = 2**21
@@ -22,6 +24,15 @@ _WHOLE_UP_TO = (12, 3)
 
 Scope = tuple[int, ...]
 Table = tuple[Scope, Floats]
+Shapes = tuple[tuple[Scope, tuple[int, ...]], ...]
+
+
+class _Term(NamedTuple):
+    """Which table to add, and how to line its axes up with the step's."""
+
+    number: int
+    axes: tuple[int, ...]
+    spread: tuple[slice | None, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +72,7 @@ def eliminate(graph: FactorGraph, log_bayes: Floats) -> Eliminated | None:
     best: tuple[int, Scope, list[Table]] | None = None
     for limit in _WHOLE_UP_TO:
         tables = list(_tables(graph, log_bayes, limit))
-        cost, order = _plan(tuple((scope, table.shape) for scope, table in tables))
+        cost, order = _plan(_shapes(tables))
         if best is None or cost < best[0]:
             best = cost, order, tables
         if cost < MAX_CELLS // 100:
@@ -71,38 +82,60 @@ def eliminate(graph: FactorGraph, log_bayes: Floats) -> Eliminated | None:
     if cost > MAX_CELLS:
         return None
 
-    rank = {node: place for place, node in enumerate(order)}
-    buckets: dict[int, list[Table]] = {node: [] for node in order}
-    for scope, table in tables:
-        axes = np.argsort([rank[node] for node in scope])
-        buckets[scope[axes[0]]].append((tuple(scope[axis] for axis in axes), table.transpose(axes)))
-    conditionals, log_normaliser = [], 0.0
-    for node in order:
-        scope = tuple(sorted({each for own, _ in buckets[node] for each in own}, key=rank.__getitem__))
-        joint = np.zeros(())
-        for own, table in sorted(buckets[node], key=lambda each: each[1].size):
-            joint = joint + table[tuple(slice(None) if each in own else None for each in scope)]
-        message = np.logaddexp.reduce(joint, axis=0)
-        conditionals.append((scope, np.exp(joint - np.where(np.isfinite(message), message, 0))))
-        if len(scope) > 1:
-            buckets[scope[1]].append((scope[1:], message))
-        else:
+    logs, conditionals, log_normaliser = [table for _, table in tables], [], 0.0
+    for scope, terms in _buckets(_shapes(tables), order):
+        joint = reduce(add, (logs[number].transpose(axes)[spread] for number, axes, spread in terms))
+        logs.append(message := np.logaddexp.reduce(joint, axis=0))
+        # An impossible state has the message −∞, and its conditional is left at zero.
+        conditionals.append((scope, np.exp(joint - np.maximum(message, -1e300))))
+        if len(scope) == 1:
             log_normaliser += float(message)
     return Eliminated(conditionals, log_normaliser, len(graph.bias))
+
+
+def _shapes(tables: list[Table]) -> Shapes:
+    return tuple((scope, table.shape) for scope, table in tables)
+
+
+@lru_cache(maxsize=64)
+def _buckets(shapes: Shapes, order: Scope) -> list[tuple[Scope, list[_Term]]]:
+    """Each step's scope and the tables that it adds, the smallest first. A step's message is the next table."""
+    rank, scopes = {node: place for place, node in enumerate(order)}, [scope for scope, _ in shapes]
+    waiting: dict[int, list[int]] = {node: [] for node in order}
+    for number, scope in enumerate(scopes):
+        waiting[min(scope, key=rank.__getitem__)].append(number)
+    steps = []
+    for node in order:
+        scope = tuple(sorted({each for number in waiting[node] for each in scopes[number]}, key=rank.__getitem__))
+        terms = []
+        for number in sorted(waiting[node], key=lambda each: len(scopes[each])):
+            own = scopes[number]
+            axes = tuple(own.index(each) for each in scope if each in own)
+            terms.append(_Term(number, axes, tuple(slice(None) if each in own else None for each in scope)))
+        steps.append((scope, terms))
+        if len(scope) > 1:
+            waiting[scope[1]].append(len(scopes))
+        scopes.append(scope[1:])
+    return steps
+
+
+@cache
+def _n_on(n_inputs: int) -> Indices:
+    return np.indices((2,) * n_inputs).sum(axis=0)
 
 
 def _tables(graph: FactorGraph, log_bayes: Floats, whole_up_to: int) -> Iterator[Table]:
     log_odds = graph.bias.copy()
     log_odds[graph.variables] += log_bayes
-    yield from (((node,), np.array([0.0, each])) for node, each in enumerate(log_odds))
+    yield from (((node,), each) for node, each in enumerate(np.column_stack([np.zeros(len(log_odds)), log_odds])))
     fresh = count(len(log_odds))
     either = np.array([False, True])
     for family in graph.families:
         for index, (inputs, target) in enumerate(zip(family.inputs, family.targets.tolist(), strict=True)):
             nodes = inputs.tolist()
             if len(nodes) <= whole_up_to:
-                n_on = np.indices((2,) * len(nodes)).sum(axis=0)
-                yield (*nodes, target), family.log_potential(index, n_on[..., None], either)
+                by_count = family.log_potential(index, np.arange(len(nodes) + 1)[:, None], either)
+                yield (*nodes, target), by_count.take(_n_on(len(nodes)), axis=0)
                 continue
             # A running summary of the inputs so far.
             summary, counts = nodes[0], np.arange(2)
@@ -115,7 +148,7 @@ def _tables(graph: FactorGraph, log_bayes: Floats, whole_up_to: int) -> Iterator
 
 
 @lru_cache(maxsize=64)
-def _plan(shapes: tuple[tuple[Scope, tuple[int, ...]], ...]) -> tuple[int, Scope]:
+def _plan(shapes: Shapes) -> tuple[int, Scope]:
     """A greedy order that adds the fewest new links at each step, and the cells it takes."""
     size = {node: n for scope, shape in shapes for node, n in zip(scope, shape, strict=True)}
     near: dict[int, set[int]] = {node: set() for node in size}

@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, solve_triangular
-from scipy.linalg.blas import dsyrk
+from scipy.linalg.blas import dsyrk, dtrsm, dtrsv
+from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 
 from sparsecore.arrays import Floats
 
@@ -80,11 +80,12 @@ class LinearData:
 
     def _by_rows(self, residual: Floats, site_var: Floats, noise_var: float) -> _Solution:
         kernel = dsyrk(1.0, (self.X * np.sqrt(site_var)).T, trans=1, lower=1)
-        kernel[np.diag_indices_from(kernel)] += max(noise_var, 1e-13 * kernel.trace())
-        root = cholesky(kernel, lower=True, overwrite_a=True, check_finite=False)
-        whitened = solve_triangular(root, self.X, lower=True, check_finite=False)
+        kernel.flat[:: len(kernel) + 1] += max(noise_var, 1e-13 * kernel.trace())
+        root = _cholesky(kernel)
+        # Solving from the right spares a copy of X, and takes less than half the time.
+        whitened = dtrsm(1.0, root, self.X.T, side=1, lower=1, trans_a=1).T
         curvature = np.einsum("ij,ij->j", whitened, whitened)
-        gradient = solve_triangular(root, residual, lower=True, check_finite=False) @ whitened
+        gradient = dtrsv(root, residual, lower=1) @ whitened
         whitened *= site_var
         return _Solution(curvature, gradient, 1 - curvature * site_var, Covariance(site_var, whitened, -1.0))
 
@@ -92,12 +93,19 @@ class LinearData:
         scale = np.sqrt(site_var)
         information = self.gram * np.outer(scale, scale) / noise_var
         # The relative ridge matters only where duplicate columns meet almost no noise.
-        root = cholesky(information + np.diag(1 + 1e-13 * information.diagonal()), lower=True, check_finite=False)
-        factor = solve_triangular(root, np.eye(len(scale)), lower=True, check_finite=False)
-        inverse = dsyrk(1.0, factor, trans=1)
-        inverse += np.triu(inverse, 1).T
+        root = _cholesky(information + np.diag(1 + 1e-13 * information.diagonal()))
+        factor = dtrtri(root, lower=1)[0]
+        inverse = factor.T @ factor
         kept = inverse.diagonal()
         # 1 - kept would cancel where a site is far tighter than the data.
         taken = np.where(kept < 0.5, 1 - kept, np.einsum("ij,ij->i", inverse, information))
-        gradient = cho_solve((root, True), scale * (residual @ self.X) / noise_var, check_finite=False) / scale
+        gradient = dpotrs(root, scale * (residual @ self.X) / noise_var, lower=1)[0] / scale
         return _Solution(taken / site_var, gradient, kept, Covariance(np.zeros_like(scale), factor * scale))
+
+
+def _cholesky(matrix: Floats) -> Floats:
+    """The lower factor. On a small problem, SciPy's own checks take longer than the factorisation."""
+    root, failed_at = dpotrf(matrix, lower=1, overwrite_a=1)
+    if failed_at:
+        raise np.linalg.LinAlgError(f"The leading minor of order {failed_at} is not positive definite.")
+    return root

@@ -112,4 +112,5 @@ class SupportModel:
 
     def learned_prior(self) -> BinaryPrior:
         """The prior with each None replaced by its current value."""
-        return replace(self.prior, **{name: self.values[name] for name in self.free if name != SINGLETON_RATE})
+        learned = {name: self.values[name] for name in self.free if name != SINGLETON_RATE}
+        return replace(self.prior, **learned) if learned else self.prior

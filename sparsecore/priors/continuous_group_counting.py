@@ -9,14 +9,14 @@ exactly if it falls along every ray. A linear programme decides that.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
 from sparsecore.arrays import Floats, Indices, Mask
-from sparsecore.groups import Groups, Incidence
+from sparsecore.groups import Groups, Incidence, Segments
 from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import BOUND, A, B, D, gb2_log_density
 from sparsecore.priors.coupled import CoupledPrior
@@ -125,20 +125,10 @@ class ContinuousGroupCounting(CoupledPrior):
         if self.combine == "product":
             return self._product_is_proper(incidence, growth, free)
 
-        # The unknowns are the speeds at which each variable and each group move along the ray.
-        members, n_variables, n_groups = incidence.members, incidence.n_variables, incidence.n_groups
-        unit = sparse.eye_array(n_variables + n_groups, format="csr")
-        member_less_group = unit[members.items] - unit[n_variables + members.owner]
-
-        def falls(per_variable: Floats, per_group: float, constraints: Floats) -> bool:
-            slopes = np.concatenate([per_variable, np.full(n_groups, per_group)])
-            bounds = [(0, int(each)) for each in free] + [(0, 1)] * n_groups
-            total_speed = [np.concatenate([free, np.zeros(n_groups)])]
-            return linprog(-slopes, constraints, np.zeros(len(members.items)), total_speed, [1], bounds).fun > 1e-9
-
         # Upwards a group follows its fastest member; downwards, its slowest. A sum behaves as a max does.
-        falls_upwards = falls(growth, -(1 + self.b), member_less_group)
-        return falls_upwards and (self.a >= 1 or falls(-np.ones(n_variables), 1 - self.a, -member_less_group))
+        groups = tuple(tuple(group.tolist()) for group in incidence.members)
+        upwards, downwards = _extreme_group_speeds(groups, tuple(growth.tolist()), tuple(free.tolist()))
+        return (1 + self.b) * upwards > 1 + 1e-9 and (1 - self.a) * downwards < 1 - 1e-9
 
     def _product_is_proper(self, incidence: Incidence, growth: Floats, free: Mask) -> bool:
         """The log density is concave, so it falls every way if slopes strictly inside its terms' ranges can cancel."""
@@ -163,6 +153,28 @@ class ContinuousGroupCounting(CoupledPrior):
             bounds=(None, None),
         )
         return bool(result.success and -result.fun > 1e-9)
+
+
+@lru_cache(maxsize=64)
+def _extreme_group_speeds(
+    groups: tuple[tuple[int, ...], ...], growth: tuple[float, ...], free: tuple[bool, ...]
+) -> tuple[float, float]:
+    """The groups' total speed along a ray: its least per unit of growth upwards, and its most per unit speed downwards.
+
+    Neither depends on a or b, so one pair of programmes serves every move of their sliders.
+    """
+    members, n_variables = Segments.of(groups), len(free)
+    # The unknowns are the speeds of each variable and each group.
+    unit = sparse.eye_array(n_variables + len(groups), format="csr")
+    member_less_group = unit[members.items] - unit[n_variables + members.owner]
+    bounds = [(0, None if each else 0) for each in free] + [(0, None)] * len(groups)
+
+    def extreme(sign: int, per_variable: Sequence[float]) -> float:
+        total, scale = np.append(np.zeros(n_variables), np.ones(len(groups))), [*per_variable] + [0] * len(groups)
+        zeros = np.zeros(len(members.items))
+        return sign * linprog(sign * total, sign * member_less_group, zeros, [scale], [1], bounds).fun
+
+    return extreme(1, growth), extreme(-1, [1] * n_variables)
 
 
 class _CountingChains(FieldChains):

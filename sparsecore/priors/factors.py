@@ -73,7 +73,8 @@ class Gates(Factors):
     def send(self, incoming: Floats) -> Floats:
         if self.needs_all or incoming.min() < _UNDERFLOWS_BELOW:
             return self.send_in_logs(incoming)
-        (log_on, log_off), (odds, from_target) = self._log_on_off, np.split(incoming, [len(self.inputs.items)])
+        (log_on, log_off), n_inputs = self._log_on_off, len(self.inputs.items)
+        odds, from_target = incoming[:n_inputs], incoming[n_inputs:]
         # A hazard is −log P(off), so hazards add to −log Q.
         hazards, owner = _exact_softplus(odds), self.inputs.owner
         whole = self.inputs.reduce(np.add, hazards)

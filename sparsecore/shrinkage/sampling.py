@@ -58,12 +58,15 @@ class Sampler:
     rounds: int = 1
     also_at: tuple[float, ...] = ()  # values of κ that get pinned chains of their own
     _pinned_runs: dict[tuple[int, ...], tuple[Chains, list[_WeightedStates]]] = field(default_factory=dict)
+    # The contours of E[κ3] work out the joint density on the way.
+    _joints: dict[tuple[object, ...], Floats] = field(default_factory=dict)
 
     def estimate(self, compute: Callable[[Sampler], Floats]) -> Estimate:
         """Runs are repeated, up to ``rounds`` of them, until the standard error is small."""
         runs = [compute(self)]
         while len(runs) < self.rounds and Estimate.of(np.mean(runs, axis=0)).error.max() > _TARGET_ERROR:
             self._pinned_runs.clear()
+            self._joints.clear()
             runs.append(compute(self))
         return Estimate.of(np.mean(runs, axis=0))
 
@@ -185,6 +188,7 @@ class Sampler:
     def explain_away(self, kappa1: Floats, kappa2: Floats, variables: tuple[int, ...]) -> Floats:
         """E[κ3 | κ1, κ2], as (replicate, κ1, κ2)."""
         sums = self._log_sums(variables[:2], -logit(kappa1), -logit(kappa2), variables[2])
+        self._joints[kappa1.tobytes(), kappa2.tobytes(), *variables[:2]] = sums[:, 0]
         return np.exp(sums[:, 1] - sums[:, 0])
 
     def joint_log_density(
@@ -194,7 +198,9 @@ class Sampler:
         if pair := self.prior.marginal_of_pair(self.incidence, variables):
             exact = Quadrature(pair, covering(pair.structure).incidence).joint_log_density(kappa1, kappa2, (0, 1), None)
             return np.tile(exact, (REPLICATES, 1, 1))
-        joint = self._log_sums(variables, -logit(kappa1), -logit(kappa2))[:, 0]
+        joint = self._joints.get((kappa1.tobytes(), kappa2.tobytes(), *variables))
+        if joint is None:
+            joint = self._log_sums(variables, -logit(kappa1), -logit(kappa2))[:, 0]
         high, low = -logit(window or WINDOW)
         if window is None:
             # Any range will do, so it stops where the rungs no longer overlap, and their weights cannot be trusted.

@@ -25,6 +25,7 @@ from sparsecore.priors.factors import FactorGraph
 from sparsecore.shrinkage.marginal import Estimate, GaussianMarginal
 
 _REPLICATES = 4
+_LOG_ODDS_RANGE = (-500.0, 14.0)  # of a rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +101,14 @@ class Supports:
             )
 
         wanted = float(logit(np.clip(size / self.graph.n_variables, 1e-6, 1 - 1e-6)))
-        too_many = excess(0.0) > 0
-        near = 0.0
-        for far in (-2.0, -5.0, -15.0, -60.0, -500.0) if too_many else (2.0, 5.0, 14.0):
-            if (excess(far) > 0) != too_many:
-                far = brentq(excess, near, far, xtol=1e-4 if self.before_data.exact else 0.05)
+        # The log-odds of the share that is on roughly follow those of the rate, and do so exactly with no groups.
+        near = wanted
+        if abs(excess(wanted)) < 1e-6:
+            return tried[wanted]
+        for reach in (1, 4, 16, 64, np.inf):
+            far = float(np.clip(wanted - reach * excess(wanted), *_LOG_ODDS_RANGE))
+            if excess(near) * excess(far) <= 0:
+                far = brentq(excess, near, far, xtol=1e-4 if tried[near].before_data.exact else 0.05)
                 break
             near = far
         excess(far)

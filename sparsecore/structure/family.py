@@ -86,8 +86,17 @@ class Family:
 
     def noise_sized_vars(self, noise: float) -> Floats:
         """The 1 / f at which each group shows in the data about as strongly as the noise does."""
+        return noise / self._information
+
+    @cached_property
+    def _information(self) -> Floats:
         information = self.pooled(self.to_groups @ self.tasks.information / self.sizes * self.mean_scale)
-        return noise / np.where(information > 0, information, 1)
+        return np.where(information > 0, information, 1)
+
+    @cached_property
+    def least_penalty(self) -> float:
+        """The variational bound's penalty, were every task's scales at their best."""
+        return len(self.tasks) * self.tails.penalty(self.tails.best_scale(self.sizes)[:, None], self.sizes).sum()
 
     @cached_property
     def floor(self) -> Floats:

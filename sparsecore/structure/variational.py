@@ -56,7 +56,7 @@ def _mm_step(family: Family, batches: list[Batch], scales: list[Floats], group_v
         bound += solved.log_likelihoods.sum() - tails.penalty(scale, sizes).sum()
         coef.append(variances * solved.gradient)
         next_scales.append(scale * factor)
-    bound += len(family.tasks) * tails.penalty(tails.best_scale(sizes)[:, None], sizes).sum()
+    bound += family.least_penalty
     denominator = np.maximum(family.pooled(expected_total + 2 * family.regulariser), 1e-300)
     next_vars = group_vars * np.sqrt(family.pooled(observed_total) / denominator)
     next_noise = family.next_noise(noise, np.sqrt(noise_observed / (noise_expected or 1)))
