@@ -38,7 +38,7 @@ def move(app, key, value):
 def sent_charts(app):
     """The description of each chart that the browser is given."""
     components = (each.proto for each in app.get("bidi_component"))
-    return [json.loads(json.loads(each.json)) for each in components if each.component_name == "chart"]
+    return [json.loads(each.bytes) for each in components if each.component_name == "chart"]
 
 
 def view_settings(link):

@@ -1,13 +1,15 @@
 // What the app's components call. Streamlit calls a component again, with the same parent, whenever its data change.
 
-await new Promise((onload, onerror) => {
+// Sliders work, and charts hold their places, while it loads.
+const plotlyLoaded = new Promise((onload, onerror) => {
     document.head.append(element("script", { src: new URL("plotly.js", import.meta.url), onload, onerror }));
 });
 
 export function chart({ parentElement, data, setTriggerValue }) {
     const shown = (parentElement.chart ??= new Chart(parentElement));
     shown.onClick = item => item === undefined || setTriggerValue("clicked", item);
-    if (shown.text !== data) shown.show(JSON.parse((shown.text = data)));
+    const text = new TextDecoder().decode(data);
+    if (shown.text !== text) shown.show(JSON.parse((shown.text = text)));
 }
 
 export function slider({ parentElement, data, setStateValue }) {

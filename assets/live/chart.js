@@ -6,7 +6,7 @@ const chartsOnPage = () => [...charts].filter(each => each.root.isConnected || !
 class Chart {
     constructor(parent) {
         this.plot = element("div", { className: "live-plot" });
-        this.overlay = element("div", { className: "live-overlay", ariaHidden: "true" });
+        this.overlay = element("canvas", { className: "live-overlay", ariaHidden: "true" });
         this.sheet = element("div", { className: "live-sheet" }, this.plot, this.overlay);
         this.player = new Player(() => this.settle());
         this.wipe = element("input", { className: "live-wipe", type: "range", ariaLabel: "Wipe between before and after" });
@@ -48,13 +48,16 @@ class Chart {
     }
 
     async showDraft(figure) {
-        // Where a move changes what the axes have to hold, the draft takes the figure's place.
-        if (figure.layout.meta?.refits) {
-            this.drawn = [figure];
-            return drawFigure(this.plot, figure);
+        const frame = this.frameOf(figure);
+        const isPainted = isPaintable(frame, this.plot);
+        if (isPainted) {
+            await paintDraft(this.overlay, frame, this.plot);
+        } else {
+            this.drawn = [frame];
+            await drawFigure(this.plot, onStillAxes(frame, this.plot));
         }
-        await drawDraft(this.overlay, this.frameOf(figure), this.plot);
-        this.root.classList.add("drafting");
+        // The hand may have let go, and the finished figure come, while a picture was being decoded.
+        this.root.classList.toggle("drafting", isPainted && (hand.isMoving || this.root.classList.contains("drafting")));
     }
 
     async settle() {
@@ -64,6 +67,7 @@ class Chart {
     }
 
     async refresh(evenUnseen = false) {
+        await plotlyLoaded;
         if (!this.description || !(this.isNear || evenUnseen) || !this.plot.clientWidth) return;
         const wanted = [this.frameOf(this.description.figure), this.plot.clientWidth, getComputedStyle(this.plot).color];
         if (wanted.every((each, index) => each === this.drawn?.[index])) return;

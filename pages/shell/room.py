@@ -1,5 +1,6 @@
 """Share one machine fairly: under ``--share``, heavy runs take turns and give way to quick ones."""
 
+import gc
 import os
 import threading
 import time
@@ -37,6 +38,10 @@ class _Run:
 def start() -> None:
     """Each visitor has a thread already, which BLAS would multiply. A lone user's browser needs cores too."""
     threadpool_limits(1 if IS_SHARED else max(1, (os.cpu_count() or 1) // 2))
+    # Once glibc has freed a block this large it reuses memory for smaller ones, where it would map each array afresh.
+    bytes(16 * 2**20)
+    # Walking the libraries' objects in every full collection would stall all visitors for part of a second.
+    gc.freeze()
 
 
 def _n_seated() -> int:
@@ -46,6 +51,11 @@ def _n_seated() -> int:
 def is_busy() -> bool:
     """Whether a visitor's page is being computed or is waiting. Drafts give way to those."""
     return IS_SHARED and (bool(_quick) or _door.locked())
+
+
+def has_run_since(moment: float) -> bool:
+    """Whether a page has begun to be computed since then, and still is."""
+    return any(began > moment for began in _quick.copy().values())
 
 
 @contextmanager

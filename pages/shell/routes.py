@@ -31,7 +31,7 @@ from sparsecore.views.host import Cache, Host, NothingToShow
 
 LONGEST_LINK, MOST_CHARTS = 20_000, 8
 _PATIENCE = 0.3 if room.IS_SHARED else 1.0  # seconds
-_APP_SCRIPTS = ("history.js", "plotting.js", "player.js", "chart.js", "slider.js", "grips.js", "hand.js", "app.js")
+_APP_SCRIPTS = ("history", "plotting", "marks", "draft", "player", "chart", "slider", "grips", "hand", "app")
 
 
 class _RecentResults(Cache):
@@ -47,13 +47,14 @@ class _RecentResults(Cache):
 class _DragHost(Host):
     """Gives up on work that is too slow to follow a hand. Visitors share it, as it holds only what links give."""
 
-    deadline = 0.0
+    began = 0.0
 
     def cache(self, name: str, size: int) -> Cache:
         return self._caches.setdefault(name, _RecentResults(size))
 
     def progress(self, share: float = 0, label: str = "") -> None:
-        if time.monotonic() > self.deadline:
+        # A lone visitor's run means that the hand has let go.
+        if time.monotonic() > self.began + _PATIENCE or (not room.IS_SHARED and room.has_run_since(self.began)):
             raise NothingToShow
 
     def ticker(self, label: str) -> Tick:
@@ -74,7 +75,7 @@ def drafts(route: str, query: str, charts: list[str]) -> dict[str, Any]:
     wanted: dict[str, set[str]] = {}
     for section, _, key in (each.partition(":") for each in charts):
         wanted.setdefault(section, set()).add(key)
-    _host.dragged, _host.deadline = set().union(*wanted.values()), time.monotonic() + _PATIENCE
+    _host.dragged, _host.began = set().union(*wanted.values()), time.monotonic()
     page = OpenedLink.of(route, query, _host)
     pins, found = Pins.of(route, query, _host), {}
     for section, keys in wanted.items():
@@ -123,7 +124,7 @@ def live_routes() -> Mount:
     base, hosts = st.get_option("server.baseUrlPath").strip("/"), st.get_option("server.allowedHosts")
     routes = [
         Route("/frame", _frame),
-        Route("/app.js", partial(_script, partial(joined, *_APP_SCRIPTS))),
+        Route("/app.js", partial(_script, partial(joined, *(f"{name}.js" for name in _APP_SCRIPTS)))),
         Route("/plotly.js", partial(_script, get_plotlyjs)),
     ]
     guard = Middleware(TrustedHostMiddleware, allowed_hosts=hosts or None, www_redirect=False)

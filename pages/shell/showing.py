@@ -93,7 +93,8 @@ def draw_chart(chart: Chart, place: Any, section: str = "", on_click: OnClick | 
     # Streamlit keeps each past chart's callback, so it must not hold the figure.
     clicks = {"on_clicked_change": partial(_clicked, chart.key, on_click)} if on_click else {}
     with nullcontext() if place is st else place:
-        mount("chart", chart.key, orjson.dumps(description).decode(), **clicks)
+        # As bytes, which Streamlit passes on without encoding them again.
+        mount("chart", chart.key, orjson.dumps(description), **clicks)
 
 
 def _clicked(key: str, on_click: OnClick) -> None:
@@ -143,7 +144,7 @@ def _draw(parts: Iterable[Part], host: PageHost, place_chart: Callable[[Chart], 
             case Text(body, style):
                 getattr(host.next_place(), style)(body, **_TEXT_OPTIONS.get(style, {}))
             case Download():
-                host.next_place().download_button(part.label, part.content, part.file_name, on_click="ignore")
+                host.next_place().download_button(part.label, part.write, part.file_name, on_click="ignore")
             case Folded():
                 with host.next_place().expander(part.title):
                     _draw(part.parts, host, place_chart)

@@ -44,6 +44,8 @@ class Figure:
 
 
 def _for_json(value: Any) -> Any:
+    if type(value) in (str, int, float, bool):
+        return value
     if isinstance(value, dict):
         return {key: _for_json(each) for key, each in value.items() if each is not None}
     if isinstance(value, list | tuple):

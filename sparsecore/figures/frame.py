@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from math import ceil
 from typing import Any
 
@@ -14,6 +15,7 @@ from sparsecore.figures.figure import Figure, Spec
 GREY = "#8A8F98"
 FAINT = "rgba(138, 143, 152, 0.35)"
 AMBER = "#E69F00"
+_named_scale = cache(get_colorscale)  # it searches all of Plotly's scales
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
@@ -97,7 +99,6 @@ class Panels:
             "hovermode": "closest",
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
             "annotations": [],
-            "shapes": [],
         }
         columns = columns or len(titles)
         rows = ceil(len(titles) / columns)
@@ -131,7 +132,7 @@ class Panels:
 
     def colour_bar(self, title: str, scale: str | list[str], low: float, high: float, **bar: Any) -> None:
         bar = {"title": {"text": title, "side": "right"}, "thickness": 14, "outlinewidth": 0, **bar}
-        stops = get_colorscale(scale) if isinstance(scale, str) else make_colorscale(scale)
+        stops = _named_scale(scale) if isinstance(scale, str) else make_colorscale(scale)
         self.layout["coloraxis"] = {"colorscale": stops, "cmin": low, "cmax": high, "colorbar": bar}
 
     def fix_margins(self, left: int, right: int, bottom: int) -> None:

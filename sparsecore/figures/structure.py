@@ -160,8 +160,9 @@ def support_sizes(distributions: Mapping[Card, Floats], expected: float) -> Figu
     panels = Panels([""], {"title": "variables that are on"}, {"title": "prior probability"}, height=280)
     for card, each in distributions.items():
         panels.add(0, _bars(card, each))
-    upright = {"type": "line", "x0": expected, "x1": expected, "yref": "paper", "y0": 0, "y1": 1}
-    return panels.figure(shapes=[upright | {"line": {"color": GREY, "dash": "dot"}}])
+    tallest = max(each.max() for each in distributions.values())
+    panels.add(0, line([expected] * 2, [0, tallest], "", GREY, "dot", hoverinfo="skip", showlegend=False))
+    return panels.figure()
 
 
 def _bars(card: Card, heights: Floats, names: Sequence[str] = (), **more: object) -> Spec:

@@ -37,7 +37,9 @@ CASES = {
 }
 DRAGS, SECONDS = 5, 1.5
 WATCH = """() => {
-    const [react, get] = [Plotly.react, fetch];
+    const charts = document.querySelector(".live-chart").chart.constructor.prototype;
+    const [react, showDraft, get] = [Plotly.react, charts.showDraft, fetch];
+    const oncePainted = note => requestAnimationFrame(() => setTimeout(() => note(performance.now())));
     document.addEventListener("input", () => { window.moved = performance.now() }, true);
     for (const name of ["change", "pointerup"])
         document.addEventListener(name, () => { window.released = performance.now() }, true);
@@ -47,12 +49,13 @@ WATCH = """() => {
         return response;
     };
     Plotly.react = async (...figure) => {
-        const asked = window.answered, isDraft = document.body.classList.contains("dragging");
         await react(...figure);
-        requestAnimationFrame(() => setTimeout(() => {
-            window.painted = performance.now();
-            if (isDraft) lags.set(asked, painted - asked);
-        }));
+        oncePainted(time => (window.painted = time));
+    };
+    charts.showDraft = async function (figure) {
+        const asked = window.answered;
+        await showDraft.call(this, figure);
+        oncePainted(time => lags.set(asked, time - asked));
     };
 }"""
 # The hand is moved from inside the page, since driving a mouse from Python would take time from the same two cores.
@@ -85,7 +88,7 @@ def measure(browser, url, key, chart):
             page.get_by_test_id("stNumberInputStepUp").first.click()
         else:
             track = page.locator(f"[class*=st-key-{key}] [type=range]").first.element_handle()
-            pictures = page.evaluate(DRAG, [track, 0.2 + 0.3 * (turn % 2 == 0) + 0.02 * turn, 1000 * SECONDS])
+            pictures = page.evaluate(DRAG, [track, 0.22 + 0.3 * (turn % 2 == 0) + 0.02 * turn, 1000 * SECONDS])
             rates.append(len(pictures) / SECONDS)
             lags += pictures
         page.wait_for_timeout(400)

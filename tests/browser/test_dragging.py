@@ -5,10 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import Visitor
 
-DRAFT = "key => JSON.stringify(document.querySelector(`.st-key-${key} .drafting .live-overlay`)?.data ?? null)"
-RANGES = """key => [".live-plot", ".live-overlay"].map(
-    each => document.querySelector(`.st-key-${key} ${each}`).layout.yaxis.range
-)"""
+RANGE = "key => document.querySelector(`.st-key-${key} .live-plot`).layout.yaxis.range"
 
 
 def at(box, across, down=0.5):
@@ -24,7 +21,7 @@ def drag_until_a_draft(page, key, box, across, down=0.5):
         page.mouse.move(*at(box, across, down), steps=3)
         for _ in range(30):
             page.wait_for_timeout(100)
-            if page.evaluate(DRAFT, key) != "null":
+            if page.locator(f".st-key-{key} .drafting").count():
                 return
     raise AssertionError("no draft was drawn")
 
@@ -33,9 +30,9 @@ def test_a_drag_draws_on_still_axes_and_release_gives_the_links_picture(visitor,
     page = visitor.page
     page.goto(f"{address}/section4")
     visitor.figure("profiles")
+    before = page.evaluate(RANGE, "profiles")
     drag_until_a_draft(page, "profiles", page.get_by_role("slider", name="Shape of the tail").bounding_box(), 0.8)
-    under, over = page.evaluate(RANGES, "profiles")
-    assert under == over
+    assert page.evaluate(RANGE, "profiles") == before
     page.mouse.up()
     typed = page.get_by_role("spinbutton", name="Shape of the tail").input_value()
     expect(page).to_have_url(re.compile(f"b={typed}$"))
