@@ -8,12 +8,11 @@ from sparsecore.cli.inputs import groups_from, reported
 from sparsecore.cli.output import check_writable, make_folder, naming, save, warn
 from sparsecore.experiments.own_data import hyperparameters, model_for, value_of
 from sparsecore.io.datasets import prepare
-from sparsecore.io.reports import summary_files
+from sparsecore.io.reports import SUMMARY_FILES, summary_files
 from sparsecore.io.tables import table_reading
 from sparsecore.priors.registry import CARDS
 from sparsecore.views import answer
 
-_FILES = ("coefficients.csv", "groups.csv", "selected.csv", "credible_sets.csv")
 _READING_OPTIONS = ("transpose", "classes", "decimal", "header_line", "leave_out", "categorical", "class_order")
 
 
@@ -22,7 +21,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("--seed must be 0 or more.")
     if not 0 <= arguments.fdr < 1:
         raise ValueError("--fdr must be at least 0 and under 1.")
-    outputs = [arguments.out / name for name in _FILES]
+    outputs = [arguments.out / name for name in (*SUMMARY_FILES, *answer.FILES)]
     with naming(arguments.data):
         options = {name: getattr(arguments, name) for name in _READING_OPTIONS}
         table = reported(arguments.data, table_reading(arguments.data, **options))

@@ -16,6 +16,7 @@ from sparsecore.imaging.rules import Rule, SlabRule
 from sparsecore.imaging.wavelets import LEVELS
 
 GRAIN = 0.7  # pixels
+_FEWEST_TREES = 16  # to learn from
 WAVELETS = {"Haar (the paper's)": "haar", "Symlet 4": "sym4", "Symlet 8": "sym8"}
 
 
@@ -129,9 +130,22 @@ def brightness_details(noisy: Floats, noise: Noise, wavelet: str) -> list[Floats
     return planes[0].tree(wavelet).details
 
 
-def run_recipe(noisy: Floats, noise: Noise, recipe: Recipe, tick: Tick = lambda: None) -> RecipeResult:
+def _a_quarter_of(details: list[Floats]) -> list[Floats]:
+    """Every fourth tree, along diagonals so that all parts of the image have a say. They are stacked in one column."""
+    _, n_rows, n_columns = details[0].shape
+    rows, columns = np.nonzero(np.add.outer(np.arange(n_rows), np.arange(n_columns)) % 4 == 0)
+    if len(rows) < _FEWEST_TREES:
+        return details
+    trees = (each.reshape(3, n_rows, 2**depth, n_columns, 2**depth) for depth, each in enumerate(details))
+    return [each.swapaxes(2, 3)[:, rows, columns].reshape(3, -1, each.shape[-1]) for each in trees]
+
+
+def run_recipe(
+    noisy: Floats, noise: Noise, recipe: Recipe, tick: Tick = lambda: None, *, is_draft: bool = False
+) -> RecipeResult:
+    """A draft learns its hyperparameters from a part of the image."""
     channels, details = Channels.of(noisy), brightness_details(noisy, noise, recipe.wavelet)
-    fitted = recipe.rule.fitted(details)
+    fitted = recipe.rule.fitted(_a_quarter_of(details) if is_draft else details)
     recipe = replace(recipe, rule=fitted) if len(noise.sigmas) == 1 else recipe
     image = channels.like_original(apply_recipe(channels.values, noise, recipe, lambda _: tick()))
     maps = []

@@ -117,7 +117,8 @@ class Study:
     def _solver(self, *, observed: bool) -> Quadrature | Sampler:
         held = () if observed else self.variables[:2]
         prior = bounded_if_needed(self.prior, self.incidence, observed=observed, held=held)
-        return kappa_solver(prior, self.incidence, self.seed, effort=self.effort, tick=self.tick)
+        coarseness = 2 if self.is_coarse else 1
+        return kappa_solver(prior, self.incidence, self.seed, effort=self.effort, tick=self.tick, coarseness=coarseness)
 
     @cached_property
     def _before_data(self) -> Quadrature | Sampler:

@@ -21,13 +21,15 @@ RESIDUAL_SIGMAS = 3
 _PLANES = ("brightness", "first colour difference", "second colour difference")
 
 
-def picture(image: Floats, black: float, white: float) -> Spec:
-    """A trace that travels as a PNG, which is far smaller than its numbers."""
-    levels = np.clip(
-        np.rint((np.nan_to_num(colour_channels(image).astype(float)) - black) * (255 / (white - black))), 0, 255
-    )
+def picture(image: Floats, black: float, white: float, step: int = 1) -> Spec:
+    """A trace that travels as a PNG, which is far smaller than its numbers. It has every ``step``-th pixel."""
+    levels = ((colour_channels(image)[::step, ::step] - np.float64(black)) * (255 / (white - black))).astype(np.float32)
+    # A missing pixel is drawn as zero is.
+    levels[np.isnan(levels)] = -black * 255 / (white - black)
+    np.rint(levels.clip(0, 255, out=levels), out=levels)
     encoded = base64.b64encode(encode_image(levels.astype(np.uint8), "shown.png")).decode()
-    return {"type": "image", "source": f"data:image/png;base64,{encoded}", "hoverinfo": "none", "meta": [black, white]}
+    place = {"x0": (step - 1) / 2, "dx": step, "y0": (step - 1) / 2, "dy": step, "hoverinfo": "none"}
+    return {"type": "image", "source": f"data:image/png;base64,{encoded}", "meta": [black, white], **place}
 
 
 def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int, height: int) -> Panels:
@@ -37,16 +39,21 @@ def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int,
 
 
 def comparison(
-    top: Mapping[str, Floats], corner: Mapping[str, Floats], residuals: Mapping[str, Floats], white: float, sigma: float
+    top: Mapping[str, Floats],
+    corner: Mapping[str, Floats],
+    residuals: Mapping[str, Floats],
+    white: float,
+    sigma: float,
+    step: int = 1,
 ) -> Figure:
     """``top`` fills the first row. Under it go one further picture, if any, and the residuals."""
     shape = next(iter(top.values())).shape
     height = int(70 + 2 * 900 / max(len(top), 4) * np.clip(shape[0] / shape[1], 0.5, 1.3))
     panels = _picture_panels([*top, *(corner or [""]), *residuals], shape, len(top), height)
     for index, image in enumerate([*top.values(), *corner.values()]):
-        panels.add(index, picture(image, 0, white))
+        panels.add(index, picture(image, 0, white, step))
     for index, residual in enumerate(residuals.values(), len(top) + 1):
-        panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma))
+        panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma, step))
     return panels.figure(dragmode="zoom", modebar={"orientation": "v"})
 
 

@@ -135,16 +135,27 @@ def denoised(channels: Channels, noise: Noise, quality: str, progress: Progress 
     """In the original's shape and type."""
     if not channels.is_signal:
         return channels.like_original(apply_recipe(channels.values, noise, recipe_for(quality, noise), progress))
-    removed = _along_signal(channels.values, noise, quality, progress)[0]
-    return channels.like_original(noise.without(removed, channels.values))
+    return denoised_signal(channels, noise, N_SHIFTS[quality], progress)[0]
 
 
 def uncertainty(channels: Channels, noise: Noise, quality: str, estimate: Floats) -> Floats:
     """The posterior standard deviations, in the original's shape."""
-    values = channels.values
-    variances = (
-        _along_signal(values, noise, quality, None)[1] if channels.is_signal else posterior_variances(values, noise)
-    )
+    if channels.is_signal:
+        return denoised_signal(channels, noise, N_SHIFTS[quality])[1]
+    return _in_original_shape(posterior_variances(channels.values, noise), channels, noise, estimate)
+
+
+def denoised_signal(
+    channels: Channels, noise: Noise, n_shifts: int, progress: Progress | None = None
+) -> tuple[Floats, Floats]:
+    """The estimate and its standard deviations, which one pass gives together."""
+    removed, variances = _along_signal(channels.values, noise, n_shifts, progress)
+    estimate = channels.like_original(noise.without(removed, channels.values))
+    return estimate, _in_original_shape(variances, channels, noise, estimate)
+
+
+def _in_original_shape(variances: Floats, channels: Channels, noise: Noise, estimate: Floats) -> Floats:
+    """Each plane's variances, as standard deviations of the original's samples."""
     sds = noise.in_channels(variances, np.moveaxis(colour_channels(estimate), 2, 0))
     if channels.missing is not None:
         sds[:, channels.missing] = np.nan
@@ -153,7 +164,7 @@ def uncertainty(channels: Channels, noise: Noise, quality: str, estimate: Floats
     return std
 
 
-def _along_signal(values: Floats, noise: Noise, quality: str, progress: Progress | None) -> Floats:
+def _along_signal(values: Floats, noise: Noise, n_shifts: int, progress: Progress | None) -> Floats:
     """What is removed from each plane, and the variances that are left."""
     planes = noise.planes(values).astype(float)
     found = np.zeros((2, *planes.shape))
@@ -168,7 +179,7 @@ def _along_signal(values: Floats, noise: Noise, quality: str, progress: Progress
                 (plane - plane.mean()).ravel() / sigma,
                 None if noise.spectra is None else noise.spectra[index],
             )
-            posterior = signal_posterior(signal, spectrum, N_SHIFTS[quality], report)
+            posterior = signal_posterior(signal, spectrum, n_shifts, report)
             found[:, index] = np.reshape(
                 [sigma * (signal - posterior.mean), sigma**2 * posterior.variance], found[:, index].shape
             )

@@ -5,11 +5,12 @@ import pandas as pd
 from sparsecore.arrays import Floats
 from sparsecore.estimators.decisions import DecidingEstimator
 
+SUMMARY_FILES = {"coefficients.csv": "variables", "groups.csv": "groups"}
+
 
 def summary_files(model: DecidingEstimator) -> dict[str, bytes]:
     """Each file's content, by its name."""
-    kinds = {"coefficients.csv": "variables", "groups.csv": "groups"}
-    return {name: to_csv(model.summary(of).reset_index()) for name, of in kinds.items()}
+    return {name: to_csv(model.summary(of).reset_index()) for name, of in SUMMARY_FILES.items()}
 
 
 def signal_file(table: pd.DataFrame, column: str, estimate: Floats, std: Floats) -> bytes:

@@ -31,7 +31,13 @@ def solver_for(
 
 
 def kappa_solver(
-    prior: Prior, incidence: Incidence, random_state: Seed, *, effort: int = FULL, tick: Tick = lambda: None
+    prior: Prior,
+    incidence: Incidence,
+    random_state: Seed,
+    *,
+    effort: int = FULL,
+    tick: Tick = lambda: None,
+    coarseness: float = 1.0,
 ) -> Quadrature | Sampler:
     """For priors under which κ has a density."""
     if not (isinstance(prior, ContinuousPrior) and prior.has_kappa):
@@ -40,4 +46,4 @@ def kappa_solver(
         )
     if prior.needs_sampling(incidence):
         return Sampler(prior, incidence, np.random.default_rng(random_state), effort, tick)
-    return Quadrature(prior, incidence)
+    return Quadrature(prior, incidence, coarseness)

@@ -15,6 +15,7 @@ from sparsecore.io.source import brief
 from sparsecore.priors.base import Card
 from sparsecore.views.wording import count
 
+FILES = ("selected.csv", "credible_sets.csv")
 METHOD_NAMES = {
     "ep": "expectation propagation (EP)",
     "amp": "approximate message passing (AMP)",
@@ -82,7 +83,7 @@ def selected(model: Model, fdr: float) -> pd.DataFrame:
 
 
 def files(model: Model, sets: Sets, fdr: float) -> dict[str, bytes]:
-    return {"selected.csv": to_csv(selected(model, fdr)), "credible_sets.csv": to_csv(sets.table)}
+    return dict(zip(FILES, map(to_csv, (selected(model, fdr), sets.table)), strict=True))
 
 
 def _clear_of_zero(model: Model) -> list[str]:

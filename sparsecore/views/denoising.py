@@ -1,6 +1,7 @@
 """Denoising: §5.5 of the set cover paper on any image, with its rivals and with further ingredients."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from sparsecore.arrays import Floats
 from sparsecore.experiments import denoising
@@ -57,8 +58,8 @@ class Settings:
 
 
 def _denoised(recipe: Recipe, image: NoisyImage, host: Host, label: str = "Denoising") -> RecipeResult:
-    cache, tick = host.cache("denoising", 14), host.ticker(label)
-    return cache.fetch((image.key, recipe), denoising.run_recipe, image.noisy, image.noise, recipe, tick)
+    run = partial(denoising.run_recipe, image.noisy, image.noise, recipe, host.ticker(label))
+    return host.cache("denoising", 14).fetch((image.key, recipe, bool(host.dragged)), run, is_draft=bool(host.dragged))
 
 
 def _recipes(settings: Settings, host: Host) -> dict[str, Recipe]:
@@ -98,7 +99,7 @@ def comparison(settings: Settings, host: Host) -> Parts:
     top = {f"<b>{name}</b>" + (f"<br>{scores[name]:.2f} dB" if scores else ""): each for name, each in images.items()}
     truth = {} if image.clean is None else {"<b>Truth</b>": image.clean}
     residuals = {f"Removed by {removers[name]}": each for name, each in removed.items()}
-    figure = figures.comparison(top, truth, residuals, image.white, sigma)
+    figure = figures.comparison(top, truth, residuals, image.white, sigma, step=2 if host.dragged else 1)
     caption = f"{verdict}; any shape in a residual (black to white is ±{figures.RESIDUAL_SIGMAS}σ) is lost detail."
     yield Chart("pictures", figure, "The noisy image, its denoised versions, and what each removed", caption)
     if scores:

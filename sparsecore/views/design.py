@@ -1,6 +1,7 @@
 """Sequential design: §5.2 of the set cover paper, one measurement at a time."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from sparsecore.experiments.problems import Problem, Signal
 from sparsecore.experiments.recovery import PRIORS, Values, implied_values, model_for
@@ -34,11 +35,11 @@ def one_draw(settings: Settings, host: Host) -> Parts:
         "sequential one takes the measurement whose result the posterior can least predict; the other takes any."
     )
     card, seed, n_rows = settings.prior, settings.seed, LAST if settings.play else settings.n_rows
-    cache, tick, pool = host.cache("designs", 12), host.ticker("Measuring"), pool_problem(seed)
-    values = cache.fetch((card, seed), implied_values, card, pool) | believed(card, settings.belief)
+    kept, tick, pool = host.cache("designs", 12), host.ticker("Measuring"), pool_problem(seed)
+    values = kept.fetch((card, seed), implied_values, card, pool) | believed(card, settings.belief)
     key = card, seed, settings.belief
     sequential, random = (
-        Design(pool, card, values, is_sequential).extend(cache.fetch((*key, is_sequential), list), n_rows, tick)
+        Design(pool, card, values, is_sequential).extend(kept.fetch((*key, is_sequential), list), n_rows, tick)
         for is_sequential in (True, False)
     )
     ours, theirs = sequential[-1], random[-1]
@@ -59,8 +60,8 @@ def one_draw(settings: Settings, host: Host) -> Parts:
     yield convergence_warning({"sequential design": ours.fit, "random design": theirs.fit})
 
 
-def many_draws(settings: Settings, host: Host) -> Parts:
-    yield Text("One draw can go either way. What about many?", "subheader")
+@cache
+def _shipped_chart() -> Chart:
     shipped = read_results(only="figure11")["figure11"]
     final = shipped.scores.query(f"n == {LAST} and method == 'SCP'").groupby("setting")["score"].mean()
     caption = (
@@ -68,7 +69,12 @@ def many_draws(settings: Settings, host: Host) -> Parts:
         f"{final['random']:.3f} with random. These results were written by `{shipped.command}`."
     )
     figure = scores.curves(shipped.scores, "relative error")
-    yield Chart("figure11", figure, "Mean error against measurements, over many draws", caption)
+    return Chart("figure11", figure, "Mean error against measurements, over many draws", caption)
+
+
+def many_draws(settings: Settings, host: Host) -> Parts:
+    yield Text("One draw can go either way. What about many?", "subheader")
+    yield _shipped_chart()
     formula = r"x_{\text{next}} = \arg\max_{x \in \text{pool}} x^\top V x, \qquad V = \mathrm{Cov}[\beta \mid y]"
     words = (
         "V is EP's approximation. The choice never looks at a result before it is measured. The signal is §5.1's, "

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 
@@ -179,11 +180,7 @@ def fit(settings: Settings, host: Host) -> Parts:
 
 
 def downloads(settings: Settings, host: Host) -> Parts:
-    key = getattr(settings.data, "identity", settings.data), settings.null, settings.fdr
-    for name, content in (
-        host.cache("discovery files", 1).fetch(key, findings.files, _found(settings, host), settings.fdr).items()
-    ):
-        yield Download(f"Download {name}", name, content)
+    yield from Download.each_of(findings.FILES, partial(findings.files, _found(settings, host), settings.fdr))
 
 
 def _script(settings: Settings, found: Discovery) -> Script:

@@ -242,7 +242,7 @@ def _own_table(settings: Settings, host: Host) -> Parts:
     columns = {"group": names, "size": list(map(len, fit.groups)), "signal_var": variances, "weight": fit.weights}
     table = pd.DataFrame(columns).sort_values("signal_var", ascending=False)
     yield Table("learned_groups", table, is_data=True)
-    yield Download("Download the groups", "groups.csv", to_csv(table))
+    yield Download("Download the groups", "groups.csv", partial(to_csv, table))
     yield _still_moving([fit])
 
 

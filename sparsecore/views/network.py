@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 
 import pandas as pd
 
@@ -18,6 +19,7 @@ from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBy
 from sparsecore.views.wording import convergence_warning, count, formulas
 
 LIVE_UP_TO_NODES = 500
+_DRAFT_ITERATIONS = 30  # the rest mostly polish
 _DIFFERENCES = (
     "The paper's eq. 9 is a bare potential, which favours groups that cover more; the form above is the "
     "generative one. Its eq. 8 needs the extra rate p₀, and a π that may pass ½, to work on a network. "
@@ -79,7 +81,7 @@ def _values(card: Card, settings: Settings, host: Host) -> dict[str, float]:
 
 def _key(method: Method, settings: Settings, host: Host) -> object:
     values = _values(method, settings, host) if isinstance(method, Card) else {}
-    return "fit", settings.draw.key, method, *values.values()
+    return "fit", settings.draw.key, method, bool(host.dragged), *values.values()
 
 
 def is_slow(settings: Settings, host: Host) -> bool:
@@ -92,7 +94,8 @@ def _fit(method: Method, settings: Settings, floor: float, host: Host) -> Recove
     def compute() -> Recovery:
         if not isinstance(method, Card):
             return fit_from_truth(method, settings.draw.problem, host.ticker(f"Tuning {method.short}"))
-        for fit in recover(settings.draw.problem, method, _values(method, settings, host)):
+        fits = recover(settings.draw.problem, method, _values(method, settings, host))
+        for fit in islice(fits, _DRAFT_ITERATIONS if host.dragged else None):
             host.preview(partial(figures.iterations, {method: fit}, floor), "Error so far")
         return fit
 

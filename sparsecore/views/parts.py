@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import Any, Literal
 
@@ -75,9 +76,15 @@ class Python:
 
 @dataclass(frozen=True)
 class Download:
+    """A file, which is written only when someone asks for it."""
+
     label: str
     file_name: str
-    content: bytes
+    write: Callable[[], bytes]
+
+    @classmethod
+    def each_of(cls, names: Iterable[str], write_all: Callable[[], Mapping[str, bytes]]) -> list[Download]:
+        return [cls(f"Download {name}", name, partial(lambda each: write_all()[each], name)) for name in names]
 
 
 @dataclass(frozen=True)
@@ -109,7 +116,7 @@ class View:
     tables: dict[str, Table] = field(default_factory=dict)
     texts: list[Text] = field(default_factory=list)
     numbers: dict[str, float] = field(default_factory=dict)
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
     write_script: Callable[[], Script] | None = None
 
     def add(self, part: Part) -> None:
@@ -124,7 +131,7 @@ class View:
                 named = values.items() if isinstance(values, Mapping) else [("", values)]
                 self.numbers |= {f"{name}.{key}".rstrip(".").replace(" ", "_"): float(each) for key, each in named}
             case Download():
-                self.files[part.file_name] = part.content
+                self.files[part.file_name] = part.write
             case Python():
                 self.write_script = part.write
 

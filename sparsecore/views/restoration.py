@@ -72,7 +72,7 @@ def whole_file(settings: Settings, host: Host) -> Parts:
 
     if image.clean is None:
         content = host.cache("denoised file", 1).fetch(_file_key(settings), encoded)
-        yield Download("Download the denoised image", name, content)
+        yield Download("Download the denoised image", name, lambda: content)
 
 
 def evidence(settings: Settings, host: Host) -> Parts:

@@ -5,13 +5,15 @@ show a rough picture first.
 """
 
 import textwrap
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from sparsecore.experiments.section4 import LEAST_REACH, TAIL, Study
+from sparsecore.experiments.section4 import LEAST_REACH, TAIL, Profiles, Study
 from sparsecore.experiments.structures import EXAMPLE, Structure
 from sparsecore.figures import section4 as figures
+from sparsecore.figures.figure import Figure
 from sparsecore.figures.structure import picture
 from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import ALPHA, BOUND, A, B, D
@@ -23,6 +25,7 @@ from sparsecore.views.host import Cache, Host
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBySide, Table, Text, view_of
 from sparsecore.views.scripts import Script, groups_code, prior_code
 from sparsecore.views.wording import count, formulas, plain, symbol
+from sparsecore.views.workers import Workers
 
 MRF, INDEPENDENT = CARDS["continuous-markov-field"], CARDS["generalised-beta"]
 _MODEL = (
@@ -82,27 +85,35 @@ class _Results:
 
     def __init__(self, settings: Settings, host: Host) -> None:
         self.settings, self.host, self._cache = settings, host, host.cache("section4", 200)
-        self._tick = host.ticker("The groups form loops, so this is sampled; drawing more samples")
+        self._workers = Workers(host.ticker("The groups form loops, so this is sampled; drawing more samples"))
         self._studies = Cache()
 
     def study(self, prior: Any, effort: int) -> Study:
         variables, seed, is_coarse = self.settings.variables, self.settings.seed, bool(self.host.dragged)
         incidence = self.settings.structure.matching_for(prior).incidence
         return self._studies.fetch(
-            (prior, effort), Study, prior, incidence, variables, seed, effort, self._tick, is_coarse
+            (prior, effort), Study, prior, incidence, variables, seed, effort, self._workers.tick, is_coarse
         )
 
-    def of(self, card: Card, method: str, *arguments: Any, effort: int = FOR_PICTURES) -> Any:
-        """What a method of ``Study`` gives."""
-        study = self.study(self.settings.prior(card), QUICK if self.host.dragged else effort)
-        key = study.prior, self.settings.structure.size, study.variables, study.seed, study.is_coarse, method, arguments
-        return self._cache.fetch((key, study.sampled and study.effort), getattr(study, method), *arguments)
+    def of_all(
+        self, method: str, *arguments: Any, effort: int = FOR_PICTURES, cards: Collection[Card] = ()
+    ) -> dict[Card, Any]:
+        """What a method of ``Study`` gives for each of these priors, by default all."""
+        effort, keys, sampled = QUICK if self.host.dragged else effort, {}, dict[object, Any]()
+        for card in cards or self.settings.cards:
+            study = self.study(self.settings.prior(card), effort)
+            asked = study.prior, self.settings.structure.size, study.variables, study.seed, method, arguments
+            key = keys[card] = asked, study.is_coarse, study.sampled and effort
+            if not study.sampled:
+                self._cache.fetch(key, getattr(study, method), *arguments)
+            elif key not in self._cache:
+                sampled[key] = partial(getattr(study, method), *arguments)
+        self._cache.update(self._workers.run(sampled))
+        return {card: self._cache[key] for card, key in keys.items()}
 
-    def of_all(self, method: str, *arguments: Any, effort: int = FOR_PICTURES) -> dict[Card, Any]:
-        return {card: self.of(card, method, *arguments, effort=effort) for card in self.settings.cards}
-
-    def profiles(self, effort: int = FOR_PICTURES) -> dict[Card, Any]:
-        return self.of_all("profiles", self.settings.held, max(self.settings.y_max, LEAST_REACH), effort=effort)
+    def profiles(self, effort: int = FOR_PICTURES, cards: Collection[Card] = ()) -> dict[Card, Any]:
+        reach = max(self.settings.y_max, LEAST_REACH)
+        return self.of_all("profiles", self.settings.held, reach, effort=effort, cards=cards)
 
     @property
     def is_sampled(self) -> bool:
@@ -191,11 +202,17 @@ def _joint_density(settings: Settings, results: _Results) -> Parts:
         yield Chart("joint_error", figure, "The Monte Carlo error of the log densities above")
 
 
+def _rough_profiles(settings: Settings, results: _Results, cards: Collection[Card]) -> Figure:
+    found = dict.fromkeys(settings.cards, Profiles((), None)) | results.profiles(QUICK, cards)
+    return figures.profiles(found, settings.names, settings.y_max)
+
+
 def _profiles(settings: Settings, results: _Results) -> Parts:
     yield Text("Is noise removed, and a large signal left alone?", "subheader")
     if results.is_sampled:
-        rough = partial(figures.profiles, names=settings.names, y_max=settings.y_max)
-        results.host.preview(lambda: rough(results.profiles(QUICK)), "A first, rough picture", after=0)
+        # Set cover is by far the quickest to sample, so its panel comes first.
+        for cards in (settings.scp, INDEPENDENT), settings.cards:
+            results.host.preview(partial(_rough_profiles, settings, results, cards), "A first, rough picture", after=0)
     y_max, one, profiles = settings.y_max, plain(settings.names[0]), results.profiles()
     left = ", ".join(f"{_with_error(each.at(y_max), 2)} ({card.short})" for card, each in profiles.items())
     caption = f"A robust prior rises and then falls towards zero: at y = {y_max:g}, variable {one} still loses {left}."
@@ -235,7 +252,8 @@ def _properties(settings: Settings, results: _Results) -> Parts:
 
 def _theorem(settings: Settings, results: _Results) -> Parts:
     yield Text("Theorem 1: does SCP's shrinkage vanish?", "subheader")
-    far, one = results.of(settings.scp, "profiles", settings.held, TAIL[-1]), plain(settings.names[0])
+    [far] = results.of_all("profiles", settings.held, TAIL[-1], cards=[settings.scp]).values()
+    one = plain(settings.names[0])
     decades = ", ".join(f"{far.at(y).value:.3g}" for y in (10, 100, 1000))
     caption = f"At y = 10, 100 and 1000, variable {one} loses {decades}. The paper proves the limit 0 for a = b = ½."
     figure = figures.theorem(settings.scp, far, settings.names)

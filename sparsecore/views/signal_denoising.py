@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,8 @@ import pywt.data
 from sparsecore.arrays import Floats
 from sparsecore.figures.signal_tree import signal_and_tree
 from sparsecore.imaging.channels import Channels
-from sparsecore.imaging.denoising import denoised, described, noise_of, uncertainty
-from sparsecore.imaging.signals import inclusion_along
+from sparsecore.imaging.denoising import denoised_signal, described, noise_of
+from sparsecore.imaging.signals import N_SHIFTS, inclusion_along
 from sparsecore.io.reports import signal_file
 from sparsecore.views.host import Host
 from sparsecore.views.parts import Chart, Download, Numbers, Parts, Python, Text, view_of
@@ -20,7 +21,7 @@ from sparsecore.views.scripts import Script
 ECG = "ECG"
 SIGNALS = ("Blocks", "Bumps", "HeaviSine", "Doppler", ECG)
 MOST_SHOWN = 8192  # samples
-_LENGTH = 1024
+_LENGTH, _DRAFT_SHIFTS = 1024, 2
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,12 @@ def _built_in(name: str, settings: Settings) -> tuple[Floats, Floats, list[str]]
 def _fitted(noisy: Floats, wavelet: str, host: Host) -> tuple[str, Floats, Floats, list[Floats]]:
     channels = Channels.of(noisy)
     noise = noise_of(channels)
-    estimate = denoised(channels, noise, "fast", lambda done: host.progress(done, "Denoising"))
+    n_shifts = _DRAFT_SHIFTS if host.dragged else N_SHIFTS["fast"]
+    estimate, std = denoised_signal(channels, noise, n_shifts, lambda done: host.progress(done, "Denoising"))
     plane = noise.planes(channels.values).ravel()
     spectrum, unit = None if noise.spectra is None else noise.spectra[0], noise.sigmas[0] or 1e-6 * (np.ptp(plane) or 1)
     on = inclusion_along((plane - plane.mean()) / unit, spectrum, wavelet)
-    return described(noise, channels.values), estimate, uncertainty(channels, noise, "fast", estimate), on
+    return described(noise, channels.values), estimate, std, on
 
 
 def estimate(settings: Settings, host: Host) -> Parts:
@@ -78,6 +80,7 @@ def estimate(settings: Settings, host: Host) -> Parts:
         settings.noise,
         settings.seed,
         settings.wavelet,
+        bool(host.dragged),
     )
     about, found, std, on = host.cache("signal trees", 4).fetch(key, _fitted, noisy, settings.wavelet, host)
     caption = (
@@ -107,7 +110,9 @@ def estimate(settings: Settings, host: Host) -> Parts:
     yield Python(lambda: Script([*lines, "result = sc.denoise(noisy)", score], shown, files))
     if isinstance(signal, OwnSignal):
         yield Download(
-            "Download the denoised signal", "denoised.csv", signal_file(signal.table, signal.column, found, std)
+            "Download the denoised signal",
+            "denoised.csv",
+            partial(signal_file, signal.table, signal.column, found, std),
         )
 
 

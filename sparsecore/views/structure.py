@@ -27,7 +27,7 @@ from sparsecore.views.parts import Chart, Numbers, Parts, Python, Table, Text, v
 from sparsecore.views.scripts import Script, exact_model_lines, groups_code
 from sparsecore.views.wording import count, plain, share
 
-N_DRAWS, N_SIZE_DRAWS = 12, 20_000
+N_DRAWS, N_SIZE_DRAWS, _DRAFT_SIZE_DRAWS = 12, 20_000, 2_000
 # With most variables on by default, what the group counting prior removes is plain to see.
 OFFERED = CARDS | {"group-counting": replace(CARDS["group-counting"], starts={"p_on": 0.95})}
 _COMPARED = tuple(ChosenPrior.of(OFFERED[key]) for key in ("spike-slab", "set-cover", "group-counting", "markov-field"))
@@ -65,6 +65,7 @@ class Expectation:
     """A prior with its rate set for an expected support size, or as near to it as the prior can go."""
 
     supports: Supports
+    shown: Mask  # a few draws, a row each
     size_distribution: Floats
     unions: float  # of the supports that are neither empty nor full, the share that are a union of groups
     complements: float  # the share that are the complement of one
@@ -74,14 +75,19 @@ class Expectation:
         return float(getattr(self.supports.prior, rate_parameter(type(self.supports.prior)).name))
 
 
-def expectation(prior: BinaryPrior, structure: Structure, k: float, seed: Seed, tick: Tick = lambda: 0) -> Expectation:
+def expectation(
+    prior: BinaryPrior, structure: Structure, k: float, seed: Seed, n_draws: int = N_SIZE_DRAWS, tick: Tick = lambda: 0
+) -> Expectation:
     supports = supports_on(prior, structure, seed=seed).expecting(k, tick)
-    drawn = supports.draw(N_SIZE_DRAWS)
+    shown = supports.before_data.draw(N_DRAWS, np.random.default_rng(seed))[:, supports.graph.variables]
+    drawn = supports.draw(n_draws)
     n_on = drawn.sum(axis=1)
-    sizes = np.bincount(n_on, minlength=structure.size + 1) / N_SIZE_DRAWS
+    sizes = np.bincount(n_on, minlength=structure.size + 1) / n_draws
     # The empty and the full support are both of these things, so they would say nothing.
     partial = drawn.T.compress((n_on > 0) & (n_on < structure.size), axis=1)
-    return Expectation(supports, sizes, _share_of_unions(partial, structure), _share_of_unions(~partial, structure))
+    return Expectation(
+        supports, shown, sizes, _share_of_unions(partial, structure), _share_of_unions(~partial, structure)
+    )
 
 
 def _share_of_unions(supports: Mask, structure: Structure) -> float:
@@ -117,21 +123,24 @@ def draws(settings: Settings, host: Host) -> Parts:
     for chosen in settings.priors:
         card, prior = chosen.card, chosen.on(structure.groups)
         if prior.is_binary:
-            expected[card] = cache.fetch((prior, structure, k, seed), expectation, prior, structure, k, seed, tick)
-            prior = expected[card].supports.prior
+            asked = prior, structure, k, seed, _DRAFT_SIZE_DRAWS if host.dragged else N_SIZE_DRAWS
+            expected[card] = cache.fetch(asked, expectation, *asked, tick)
+            shades[card], notes[card] = expected[card].shown.astype(float), ""
+            continue
         matching = structure.matching_for(prior)
         prior = bounded_if_needed(prior, matching.incidence)
         beta = cache.fetch((prior, structure, seed), draw_coefficients, prior, matching, N_DRAWS, seed, tick)
         bound = getattr(prior, "bound", None)
-        shades[card] = (beta != 0).astype(float) if prior.is_binary else beta**2 / (1 + beta**2)
-        notes[card] = ("" if prior.is_binary else ", continuous") + (f"<br>depends on bound {bound:g}" if bound else "")
+        shades[card] = beta**2 / (1 + beta**2)
+        notes[card] = ", continuous" + (f"<br>depends on bound {bound:g}" if bound else "")
     caption = "Each row or tile is one draw, coloured where a variable is on, or by β²/(1 + β²) for a continuous prior."
     if unions := ", ".join(f"{share(each.unions)} ({card.short})" for card, each in expected.items()):
         caption += f" Of draws neither empty nor full, these are unions of groups: {unions}."
     figure = figures.draws(structure, shades, notes)
     yield Chart("draws", figure, "Supports drawn from each prior, side by side", caption)
     if expected:
-        yield from _rates_and_costs(settings, expected)
+        if not host.dragged:
+            yield from _rates_and_costs(settings, expected)
         yield Text("How large is the support?", "subheader")
         sizes = {card: each.size_distribution for card, each in expected.items()}
         empty = ", ".join(f"{each[0]:.0%} ({card.short})" for card, each in sizes.items())

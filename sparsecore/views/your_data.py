@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from sparsecore.experiments.recovery import fitted
 from sparsecore.experiments.tables import TABLES
 from sparsecore.figures import fit as figures
 from sparsecore.io.datasets import Dataset
-from sparsecore.io.reports import summary_files
+from sparsecore.io.reports import SUMMARY_FILES, summary_files
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.registry import CARDS
 from sparsecore.views import answer, model_checks
@@ -160,9 +161,9 @@ def fit(settings: Settings, host: Host) -> Parts:
 
 def downloads(settings: Settings, host: Host) -> Parts:
     model = _model(settings, host)
-    decided = answer.files(model, _sets(settings, host), settings.fdr) if settings.prior.prior.is_binary else {}
-    for name, content in (summary_files(model) | decided).items():
-        yield Download(f"Download {name}", name, content)
+    yield from Download.each_of(SUMMARY_FILES, partial(summary_files, model))
+    if settings.prior.prior.is_binary:
+        yield from Download.each_of(answer.FILES, partial(answer.files, model, _sets(settings, host), settings.fdr))
 
 
 def _ending(model: Model) -> str:

@@ -1,8 +1,10 @@
 """The route that follows a drag, and the pins and beliefs that travel in a link."""
 
 import importlib
+import time
 from urllib.parse import urlencode, urlsplit
 
+import numpy as np
 import pytest
 from starlette.requests import Request
 
@@ -11,7 +13,7 @@ from pages.shell.replay import OpenedLink
 from sparsecore.experiments.structures import PRESETS
 from sparsecore.priors.registry import CARDS
 from sparsecore.views import belief
-from sparsecore.views.host import Host
+from sparsecore.views.host import Host, NothingToShow
 from tests.links import charts_of, drawn, move, numbers_of, press, settings_of, view_of
 from tests.pages.test_travelling import LINKS
 
@@ -68,6 +70,47 @@ def test_drafts_are_dropped_when_the_machine_is_busy_or_the_work_is_slow(monkeyp
         assert frame("gallery", "", "belief:card").status_code == 503
     monkeypatch.setattr(routes, "_PATIENCE", -1)
     assert frame("signal", "view=Run+many", "results:many").status_code == 204
+
+
+def test_a_lone_visitors_run_ends_the_draft_that_was_on_its_way(monkeypatch):
+    monkeypatch.setattr(routes._host, "began", time.monotonic() - 1)
+    routes._host.progress()
+    with room.visit(), pytest.raises(NothingToShow):
+        routes._host.progress()
+
+
+@pytest.mark.parametrize(
+    ("route", "query", "key", "column", "within"),
+    [
+        ("network", "", "graph_picture", "estimate", 0.2),
+        ("structure", "", "sizes", "prior probability", 0.1),
+        ("section4", "", "profiles", "shrinkage y − E[β | y]", 0.002),
+        ("denoising", "of=A+signal", "signal_tree", "estimate", 0.03),
+    ],
+)
+def test_a_draft_is_near_the_finished_picture_and_never_stands_in_for_it(route, query, key, column, within):
+    def numbers(host):
+        return OpenedLink.of(route, query, host).view(until=[key]).charts[key].table[column].to_numpy(float)
+
+    host, finished = Host(), numbers(Host())
+    host.dragged = {key}
+    assert 0 < np.linalg.norm(numbers(host) - finished) < within * np.linalg.norm(finished)
+    host.dragged = ()
+    assert numbers(host).tolist() == finished.tolist()
+
+
+def test_a_draft_of_the_denoised_images_scores_as_the_finished_ones_do():
+    def scores(host):
+        return OpenedLink.of("denoising", "", host).view().numbers
+
+    host = Host()
+    host.dragged = {"pictures"}
+    draft, host.dragged = scores(host), ()
+    finished = scores(host)
+    assert draft != finished
+    assert [draft[f"psnr.{each}"] for each in ("SCP", "SS")] == pytest.approx(
+        [finished[f"psnr.{each}"] for each in ("SCP", "SS")], abs=0.1
+    )
 
 
 def test_a_coarse_draft_of_the_contours_is_never_the_pages_result():

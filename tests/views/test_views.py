@@ -155,7 +155,8 @@ class EagerHost(Host):
 def contents(view):
     charts = {key: (each.figure.described(), each.alt, each.caption) for key, each in view.charts.items()}
     tables = {key: (each.frame.to_csv(), each.caption) for key, each in view.tables.items()}
-    return charts, tables, view.texts, view.numbers, view.files, view.write_script and view.write_script().code
+    files = {name: write() for name, write in view.files.items()}
+    return charts, tables, view.texts, view.numbers, files, view.write_script and view.write_script().code
 
 
 @pytest.mark.parametrize("name", QUICK)
