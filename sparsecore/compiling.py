@@ -31,7 +31,10 @@ def entry(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Let compiled code call a function, which must allocate no array. Called from Python, it runs as Python."""
+    """Let compiled code call a function, which must neither allocate nor return an array.
+
+    Called from Python, it runs as Python.
+    """
     return register_jitable(**_OPTIONS, **_without_reference_counts())(function)
 
 

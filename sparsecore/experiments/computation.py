@@ -1,7 +1,6 @@
 """One problem that is small enough to enumerate, with EP's iterations and the sampler's sweeps kept step by step."""
 
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -43,7 +42,7 @@ class Computation:
         problem = Regression(data, SLAB_VAR, 1.0)
         fits = list(expectation_propagation(problem, model, max_iter=N_STEPS, tol=TOLERANCE))
         tick()
-        states = np.stack(list(islice(sweep_by_sweep(problem, model, seed), N_STEPS)), axis=1)
+        states = sweep_by_sweep(problem, model, N_STEPS, seed)
         iterates, residuals = np.array([each.inclusion for each in fits]), np.array([each.residual for each in fits])
         return cls(data, exact_posterior(data, model, SLAB_VAR, 1.0).inclusion, iterates, residuals, states)
 

@@ -135,7 +135,7 @@ def first_gaussian(data: Data, rng: np.random.Generator, *, is_sparse: bool = Fa
     )
 
 
-def learned_scales(data: Data, gaussian: Gaussian) -> dict[str, float]:
-    """The present value of each scale that is not given."""
+def learned_scales(data: Data, scales: Floats) -> dict[str, float]:
+    """Those of these scales that are not given, by name."""
     names = {SLAB: "slab_var", NOISE: "noise_var"}
-    return {name: float(gaussian.scales[which]) for which, name in names.items() if data.log_sds[which]}
+    return {name: float(scales[which]) for which, name in names.items() if data.log_sds[which]}

@@ -46,27 +46,28 @@ class Chain:
         self.traces: list[dict[str, float]] = []
         self.work = 0.0
 
-    def advance(self, n_sweeps: int, totals: Statistics) -> Floats:
-        """Add each sweep's statistics to ``totals``. Returns the last draw of β, and of any groups after it."""
-        raise NotImplementedError
+    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, list[dict[str, float]]]:
+        """Make a record of this many sweeps for each row of ``totals``, adding each sweep's statistics to the row.
 
-    def traced(self) -> dict[str, float]:
-        """The present value of each further quantity by which convergence is judged."""
+        Returns what stood at the end of each: the draw of β, with any groups after it, and the further quantities by
+        which convergence is judged.
+        """
         raise NotImplementedError
 
     def named(self, record: Floats) -> Statistics:
         """Views of the parts of a record."""
         return Statistics(*np.split(record, np.cumsum(self._sizes)[:-1], axis=-1))
 
-    def no_totals(self) -> Statistics:
-        return Statistics(*map(np.zeros, self._sizes))
+    def no_totals(self, n_records: int) -> Statistics:
+        return Statistics(*(np.zeros((n_records, size)) for size in self._sizes))
 
     def extend(self, stretch: int) -> None:
-        for _ in range(_RECORDS_AT_ONCE):
-            totals = self.no_totals()
-            self.draws.append(self.advance(stretch, totals).astype(np.float32))
-            self.traces.append(self.traced())
-            self.means.append((np.concatenate(totals) / stretch).astype(np.float32))
+        totals = self.no_totals(_RECORDS_AT_ONCE)
+        draws, traces = self.advance(stretch, totals)
+        # Each record is a copy, so that merging frees those that it drops.
+        self.draws += [each.astype(np.float32) for each in draws]
+        self.means += [each.astype(np.float32) for each in np.hstack(totals) / stretch]
+        self.traces += traces
 
     def merge_records(self) -> None:
         self.means = [(one + other) / 2 for one, other in zip(self.means[::2], self.means[1::2], strict=True)]

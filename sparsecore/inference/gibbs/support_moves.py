@@ -33,15 +33,30 @@ class Lottery(NamedTuple):
     log_chances: Floats  # indexed by node
 
 
-def lottery(nodes: Indices, visits: Floats) -> Lottery:
+def even_lottery(nodes: Indices, n_nodes: int, copies: int = 1) -> Lottery:
+    """Each node holds this many tickets."""
+    log_chances = np.zeros(n_nodes)
+    log_chances[nodes] = -np.log(max(len(nodes), 1))
+    return Lottery(nodes, np.repeat(nodes, copies), log_chances)
+
+
+@helper
+def reshare(room: Lottery, visits: Floats) -> int:
     """Each node has a ticket, and as many again are shared out by how often each has been on.
 
     The shares settle as the chain runs, so its limit is still the posterior (Griffin, Łatuszyński and Steel, 2021).
+    They are written over ``room``, which must have two tickets for each node. Returns the number of tickets.
     """
-    held = 1 + (len(nodes) * visits[nodes] / max(visits[nodes].sum(), 1)).astype(np.intp)
-    log_chances = np.zeros(len(visits))
-    log_chances[nodes] = np.log(held / held.sum())
-    return Lottery(nodes, np.repeat(nodes, held), log_chances)
+    total, n_tickets = 0.0, 0
+    for node in room.nodes:
+        total += visits[node]
+    for node in room.nodes:
+        held = 1 + len(room.nodes) * int(visits[node]) // max(int(total), 1)
+        room.tickets[n_tickets : n_tickets + held] = node
+        room.log_chances[node], n_tickets = held, n_tickets + held
+    for node in room.nodes:
+        room.log_chances[node] = np.log(room.log_chances[node] / n_tickets)
+    return n_tickets
 
 
 @helper

@@ -10,8 +10,11 @@ Only the last step conditions on β. Under a probit with few rows, the moves on 
 responses with them (``quantiles``).
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
+from sparsecore.arrays import Floats
 from sparsecore.compiling import entry, helper
 from sparsecore.inference.gibbs.algebra import add_scaled, span
 from sparsecore.inference.gibbs.linear_model import Data
@@ -37,13 +40,22 @@ from sparsecore.inference.gibbs.rate_moves import draw_rate, move_with_states
 from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.slot_moves import Candidates, redraw_singly, refill_slots
-from sparsecore.inference.gibbs.support_moves import Lottery, birth_death_or_swap, turn_over
+from sparsecore.inference.gibbs.support_moves import Lottery, birth_death_or_swap, reshare, turn_over
 from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
 from sparsecore.inference.gibbs.transaction import Move, finish, p_target, set_variances
 
 _MOST_MOVES = 60  # of each kind in a sweep
 # While a probit's quantiles are held, each move costs the cube of the number of rows.
 _MOST_HELD_ROWS, _MOST_HELD_MOVES = 150, 16
+
+
+class Ends(NamedTuple):
+    """The state at the end of each record, a row each. They must start at zero."""
+
+    draws: Floats  # β, and then whether each group is on
+    sizes: Floats
+    scales: Floats
+    rates: Floats
 
 
 @helper
@@ -85,6 +97,18 @@ def _list_candidates(graph: FlatGraph, data: Data, state: SupportState, pool: Ca
     return count
 
 
+@helper
+def _note_end(graph: FlatGraph, state: SupportState, ends: Ends, record: int) -> None:
+    gaussian = state.gaussian
+    for variable in range(graph.n_variables):
+        ends.draws[record, variable] = gaussian.beta[variable]
+        ends.sizes[record] += gaussian.relative_var[variable] != 0
+    for group in range(len(graph.group_nodes)):
+        ends.draws[record, graph.n_variables + group] = state.on[graph.group_nodes[group]]
+    add_scaled(ends.scales[record], 1.0, gaussian.scales)
+    add_scaled(ends.rates[record], 1.0, state.rates)
+
+
 @entry
 def advance(
     graph: FlatGraph,
@@ -93,63 +117,74 @@ def advance(
     move: Move,
     pool: Candidates,
     lotteries: tuple[Lottery, Lottery],
+    visits: Floats,
     n_sweeps: int,
     totals: Statistics,
+    ends: Ends,
     rng: np.random.Generator,
 ) -> None:
-    """Run sweeps, adding each one's statistics to ``totals``."""
+    """Run this many sweeps for each row of ``totals``, adding their statistics to it.
+
+    One call makes many records, since on a small problem a call costs more than a sweep.
+    """
     graph, data, state = by_reference(graph), by_reference(data), by_reference(state)
     gaussian, move, pool = state.gaussian, by_reference(move), by_reference(pool)
-    group_lottery, variable_lottery = by_reference(lotteries[0]), by_reference(lotteries[1])
+    room, variable_lottery = lotteries
     is_held = 0 < len(data.signs) <= _MOST_HELD_ROWS and len(data.basis) == 0
     most_moves = _MOST_HELD_MOVES if is_held else _MOST_MOVES
-    for _ in range(n_sweeps):
-        if is_held:
-            hold_quantiles(data, gaussian)
-        elif len(data.signs):
-            project_hidden(data, gaussian)
-        if len(state.rates):
-            rebuild(data, gaussian)
-            log_density = factorise(data, gaussian)
-            for which in range(len(state.rates)):
-                draw_rate(graph, state, which, rng)
-                for _ in range((3 if is_held else 2) if graph.rate_moves_states[which] else 0):
-                    log_density = move_with_states(graph, data, state, move, which, log_density, rng)
-        rebuild(data, gaussian)
-        update_scales(data, gaussian, rng)
-        _draw_lottery(graph, data, state, move, group_lottery, most_moves, rng)
-        if is_held:
-            release_quantiles(data, gaussian)
+    for record in range(len(totals.beta)):
+        group_lottery = Lottery(room.nodes, room.tickets[: reshare(room, visits)], room.log_chances)
+        for _ in range(n_sweeps):
+            if is_held:
+                hold_quantiles(data, gaussian)
+            elif len(data.signs):
+                project_hidden(data, gaussian)
+            if len(state.rates):
+                rebuild(data, gaussian)
+                log_density = factorise(data, gaussian)
+                for which in range(len(state.rates)):
+                    draw_rate(graph, state, which, rng)
+                    for _ in range((3 if is_held else 2) if graph.rate_moves_states[which] else 0):
+                        log_density = move_with_states(graph, data, state, move, which, log_density, rng)
             rebuild(data, gaussian)
             update_scales(data, gaussian, rng)
+            _draw_lottery(graph, data, state, move, group_lottery, most_moves, rng)
+            if is_held:
+                release_quantiles(data, gaussian)
+                rebuild(data, gaussian)
+                update_scales(data, gaussian, rng)
 
-        _draw_lottery(graph, data, state, move, variable_lottery, most_moves, rng)
-        count = _list_candidates(graph, data, state, pool)
-        for _ in range(min(count, most_moves // 2) if graph.selects_groups else min(graph.n_groups, most_moves // 6)):
-            if graph.selects_groups:
-                nodes = pool.variables[random_index(count, rng) :][:1]
-            else:  # strong ties within a group hold single variables in place
-                nodes = graph.members[span(graph.member_starts, random_index(graph.n_groups, rng))]
-            if len(nodes) <= len(gaussian.y):
-                _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
+            _draw_lottery(graph, data, state, move, variable_lottery, most_moves, rng)
+            count = _list_candidates(graph, data, state, pool)
+            for _ in range(
+                min(count, most_moves // 2) if graph.selects_groups else min(graph.n_groups, most_moves // 6)
+            ):
+                if graph.selects_groups:
+                    nodes = pool.variables[random_index(count, rng) :][:1]
+                else:  # strong ties within a group hold single variables in place
+                    nodes = graph.members[span(graph.member_starts, random_index(graph.n_groups, rng))]
+                if len(nodes) <= len(gaussian.y):
+                    _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
 
-        redraw_length(data, gaussian, rng)
-        refill_slots(data, gaussian, pool, count, rng)
-        if len(data.signs) and not len(data.basis):
-            update_hidden(data, gaussian, rng)
-        draw_coefficients(data, gaussian, totals.beta, rng)
-        find_residual(data, gaussian, gaussian.work_row)
-        redraw_singly(data, gaussian, pool, count, gaussian.work_row, rng)
-        for variable in pool.variables[:count]:
-            state.on[variable] = gaussian.relative_var[variable] > 0
-        if len(data.signs):
-            draw_hidden(data, gaussian, rng)
-        else:
-            draw_noise(data, gaussian, gaussian.work_row, rng)
+            redraw_length(data, gaussian, rng)
+            refill_slots(data, gaussian, pool, count, rng)
+            if len(data.signs) and not len(data.basis):
+                update_hidden(data, gaussian, rng)
+            draw_coefficients(data, gaussian, totals.beta[record], rng)
+            find_residual(data, gaussian, gaussian.work_row)
+            redraw_singly(data, gaussian, pool, count, gaussian.work_row, rng)
+            for variable in pool.variables[:count]:
+                state.on[variable] = gaussian.relative_var[variable] > 0
+            if len(data.signs):
+                draw_hidden(data, gaussian, rng)
+            else:
+                draw_noise(data, gaussian, gaussian.work_row, rng)
 
-        for node in range(len(state.on)):
-            totals.watched[node] += state.on[node]
-        for which in range(len(gaussian.scales)):
-            totals.log_scales[which] += np.log(gaussian.scales[which])
-        add_scaled(totals.rates, 1.0, state.rates)
-        gaussian.work[0] += 100 * (1 + len(state.rates)) * len(state.on) + 300 * len(data.signs)
+            for node in range(len(state.on)):
+                totals.watched[record, node] += state.on[node]
+            for which in range(len(gaussian.scales)):
+                totals.log_scales[record, which] += np.log(gaussian.scales[which])
+            add_scaled(totals.rates[record], 1.0, state.rates)
+            gaussian.work[0] += 100 * (1 + len(state.rates)) * len(state.on) + 300 * len(data.signs)
+        add_scaled(visits, 1.0, totals.watched[record])
+        _note_end(graph, state, ends, record)

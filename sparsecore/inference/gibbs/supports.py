@@ -10,9 +10,9 @@ from sparsecore.arrays import Floats, Mask, Seed
 from sparsecore.inference.gibbs.linear_model import SLAB, Data, compressed, first_gaussian, learned_scales
 from sparsecore.inference.gibbs.sampler import N_CHAINS, Chain, Statistics, run_chains
 from sparsecore.inference.gibbs.slot_moves import room_for_candidates
-from sparsecore.inference.gibbs.support_moves import lottery, turn_over
+from sparsecore.inference.gibbs.support_moves import even_lottery, turn_over
 from sparsecore.inference.gibbs.support_state import FlatGraph, empty_support, flattened
-from sparsecore.inference.gibbs.support_sweep import advance
+from sparsecore.inference.gibbs.support_sweep import Ends, advance
 from sparsecore.inference.gibbs.transaction import empty_move, finish, set_variances
 from sparsecore.inference.posterior import Posterior
 from sparsecore.inference.regression import Regression
@@ -37,7 +37,9 @@ class _SupportChain(Chain):
         self.move, self.candidates = empty_move(graph), room_for_candidates(graph.n_variables)
         self.visits = np.zeros(len(self.state.on))
         self.chosen_groups = graph.group_nodes[: graph.n_groups if graph.selects_groups else 0]
-        self.root_lottery = lottery(graph.roots, self.visits)
+        # Variables share their tickets equally, since ``slot_moves`` already finds the likely ones.
+        n_nodes = len(self.visits)
+        self.lotteries = even_lottery(self.chosen_groups, n_nodes, copies=2), even_lottery(graph.roots, n_nodes)
         super().__init__(len(self.state.on), graph.n_variables, len(self.state.rates))
         if number % 2:
             self._start_dense()
@@ -57,17 +59,18 @@ class _SupportChain(Chain):
             # At its prior's median, ten variables explain all of y.
             gaussian.scales[SLAB] *= 10 / max(int(np.count_nonzero(gaussian.relative_var)), 10)
 
-    def advance(self, n_sweeps: int, totals: Statistics) -> Floats:
-        # Variables share their tickets equally, since ``slot_moves`` already finds the likely ones.
-        lotteries = lottery(self.chosen_groups, self.visits), self.root_lottery
-        advance(self.graph, self.data, self.state, self.move, self.candidates, lotteries, n_sweeps, totals, self.rng)
-        self.visits += totals.watched
+    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, list[dict[str, float]]]:
+        graph, n_records = self.graph, len(totals.beta)
+        draws = np.zeros((n_records, graph.n_variables + len(graph.group_nodes)))
+        ends = Ends(draws, np.zeros(n_records), np.zeros_like(totals.log_scales), np.zeros_like(totals.rates))
+        moving = graph, self.data, self.state, self.move, self.candidates, self.lotteries, self.visits
+        advance(*moving, n_sweeps, totals, ends, self.rng)
         self.work = self.state.gaussian.work[0]
-        return np.concatenate([self.state.gaussian.beta, self.state.on[self.graph.group_nodes]])
-
-    def traced(self) -> dict[str, float]:
-        gaussian, rates = self.state.gaussian, dict(zip(self.rate_names, self.state.rates.tolist(), strict=True))
-        return {"size": float(np.count_nonzero(gaussian.relative_var)), **learned_scales(self.data, gaussian), **rates}
+        traces = [
+            {"size": size, **learned_scales(self.data, scales), **dict(zip(self.rate_names, rates, strict=True))}
+            for size, scales, rates in zip(ends.sizes.tolist(), ends.scales, ends.rates.tolist(), strict=True)
+        ]
+        return draws, traces
 
 
 def sample_supports(problem: Regression, model: SupportModel, random_state: Seed, effort: float) -> Iterator[Posterior]:
@@ -85,12 +88,11 @@ def sample_supports(problem: Regression, model: SupportModel, random_state: Seed
         )
 
 
-def sweep_by_sweep(problem: Regression, model: SupportModel, random_state: Seed) -> Iterator[Mask]:
-    """Yield which variables are on in each chain, after every sweep from the first. It never ends."""
+def sweep_by_sweep(problem: Regression, model: SupportModel, n_sweeps: int, random_state: Seed) -> Mask:
+    """Which variables are on after every sweep from the first, as (chain, sweep, variable)."""
     data, graph = compressed(problem, problem.slab_prior, with_gram=True), flattened(model, model.conjugate_rates)
     chains = [
         _SupportChain(model, graph, data, *each)
         for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))
     ]
-    while True:
-        yield np.array([each.advance(1, each.no_totals())[: graph.n_variables] != 0 for each in chains])
+    return np.array([each.advance(1, each.no_totals(n_sweeps))[0][:, : graph.n_variables] != 0 for each in chains])
