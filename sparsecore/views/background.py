@@ -6,7 +6,14 @@ from functools import partial
 import pandas as pd
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.background import NOISE_SD, STILL_WITHIN, foreground_problem, synthetic_scene, until_still
+from sparsecore.experiments.background import (
+    NOISE_SD,
+    STILL_WITHIN,
+    StoppedFit,
+    foreground_problem,
+    synthetic_scene,
+    until_still,
+)
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import Recovery, implied_values
 from sparsecore.experiments.tuning import METHODS, Method
@@ -19,7 +26,10 @@ from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.wording import convergence_warning, formulas
+from sparsecore.views.workers import Workers
 
+_ALT = "The frame, what moved, and each recovery of it"
+_FITS_AT_ONCE = 2  # each has its own copy of the measurements
 _STRUCTURES = {"MRF": "four neighbours", "GSS": "disjoint 3×3 patches", "SS": "no groups", "Lasso": "no groups"}
 
 
@@ -49,6 +59,48 @@ class Settings:
     belief: Pairs = ()
 
 
+def _figure(settings: Settings, truth: Floats, stopped: dict[Method, StoppedFit]) -> Figure:
+    fits = {each.short: stopped[each].fit for each in settings.methods if each in stopped}
+    pictures = {f"<b>{name}</b> error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, fit in fits.items()}
+    return foregrounds(settings.scene.frame, truth, pictures)
+
+
+def _fitted(settings: Settings, truth: Floats, problem: Problem, host: Host) -> dict[Method, StoppedFit]:
+    """A method near its threshold takes hundreds of iterations, so the finished ones are kept and shown meanwhile."""
+    cache, tick = host.cache("background", 24), host.ticker("Fitting")
+    drawn = (
+        settings.scene.identity,
+        settings.threshold,
+        settings.n_rows,
+        settings.noise_sd,
+        settings.seed,
+        settings.belief,
+    )
+    stopped = {method: cache[drawn, method] for method in settings.methods if (drawn, method) in cache}
+    n_previewed = 0
+
+    def preview() -> Figure:
+        nonlocal n_previewed
+        n_previewed = len(stopped)
+        return _figure(settings, truth, stopped)
+
+    def report() -> None:
+        if n_previewed < len(stopped):
+            host.preview(preview, _ALT)
+        tick()
+
+    def fit(method: Method) -> None:
+        given = believed(method, settings.belief) if isinstance(method, Card) else {}
+        stopped[method] = until_still(method, problem, workers.tick, given)
+
+    workers = Workers(report)
+    try:
+        workers.run({each: partial(fit, each) for each in settings.methods if each not in stopped}, _FITS_AT_ONCE)
+    finally:
+        cache.update({(drawn, method): each for method, each in stopped.items()})
+    return {method: stopped[method] for method in settings.methods}
+
+
 def recovery(settings: Settings, host: Host) -> Parts:
     if not settings.methods:
         raise NothingToShow("Pick a method in the sidebar.")
@@ -60,35 +112,15 @@ def recovery(settings: Settings, host: Host) -> Parts:
         f"Only {n_changed:,} of the {truth.size:,} pixels differ from the background, and they lie together. "
         f"Each method sees no picture, just {n_rows:,} random weighted sums of the differences."
     )
-    alt, fits, moving = "The frame, what moved, and each recovery of it", dict[Method, Recovery](), {}
-    n_previewed = 0
-
-    def draw() -> Figure:
-        nonlocal n_previewed
-        n_previewed = len(fits)
-        titled = {f"<b>{each.short}</b> error {fit.error:.3f}": fit for each, fit in fits.items()}
-        return foregrounds(scene.frame, truth, {title: fit.coef.reshape(truth.shape) for title, fit in titled.items()})
-
-    def report(method: Method) -> None:
-        """A method near its threshold takes hundreds of iterations, so the finished ones go up meanwhile."""
-        if n_previewed < len(fits):
-            host.preview(draw, alt, after=0.15)
-        host.ticker(f"Fitting {method.short}")()
-
-    for method in settings.methods:
-        key = (scene.identity, settings.threshold, n_rows, settings.noise_sd, settings.seed, method, settings.belief)
-        given = believed(method, settings.belief) if isinstance(method, Card) else {}
-        stopped = host.cache("background", 24).fetch(key, until_still, method, problem, partial(report, method), given)
-        fits[method] = stopped.fit
-        if not stopped.is_still:
-            moving[method.short] = stopped.fit
+    stopped = _fitted(settings, truth, problem, host)
+    fits = {method: each.fit for method, each in stopped.items()}
     found = ", ".join(each.short for each, fit in fits.items() if fit.error < 0.1)
     caption = (
         f"With {n_rows / n_changed:.1f} measurements per changed pixel, the error is under 0.1 for "
         f"{found or 'no method shown; try more measurements, less noise, or fewer changed pixels'}."
     )
-    yield Chart("scenes", draw(), alt, caption)
-    yield convergence_warning(moving)
+    yield Chart("scenes", _figure(settings, truth, stopped), _ALT, caption)
+    yield convergence_warning({method.short: each.fit for method, each in stopped.items() if not each.is_still})
     yield from _scores(fits)
     if any(isinstance(each, Card) for each in fits):
         yield Python(lambda: _script(settings, truth, problem, fits))

@@ -30,10 +30,10 @@ class Workers:
             if self._is_stopped:
                 raise CancelledError
 
-    def run(self, jobs: Mapping[Key, Callable[[], Result]]) -> dict[Key, Result]:
+    def run(self, jobs: Mapping[Key, Callable[[], Result]], at_once: int = 4) -> dict[Key, Result]:
         """Each job's result. The first error, of a job or of the host, ends them all and is raised here."""
         self._is_stopped = False
-        with ThreadPoolExecutor(max(len(jobs), 1)) as pool:
+        with ThreadPoolExecutor(at_once) as pool:
             futures = {key: pool.submit(job) for key, job in jobs.items()}
             try:
                 while True:
@@ -46,3 +46,4 @@ class Workers:
                         self._hosts_tick()
             finally:
                 self._is_stopped = True
+                pool.shutdown(cancel_futures=True)

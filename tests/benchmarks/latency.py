@@ -35,6 +35,8 @@ CASES = {
     "learning": ("learning", None, None),
     "your-data": ("your-data", None, None),
 }
+# Section 4 on structures that it has to sample.
+LOOPS = {"five-variables": "1-3;3-5;5,1", "thirty-genes": "1-18;13-30"}
 DRAGS, SECONDS = 5, 1.5
 WATCH = """() => {
     const charts = document.querySelector(".live-chart").chart.constructor.prototype;
@@ -100,6 +102,25 @@ def measure(browser, url, key, chart):
     return f"{live}finished {np.median(finishes):.2f} s after release"
 
 
+def measure_loops(browser, url):
+    """From a new value to the first picture, and to the end of the whole page."""
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    visitor, firsts, ends = Visitor(page), [], []
+    page.goto(url)
+    visitor.figure("profiles")
+    page.evaluate(WATCH)
+    for value in "0.6", "0.7", "0.8":
+        page.evaluate("window.painted = null")
+        page.get_by_role("spinbutton", name="Shape of the tail").fill(value)
+        page.keyboard.press("Enter")
+        first = page.wait_for_function("window.painted && window.painted - window.released", polling=50)
+        firsts.append(first.json_value() / 1000)
+        visitor.settle()
+        ends.append(page.evaluate("performance.now() - window.released") / 1000)
+    page.close()
+    return f"first picture after {np.median(firsts):.2f} s; finished after {np.median(ends):.1f} s"
+
+
 if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
@@ -107,3 +128,6 @@ if __name__ == "__main__":
             for name, (route, key, chart) in CASES.items():
                 if name in sys.argv or len(sys.argv) == 1:
                     print(f"{name}: {measure(browser, f'{address}/{route}', key, chart)}", flush=True)
+            for name, groups in LOOPS.items():
+                if name in sys.argv or len(sys.argv) == 1:
+                    print(f"{name}: {measure_loops(browser, f'{address}/section4?groups={groups}')}", flush=True)
