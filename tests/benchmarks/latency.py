@@ -13,6 +13,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
+from tests.benchmarks.yardstick import yardstick
 from tests.browser.conftest import Visitor, serving
 
 # A route, the slider to drag or None to step the seed, and a chart to scroll to.
@@ -127,7 +128,8 @@ if __name__ == "__main__":
         with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
             for name, (route, key, chart) in CASES.items():
                 if name in sys.argv or len(sys.argv) == 1:
-                    print(f"{name}: {measure(browser, f'{address}/{route}', key, chart)}", flush=True)
+                    print(f"{name}: {measure(browser, f'{address}/{route}', key, chart)}; {yardstick()}", flush=True)
             for name, groups in LOOPS.items():
                 if name in sys.argv or len(sys.argv) == 1:
-                    print(f"{name}: {measure_loops(browser, f'{address}/section4?groups={groups}')}", flush=True)
+                    found = measure_loops(browser, f"{address}/section4?groups={groups}")
+                    print(f"{name}: {found}; {yardstick()}", flush=True)
