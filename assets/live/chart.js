@@ -52,6 +52,7 @@ class Chart {
         const isPainted = isPaintable(frame, this.plot);
         if (isPainted) {
             await paintDraft(this.overlay, frame, this.plot);
+            this.root.classList.toggle("outgrown", outgrowsAxes(frame, this.plot));
         } else {
             this.drawn = [frame];
             await drawFigure(this.plot, onStillAxes(frame, this.plot));

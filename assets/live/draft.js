@@ -10,7 +10,24 @@ function isPaintable(figure, plot) {
         axisOn(plot, "y", yaxis) &&
         !(orientation || texttemplate || textposition) &&
         outlineOf(marker?.symbol) !== undefined;
-    return !figure.layout.meta && figure.data.every(isPlain);
+    return !figure.layout.meta && figure.data.every(isPlain) && !outgrowsColours(figure, plot);
+}
+
+// Values past the end of a colour scale would pass for a level surface, so then the draft's own scale has to be drawn.
+function outgrowsColours({ data, layout }, plot) {
+    const [own, held] = [layout.coloraxis, plot._fullLayout.coloraxis];
+    const isLost = value => (value < held.cmin && own.cmin < held.cmin) || (value > held.cmax && own.cmax > held.cmax);
+    return Boolean(own && held) && data.some(trace => trace.coloraxis && numbers(trace.z).some(isLost));
+}
+
+// Whether the held axes cut off something that the figure's own would show.
+function outgrowsAxes({ data, layout }, plot) {
+    return data.filter(trace => !trace.z && trace.y).some(trace => {
+        const axis = axisOn(plot, "y", trace.yaxis);
+        const [bottom, top] = layout[axis._name].range?.map(each => axis._offset + axis.r2p(each)) ?? [Infinity, -Infinity];
+        const isHidden = at => at < axis._offset - 2 || at > axis._offset + axis._length + 2;
+        return pixels(axis, trace.y).some(at => isHidden(at) && at >= top && at <= bottom);
+    });
 }
 
 function panelOf(trace, figure, plot) {

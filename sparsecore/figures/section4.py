@@ -51,9 +51,15 @@ def _round_step(span: float, levels: int) -> float:
 
 
 def explain_away(
-    results: Mapping[Card, ExplainAway], names: Sequence[str], picked: Point | None, *, difference: bool = False
+    results: Mapping[Card, ExplainAway],
+    names: Sequence[str],
+    picked: Point | None,
+    *,
+    difference: bool = False,
+    is_draft: bool = False,
 ) -> Figure:
-    """With nothing picked, the colours span every value that is possible."""
+    """In a draft, or with nothing picked, the colours span every value that is possible."""
+    is_fitted = picked is not None and not is_draft
     kappa = next(iter(results.values())).kappa
     estimates = [each.difference if difference else each.mean for each in results.values()]
     shown = np.array([np.where(each.error > _UNSURE, np.nan, each.value) for each in estimates])
@@ -62,13 +68,13 @@ def explain_away(
     if difference:
         # Monte Carlo noise alone must not fill the scale and pass for an effect.
         noise = 16 * max(np.median(each.error) for each in estimates)
-        reach = max(np.nanmax(np.abs(shown)), noise, 0.005) if picked else 0.2
+        reach = max(np.nanmax(np.abs(shown)), noise, 0.005) if is_fitted else 0.2
         step = _round_step(reach, 8)
         # Zero lies mid-band, so a panel with no effect is one flat colour.
         high = (np.ceil(reach / step - 0.5) + 0.5) * step
         low, name, ticks = -high, f"change from {first} = ½", np.array([-1, 0, 1]) * (high - step / 2)
     else:
-        least, most = (np.nanmin(shown), np.nanmax(shown)) if picked else (0, 1)
+        least, most = (np.nanmin(shown), np.nanmax(shown)) if is_fitted else (0, 1)
         step = _round_step(max(most - least, 0.01), 20)
         low, high = np.floor(least / step) * step, np.ceil(most / step) * step
         name, ticks = f"E[{third} | {first}, {second}]", np.array([low, (low + high) / 2, high])

@@ -172,7 +172,9 @@ def _explaining_away(settings: Settings, results: _Results) -> Parts:
         f"{scp} under SCP, {gcp} under GCP and {mrf} under the MRF. "
     )
     alt = "Contours of the third variable's mean κ given the other two, for each prior"
-    figure = figures.explain_away(surfaces, names, picked, difference=settings.difference)
+    figure = figures.explain_away(
+        surfaces, names, picked, difference=settings.difference, is_draft=bool(results.host.dragged)
+    )
     yield Chart("explain_away", figure, alt, f"{caption}Drag the dot on any panel.")
     if any(each.sampled for each in surfaces.values()):
         errors = {card: each.difference if settings.difference else each.mean for card, each in surfaces.items()}

@@ -118,7 +118,8 @@ async def lecture(url, server, seconds, n_visitors, heavy):
         f"{n_visitors} visitors and {heavy} heavy jobs: {statuses.count(200)} of {len(statuses)} drafts drawn, "
         f"{len(waits)} updates, {len(faults)} errors, {np.mean(waits <= 3):.1%} within 3 s, median "
         f"{np.median(waits):.2f} s, 95th percentile {np.percentile(waits, 95):.2f} s; "
-        f"{busy / elapsed:.2f} cores, {stolen / elapsed:.2f} lost to the host; peak {max(memory):.0f} MB; {yardstick()}",
+        f"{busy / elapsed:.2f} cores, {stolen / elapsed:.2f} lost to the host; peak {max(memory):.0f} MB;",
+        yardstick(),
         {route: round(float(np.median([t for at, t in times if at == route])), 2) for route in SLIDERS},
         *faults[:3],
     )

@@ -44,9 +44,10 @@ def page(browser):
         yield page
 
 
-def figure_of(link, section, key):
+def figure_of(link, section, key, *, dragged=False):
     route, _, query = link.partition("?")
     host = Host()
+    host.dragged = {key} if dragged else ()
     chart = OpenedLink.of(route, query, host).charts(section, {key})[key]
     return Pins.of(route, query, host).applied(chart, section, host)[0].figure
 
@@ -105,3 +106,28 @@ def test_a_figure_that_cannot_be_painted_is_drawn_by_plotly_on_the_same_axes(pag
     assert not page.evaluate(DRAFT, other.described())
     assert page.evaluate("chart.plot.data[0].text") == other.data[0]["text"] != one.data[0]["text"]
     assert page.evaluate("chart.plot.layout.xaxis.range") == pytest.approx(one.layout["xaxis"]["range"])
+
+
+@pytest.mark.parametrize(
+    ("link", "section", "key", "is_off"),
+    [
+        ("section4?b=4", "panels", "profiles", True),
+        ("section4?b=0.3", "panels", "profiles", False),
+        ("gallery?y=4", "one_observation", "bayes", False),  # its pole is past the top on any axes
+    ],
+)
+def test_a_chart_says_when_the_held_axes_hide_a_curve(page, link, section, key, is_off):
+    page.evaluate(SHOW, figure_of(link.partition("?")[0], section, key).described())
+    assert page.evaluate(DRAFT, figure_of(link, section, key, dragged=True).described())
+    assert page.locator(".outgrown").count() == is_off
+
+
+def test_a_colour_scale_widens_once_and_only_when_it_has_to(page):
+    def highest_after(link):
+        is_painted = page.evaluate(DRAFT, figure_of(link, "panels", "explain_away", dragged=True).described())
+        return is_painted, page.evaluate("chart.plot.layout.coloraxis.cmax")
+
+    page.evaluate(SHOW, figure_of("section4", "panels", "explain_away").described())
+    assert highest_after("section4?kappa1=0.5") == (True, 0.75)
+    assert highest_after("section4?b=3") == (False, 1)
+    assert highest_after("section4?b=5") == (True, 1)
