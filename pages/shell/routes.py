@@ -14,6 +14,7 @@ from typing import Any
 import orjson
 import streamlit as st
 from plotly.offline import get_plotlyjs
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
@@ -85,7 +86,8 @@ def drafts(route: str, query: str, charts: list[str]) -> dict[str, Any]:
     return found
 
 
-def _frame(request: Request) -> Response:
+async def _frame(request: Request) -> Response:
+    """In a full room most requests are turned away, which needs no thread."""
     asked = request.query_params
     route, query, charts = asked.get("route"), asked.get("link", ""), asked.getlist("chart")
     is_offered = any(each.route == route and each.follows_drag for each in TOPICS)
@@ -94,7 +96,7 @@ def _frame(request: Request) -> Response:
     if room.is_busy() or not _computing.acquire(blocking=False):
         return Response(status_code=503)
     try:
-        found = drafts(route, query, charts)
+        found = await run_in_threadpool(drafts, route, query, charts)
     except (NothingToShow, ValueError):
         found = {}  # the page says why, once the hand lets go
     finally:

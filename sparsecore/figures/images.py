@@ -14,20 +14,21 @@ from sparsecore.figures.frame import GREY, Panels, Spec
 from sparsecore.figures.traces import bars, heatmap, line
 from sparsecore.imaging.channels import colour_channels
 from sparsecore.imaging.noise import N_FREQUENCIES, Noise
-from sparsecore.io.images import encode_image
+from sparsecore.io.images import encode_png
 from sparsecore.priors.set_cover import CARD
 
 RESIDUAL_SIGMAS = 3
 _PLANES = ("brightness", "first colour difference", "second colour difference")
 
 
-def picture(image: Floats, black: float, white: float, step: int = 1) -> Spec:
+def picture(image: Floats, black: float, white: float, step: int = 1, *, is_noise: bool = False) -> Spec:
     """A trace that travels as a PNG, which is far smaller than its numbers. It has every ``step``-th pixel."""
     levels = ((colour_channels(image)[::step, ::step] - np.float64(black)) * (255 / (white - black))).astype(np.float32)
     # A missing pixel is drawn as zero is.
     levels[np.isnan(levels)] = -black * 255 / (white - black)
     np.rint(levels.clip(0, 255, out=levels), out=levels)
-    encoded = base64.b64encode(encode_image(levels.astype(np.uint8), "shown.png")).decode()
+    # Compressing noise takes time and gains nothing.
+    encoded = base64.b64encode(encode_png(levels.astype(np.uint8), compress=not is_noise)).decode()
     place = {"x0": (step - 1) / 2, "dx": step, "y0": (step - 1) / 2, "dy": step, "hoverinfo": "none"}
     return {"type": "image", "source": f"data:image/png;base64,{encoded}", "meta": [black, white], **place}
 
@@ -53,7 +54,7 @@ def comparison(
     for index, image in enumerate([*top.values(), *corner.values()]):
         panels.add(index, picture(image, 0, white, step))
     for index, residual in enumerate(residuals.values(), len(top) + 1):
-        panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma, step))
+        panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma, step, is_noise=True))
     return panels.figure(dragmode="zoom", modebar={"orientation": "v"})
 
 

@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,12 @@ class Matching:
     groups: Groups  # by position: the given groups, then a singleton per uncovered variable
     incidence: Incidence
     slot: Indices  # each given group's place in the incidence; -1 if it is empty
+
+    @cached_property
+    def firsts(self) -> Indices:
+        """For each fitted group, the first given group that it stands for."""
+        slots, firsts = np.unique(self.slot, return_index=True)
+        return firsts[slots >= 0]
 
     def to_fitted(self, per_group: Floats) -> Floats:
         """One value per given group to one per fitted group; identical groups share their mean."""

@@ -1,7 +1,7 @@
 """One level of PyWavelets' periodic transform of a plane, as products with small banded matrices.
 
 On a large plane that is several times quicker than filtering line by line. The matrices are PyWavelets' own responses
-to impulses, so the numbers are the same up to rounding.
+to impulses, so the numbers are the same up to rounding. Haar's transform needs only sums and differences.
 """
 
 from functools import cache
@@ -53,8 +53,17 @@ def _filtered(blocks: Floats, matrix: Floats, axis: int) -> Floats:
     return result.reshape(len(result), -1)
 
 
+def _haar(first: Floats, below: Floats, beside: Floats, across: Floats) -> tuple[Floats, ...]:
+    """From the corners of each 2 × 2 block to its four coefficients. It is its own inverse."""
+    left, left_step, right, right_step = first + below, first - below, beside + across, beside - across
+    return (left + right) / 2, (left_step + right_step) / 2, (left - right) / 2, (left_step - right_step) / 2
+
+
 def split(plane: Floats, wavelet: Wavelet) -> tuple[Floats, Floats]:
     """The approximation, and the three orientations of detail."""
+    if wavelet == "haar" and not (plane.shape[0] % 2 or plane.shape[1] % 2):
+        approximation, *details = _haar(plane[::2, ::2], plane[1::2, ::2], plane[::2, 1::2], plane[1::2, 1::2])
+        return approximation, np.stack(details)
     if not _suits(plane.shape, wavelet):
         approximation, details = pywt.dwt2(plane, wavelet, MODE)
         return approximation, np.stack(details)
@@ -68,7 +77,12 @@ def split(plane: Floats, wavelet: Wavelet) -> tuple[Floats, Floats]:
 
 
 def join(approximation: Floats, details: Floats, wavelet: Wavelet) -> Floats:
-    if not _suits((2 * approximation.shape[0], 2 * approximation.shape[1]), wavelet):
+    shape = 2 * approximation.shape[0], 2 * approximation.shape[1]
+    if wavelet == "haar":
+        plane = np.empty(shape, np.result_type(approximation, details))
+        plane[::2, ::2], plane[1::2, ::2], plane[::2, 1::2], plane[1::2, 1::2] = _haar(approximation, *details)
+        return plane
+    if not _suits(shape, wavelet):
         return pywt.idwt2((approximation, tuple(details)), wavelet, MODE)
 
     def whole(low: Floats, high: Floats, axis: int) -> Floats:

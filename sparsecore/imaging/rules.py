@@ -28,6 +28,7 @@ _NEIGHBOURHOOD = 1.7  # coefficients
 _EM_TOLERANCE = 5e-3
 # A slab much narrower than the noise cannot be told from the spike.
 _NARROWEST_SLAB, _NARROWEST_GRADED_SLAB = 0.5, 0.3
+_BIN_WIDTH, _SURELY_ON = 1 / 64, 16  # in units of the noise
 _LARGEST_RATE = 0.9999
 _LARGEST_LOG_ODDS = 60.0  # whose exponential single precision still holds
 
@@ -79,11 +80,11 @@ class SlabRule(Rule):
         for level, rate in zip(reversed(log_factors), self.rates, strict=False):
             # In place, as EM makes this pass many times over every coefficient.
             log_odds_off = np.subtract(-float(logit(rate)) - from_children, level)
-            np.minimum(log_odds_off, _LARGEST_LOG_ODDS, out=log_odds_off)
-            on = np.maximum(log_odds_off, -_LARGEST_LOG_ODDS)
+            log_odds_off.clip(-np.inf, _LARGEST_LOG_ODDS, out=log_odds_off)
+            on = log_odds_off.clip(-_LARGEST_LOG_ODDS, np.inf)
             np.exp(on, out=on)
             on += 1
-            inclusion.insert(0, np.reciprocal(on, out=on))
+            inclusion.insert(0, np.divide(1, on, out=on))
             if self.tree and len(inclusion) < len(log_factors):
                 # A child multiplies its parent's odds by (1 − rate) / P(off). This reuses the exponential above.
                 log_odds_off += np.log(on)
@@ -122,11 +123,16 @@ class SlabRule(Rule):
         squares = [level**2 for level in details]
         first_slabs = () if self.graded else tuple(max(3 * (float(each.mean()) - 1), 2.0) for each in squares[::-1])
         rule = replace(self, rates=(0.5,) * len(details), slab_vars=first_slabs)
+        counts: Sequence[Floats] = ()
+        if not (self.tree or self.graded):
+            squares, counts = map(list, zip(*map(_binned, squares), strict=True))
         log_factors = _log_bayes_factors_of_squares(squares, rule._slabs(details))
         for _ in range(_GRADED_EM_STEPS if self.graded else _EM_STEPS):
             on, before = rule._inclusion(log_factors), rule.rates + rule.slab_vars
+            for level, count in zip(on, counts, strict=False):
+                level *= count
             n_on = np.array([level.sum() for level in on], dtype=float)
-            n_allowed = np.array([level.size for level in on], dtype=float)
+            n_allowed = np.array([level.size for level in details], dtype=float)
             if self.tree:
                 n_allowed[1:] = n_children(on[0]) * n_on[:-1]
             rule = replace(rule, rates=tuple(np.minimum((n_on + 0.5) / (n_allowed + 1), _LARGEST_RATE)[::-1].tolist()))
@@ -137,6 +143,13 @@ class SlabRule(Rule):
             if np.abs(np.log(np.divide(rule.rates + rule.slab_vars, before))).max() < _EM_TOLERANCE:
                 break
         return rule
+
+
+def _binned(squares: Floats) -> tuple[Floats, Floats]:
+    """The mean and the count in each narrow bin. With no tree, only a coefficient's size matters to EM."""
+    bins = (np.minimum(np.sqrt(squares), _SURELY_ON) / _BIN_WIDTH).astype(np.intp).ravel()
+    counts = np.bincount(bins)
+    return np.bincount(bins, squares.ravel()) / np.maximum(counts, 1), counts
 
 
 def log_bayes_factors(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:

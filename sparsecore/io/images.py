@@ -127,12 +127,18 @@ def output_format(name: str, image: Floats) -> str:
     return kind
 
 
+def encode_png(image: Floats, *, compress: bool = True) -> bytes:
+    png = imagecodecs.PNG
+    # On photos, run lengths compress as well as a search for repeats, in a third of the time.
+    options = {"level": 1, "strategy": png.STRATEGY.RLE, "filter": png.FILTER.PAETH}
+    stored = {"level": 0, "filter": png.FILTER.NONE}
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), **(options if compress else stored)))
+
+
 def encode_image(image: Floats, name: str) -> bytes:
     kind, buffer = output_format(name, image), io.BytesIO()
     if kind == "PNG":
-        # On photos, run lengths compress as well as a search for repeats, in a third of the time.
-        options = {"strategy": imagecodecs.PNG.STRATEGY.RLE, "filter": imagecodecs.PNG.FILTER.PAETH}
-        return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), level=1, **options))
+        return encode_png(image)
     if kind == "JPEG":
         Image.fromarray(image).save(buffer, "JPEG", quality=95, subsampling=0)
     else:

@@ -300,8 +300,7 @@ def _learn(method: str, tol: float, rng: np.random.Generator, family: Family, bu
 def _reported(matched: Matching, fitted: Floats) -> Floats:
     """Of identical groups the first takes it all, so that the total stays right. An empty group gets 0."""
     reported = np.zeros(len(matched.slot))
-    slots, firsts = np.unique(matched.slot, return_index=True)
-    reported[firsts[slots >= 0]] = fitted
+    reported[matched.firsts] = fitted
     return reported
 
 

@@ -5,6 +5,7 @@ import pytest
 import pywt
 import skimage.data
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.optimize import minimize
 from scipy.stats import norm
 from skimage.metrics import structural_similarity
 from skimage.restoration import denoise_wavelet
@@ -45,6 +46,22 @@ def test_em_recovers_the_hyperparameters_of_a_simulated_tree():
         allowed = copy_to_children(on)
     fitted = SlabRule().fitted(details)
     np.testing.assert_allclose([fitted.rates, fitted.slab_vars], [[0.4, 0.6, 0.5], [9, 25, 100]], rtol=0.1)
+
+
+@pytest.mark.parametrize("slab", [2.0, 30.0, 1e5])
+def test_em_on_bins_converges_to_the_maximum_of_the_unbinned_likelihood(slab, monkeypatch):
+    monkeypatch.setattr("sparsecore.imaging.rules._EM_STEPS", 1000)
+    monkeypatch.setattr("sparsecore.imaging.rules._EM_TOLERANCE", 1e-4)
+    rng = np.random.default_rng(0)
+    level = rng.normal(0, np.sqrt(1 + slab * (rng.random((3, 100, 100)) < 0.3)))
+
+    def deviance(values):
+        rate, spread = values[0], np.sqrt(1 + np.exp(values[1]))
+        return -np.logaddexp(np.log1p(-rate) + norm.logpdf(level), np.log(rate) + norm.logpdf(level, 0, spread)).sum()
+
+    best = minimize(deviance, [0.3, np.log(slab)], bounds=[(0.01, 0.99), (-1, 15)])
+    fitted = SlabRule(tree=False).fitted([level])
+    assert deviance([fitted.rates[0], np.log(fitted.slab_vars[0])]) < best.fun + 0.01
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 9), (7, 3), (65, 130)])

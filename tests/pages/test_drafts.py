@@ -1,5 +1,6 @@
 """The route that follows a drag, and the pins and beliefs that travel in a link."""
 
+import asyncio
 import importlib
 import time
 from urllib.parse import urlencode, urlsplit
@@ -20,7 +21,7 @@ from tests.pages.test_travelling import LINKS
 
 def frame(route, link="", *charts):
     query = urlencode([("route", route), ("link", link), *(("chart", each) for each in charts)])
-    return routes._frame(Request({"type": "http", "query_string": query.encode(), "headers": []}))
+    return asyncio.run(routes._frame(Request({"type": "http", "query_string": query.encode(), "headers": []})))
 
 
 @pytest.fixture(autouse=True)
