@@ -20,16 +20,15 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import logit
 
 from sparsecore.arrays import Floats
+from sparsecore.imaging.mixture import LARGEST_RATE, NARROWEST_SLAB, likeliest_mixture
 from sparsecore.imaging.wavelets import copy_to_children, n_children, sum_of_children
 
+# A graded slab is taken from the data that it then explains, so further steps overfit.
 _EM_STEPS, _GRADED_EM_STEPS = 40, 5
 _ENOUGH_COEFFICIENTS = 400_000
 _NEIGHBOURHOOD = 1.7  # coefficients
 _EM_TOLERANCE = 5e-3
-# A slab much narrower than the noise cannot be told from the spike.
-_NARROWEST_SLAB, _NARROWEST_GRADED_SLAB = 0.5, 0.3
-_BIN_WIDTH, _SURELY_ON = 1 / 64, 16  # in units of the noise
-_LARGEST_RATE = 0.9999
+_NARROWEST_GRADED_SLAB = 0.3
 _LARGEST_LOG_ODDS = 60.0  # whose exponential single precision still holds
 
 
@@ -112,44 +111,35 @@ class SlabRule(Rule):
         return [on * kept + on * (1 - on) * (kept * level) ** 2 for on, level, kept in parts]
 
     def fitted(self, details: Sequence[Floats]) -> SlabRule:
-        """The rule with its rates and slabs learned by EM, unless they were given.
+        """The rule with its rates and slabs learned from the coefficients, unless they were given.
 
-        A rate is the expected number of coefficients that are on, over the number whose parent is. A slab's variance is
-        the mean square of those that are on, less the noise.
+        In a step of EM, a rate is the expected number of coefficients that are on, over the number whose parent is. A
+        slab's variance is the mean square of those that are on, less the noise.
         """
         if self.rates:
             return self
         details = sample_of(details, _ENOUGH_COEFFICIENTS)
         squares = [level**2 for level in details]
+        if not (self.tree or self.graded):
+            rates, slab_vars = zip(*map(likeliest_mixture, reversed(squares)), strict=True)
+            return replace(self, rates=rates, slab_vars=slab_vars)
         first_slabs = () if self.graded else tuple(max(3 * (float(each.mean()) - 1), 2.0) for each in squares[::-1])
         rule = replace(self, rates=(0.5,) * len(details), slab_vars=first_slabs)
-        counts: Sequence[Floats] = ()
-        if not (self.tree or self.graded):
-            squares, counts = map(list, zip(*map(_binned, squares), strict=True))
         log_factors = _log_bayes_factors_of_squares(squares, rule._slabs(details))
         for _ in range(_GRADED_EM_STEPS if self.graded else _EM_STEPS):
             on, before = rule._inclusion(log_factors), rule.rates + rule.slab_vars
-            for level, count in zip(on, counts, strict=False):
-                level *= count
             n_on = np.array([level.sum() for level in on], dtype=float)
             n_allowed = np.array([level.size for level in details], dtype=float)
             if self.tree:
                 n_allowed[1:] = n_children(on[0]) * n_on[:-1]
-            rule = replace(rule, rates=tuple(np.minimum((n_on + 0.5) / (n_allowed + 1), _LARGEST_RATE)[::-1].tolist()))
+            rule = replace(rule, rates=tuple(np.minimum((n_on + 0.5) / (n_allowed + 1), LARGEST_RATE)[::-1].tolist()))
             if not self.graded:
                 power = np.array([np.vdot(*pair) for pair in zip(on, squares, strict=True)]) / np.maximum(n_on, 1e-12)
-                rule = replace(rule, slab_vars=tuple(np.maximum(power - 1, _NARROWEST_SLAB)[::-1].tolist()))
+                rule = replace(rule, slab_vars=tuple(np.maximum(power - 1, NARROWEST_SLAB)[::-1].tolist()))
                 log_factors = _log_bayes_factors_of_squares(squares, rule._slabs(details))
             if np.abs(np.log(np.divide(rule.rates + rule.slab_vars, before))).max() < _EM_TOLERANCE:
                 break
         return rule
-
-
-def _binned(squares: Floats) -> tuple[Floats, Floats]:
-    """The mean and the count in each narrow bin. With no tree, only a coefficient's size matters to EM."""
-    bins = (np.minimum(np.sqrt(squares), _SURELY_ON) / _BIN_WIDTH).astype(np.intp).ravel()
-    counts = np.bincount(bins)
-    return np.bincount(bins, squares.ravel()) / np.maximum(counts, 1), counts
 
 
 def log_bayes_factors(details: Sequence[Floats], slabs: Sequence[Floats | float]) -> list[Floats]:

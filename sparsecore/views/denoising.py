@@ -25,7 +25,7 @@ _FORMULA = (
     r"\mathrm{PSNR} = 10 \log_{10}\frac{255^2}{\mathrm{MSE}}"
 )
 _TUNING = (
-    "The posterior on the tree is exact. “Learned” fits a rate and a slab per level ℓ by EM, and sets each "
+    "The posterior on the tree is exact. “Learned” finds the likeliest rate and slab per level ℓ, and sets each "
     "band's soft threshold by BayesShrink. The other methods minimise an estimate of their error that needs no "
     "truth; the paper tunes against the truth. Its PSNR formula omits the factor of 10."
 )

@@ -48,20 +48,35 @@ def test_em_recovers_the_hyperparameters_of_a_simulated_tree():
     np.testing.assert_allclose([fitted.rates, fitted.slab_vars], [[0.4, 0.6, 0.5], [9, 25, 100]], rtol=0.1)
 
 
-@pytest.mark.parametrize("slab", [2.0, 30.0, 1e5])
-def test_em_on_bins_converges_to_the_maximum_of_the_unbinned_likelihood(slab, monkeypatch):
-    monkeypatch.setattr("sparsecore.imaging.rules._EM_STEPS", 1000)
-    monkeypatch.setattr("sparsecore.imaging.rules._EM_TOLERANCE", 1e-4)
+@pytest.mark.parametrize(("rate", "slab"), [(0.3, 2.0), (0.3, 30.0), (0.3, 1e9), (0.01, 4.0), (0.002, 20.0)])
+def test_spike_and_slab_finds_the_maximum_of_the_unbinned_likelihood(rate, slab):
     rng = np.random.default_rng(0)
-    level = rng.normal(0, np.sqrt(1 + slab * (rng.random((3, 100, 100)) < 0.3)))
+    level = rng.normal(0, np.sqrt(1 + slab * (rng.random((3, 100, 100)) < rate)))
 
-    def deviance(values):
-        rate, spread = values[0], np.sqrt(1 + np.exp(values[1]))
-        return -np.logaddexp(np.log1p(-rate) + norm.logpdf(level), np.log(rate) + norm.logpdf(level, 0, spread)).sum()
+    def deviance(logs):
+        rate, spread = np.exp(logs[0]), np.sqrt(1 + np.exp(logs[1]))
+        return -np.logaddexp(np.log1p(-rate) + norm.logpdf(level), logs[0] + norm.logpdf(level, 0, spread)).sum()
 
-    best = minimize(deviance, [0.3, np.log(slab)], bounds=[(0.01, 0.99), (-1, 15)])
+    best = minimize(deviance, np.log([rate, slab]), method="Nelder-Mead")
     fitted = SlabRule(tree=False).fitted([level])
-    assert deviance([fitted.rates[0], np.log(fitted.slab_vars[0])]) < best.fun + 0.01
+    assert deviance(np.log(fitted.rates + fitted.slab_vars)) < best.fun + 0.05
+
+
+@pytest.mark.parametrize("tree", [True, False])
+def test_a_learned_rule_under_heavy_noise_is_as_good_as_the_true_one(tree):
+    """The likelihood is nearly flat here. A fit that stopped short of its top would flatter the other method."""
+    rng, true = np.random.default_rng(0), SlabRule(tree, (0.02, 0.05), (3.0, 8.0))
+    allowed, clean = np.ones((3, 128, 128), dtype=bool), []
+    for rate, slab in zip(true.rates[::-1], true.slab_vars[::-1], strict=True):
+        on = allowed & (rng.random(allowed.shape) < rate)
+        clean.append(rng.normal(0, np.sqrt(slab * on)))
+        allowed = copy_to_children(on | (not tree))
+    noisy = [level + rng.normal(size=level.shape) for level in clean]
+
+    def error(rule):
+        return sum(np.sum((found - level) ** 2) for found, level in zip(rule.shrink(noisy), clean, strict=True))
+
+    assert error(SlabRule(tree).fitted(noisy)) < 1.01 * error(true)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 9), (7, 3), (65, 130)])
