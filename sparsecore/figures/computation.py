@@ -16,9 +16,8 @@ def after(found: Computation, step: int) -> Figure:
     doubtful, n_iter = int(np.abs(found.exact - 0.5).argmin()), min(step, len(found.iterates))
     titles = [f"<b>EP</b> after iteration {n_iter}", "Its error, and what its own check sees"]
     titles += [f"<b>The sampler</b> after sweep {step}", f"Each chain's mean for variable {doubtful + 1}"]
-    panels = Panels(
-        titles, {"title": "variable", "dtick": 1}, _CHANCE, height=450, columns=2, shared=False, gap=0.11, row_gap=0.27
-    )
+    across = {"title": "variable", "dtick": 1, "range": [0.4, len(found.exact) + 0.6]}
+    panels = Panels(titles, across, _CHANCE, height=450, columns=2, shared=False, gap=0.11, row_gap=0.27)
     panels.reserve_margins(60, 10, 84)
     steps, variables = np.arange(1, step + 1), np.arange(len(found.exact)) + 1
     along = {"range": [0, N_STEPS + 1], "dtick": 10}

@@ -15,7 +15,7 @@ from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Text, view_of
 from sparsecore.views.scripts import Script, exact_model_lines, groups_code
-from sparsecore.views.wording import formulas, plain, symbol
+from sparsecore.views.wording import formulas, plain, series, symbol
 
 ALONG = np.arange(0, 6.01, 0.25)
 _LARGE = 6  # variables in a group
@@ -72,7 +72,7 @@ def probabilities(settings: Settings, host: Host) -> Parts:
 
     now = {each: _given(each, y, settings, host) for each in settings.priors}
     caption = "These probabilities are exact."
-    if sampled := " and ".join(each.card.short for each in now if not now[each].exact):
+    if sampled := series(each.card.short for each in now if not now[each].exact):
         caption = f"These groups are too densely looped to sum exactly, so {sampled} use sampling."
     caption += " Variables observed at 2 or more are filled."
     caption += " Under GCP and the MRF a group is on whenever any member is."

@@ -14,6 +14,7 @@ from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script
+from sparsecore.views.wording import series
 
 _KEYS = {
     "Lasso": "bayesian-lasso", "Horseshoe": "horseshoe", "Spike and slab": "spike-slab", "Group Lasso": "group-lasso",
@@ -67,8 +68,8 @@ def planes(settings: Settings, host: Host) -> Parts:
         )
         found[name] = PairPosterior(prior, point, settings.correlation, settings.noise_sd)
     colours = {name: card.colour if card else GREY for name, card in PRIORS.items()}
-    sparse = " and ".join(name for name, each in found.items() if (each.mode == 0).any())
-    massive = " and ".join(name for name, each in found.items() if each.prior.has_spike)
+    sparse = series(name for name, each in found.items() if (each.mode == 0).any())
+    massive = series(name for name, each in found.items() if each.prior.has_spike)
     caption = f"The mode has an exact zero under {sparse}." if sparse else "No mode has an exact zero here."
     caption += f" Only under {massive} does" if massive else " Under none of these priors does"
     caption += " an exact zero have any probability. Drag the ring to move the least-squares point."

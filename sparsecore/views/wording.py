@@ -32,6 +32,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def series(names: Iterable[str]) -> str:
+    """Such as "SCP, GCP and MRF". It is empty if there are none."""
+    listed = list(names)
+    return " and ".join(listed if len(listed) < 3 else [", ".join(listed[:-1]), listed[-1]])
+
+
 def title_of(parameter: Parameter) -> str:
     return f"{parameter.label}, {parameter.symbol}"
 
@@ -44,6 +50,6 @@ def formulas(methods: Iterable[Method]) -> Parts:
 
 
 def convergence_warning(fits: Mapping[str, Recovery]) -> Text:
-    stuck = " and ".join(name for name, fit in fits.items() if not fit.converged)
+    stuck = series(name for name, fit in fits.items() if not fit.converged)
     warning = f"The fit did not converge for {stuck}, so that answer is only its last iterate."
     return Text(warning if stuck else "", "warning")
