@@ -23,6 +23,8 @@ from sparsecore.priors.continuous import ScaleMixture
 STEP = 0.05
 BETA = STEP * np.arange(-120, 121)  # the centres of the cells
 _LOG_Z = np.arange(-24, 24.1, 0.5)
+# The search for a mode narrows to steps of 8e-5.
+_ZOOM, _N_ZOOMS, _AROUND = 5, 4, np.arange(-20, 21)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +69,14 @@ class PairPrior:
 
     @cached_property
     def density(self) -> Floats:
-        """At the cells' centres, up to a constant."""
-        heights = np.exp(-0.5 * BETA[:, None] ** 2 / self.variances) / np.sqrt(self.variances)
-        return heights @ self.weights @ heights.T
+        """At the cells' centres."""
+        return self.density_at(BETA, BETA)
+
+    def density_at(self, first: Floats, second: Floats) -> Floats:
+        """On the grid of these values of β₁ and β₂, up to a constant."""
+        z = self.variances
+        rows, columns = (np.exp(-0.5 * each[:, None] ** 2 / z) / np.sqrt(z) for each in (first, second))
+        return rows @ self.weights @ columns.T
 
     @cached_property
     def masses(self) -> Masses:
@@ -121,7 +128,10 @@ class PairPosterior:
 
     @cached_property
     def _likelihood(self) -> Floats:
-        first, second = BETA[:, None] - self.point[0], BETA - self.point[1]
+        return self._likelihood_at(BETA, BETA)
+
+    def _likelihood_at(self, first: Floats, second: Floats) -> Floats:
+        first, second = first[:, None] - self.point[0], second - self.point[1]
         misfit = (first**2 + 2 * self.correlation * first * second + second**2) / self.noise_sd**2
         return np.exp(-0.5 * np.minimum(misfit, 1200))
 
@@ -134,14 +144,22 @@ class PairPosterior:
         total = plane.sum() + np.sum(axes) + origin
         return Masses(plane / total, axes[0] / total, axes[1] / total, origin / total)
 
-    @property
+    @cached_property
     def mode(self) -> Floats:
-        """Under a spike, the peak within the likeliest support. Where the density has a pole, the likeliest cell."""
-        if self.prior.has_spike:
+        """Under a spike, the peak within the likeliest support. Among poles, the peak by the likeliest cell."""
+        if self.prior.has_spike or self.prior.weights.size == 1:
             weights, means = self._components
             return means.reshape(2, -1)[:, weights.argmax()]
         heights = self._likelihood * (self.prior.masses.plane if self.prior.has_pole else self.prior.density)
-        return BETA[list(np.unravel_index(heights.argmax(), heights.shape))]
+        # Counting in whole steps keeps an exact zero on every grid.
+        best, step = np.array(np.unravel_index(heights.argmax(), heights.shape)) - len(BETA) // 2, STEP
+        for _ in range(_N_ZOOMS):
+            best, step = _ZOOM * best, step / _ZOOM
+            around = step * (best[:, None] + _AROUND)
+            heights = self._likelihood_at(*around) * self.prior.density_at(*around)
+            best += _AROUND[list(np.unravel_index(heights.argmax(), heights.shape))]
+        # The mixture's smallest variance rounds a corner off, which can move a peak at zero by a step.
+        return step * np.where(abs(best) > 1, best, 0)
 
 
 # For three variables along the first axis. The last has a closed form on these groups: split β₂ between them.

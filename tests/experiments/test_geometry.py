@@ -36,11 +36,28 @@ def test_the_mean_and_the_picture_against_quadrature_of_the_textbook_density(nam
     assert [found.masses.plane.sum(axis=axis) @ BETA for axis in (1, 0)] == pytest.approx(mean, abs=5e-3)
 
 
-@pytest.mark.parametrize("name", ["Ridge", "Lasso", "Group Lasso"])
-def test_the_mode_is_the_penalised_fit(name):
-    best = optimize.minimize(lambda at: -np.log(DENSITIES[name](*at) * likelihood(*at)), POINT, method="Powell").x
-    assert posterior(name).mode == pytest.approx(best, abs=0.05)
-    assert (posterior(name).mode[1] == 0) == (name == "Lasso")
+@pytest.mark.parametrize(
+    ("name", "penalty"),
+    [("Ridge", lambda beta: cvxpy.sum_squares(beta) / 2), ("Lasso", cvxpy.norm1), ("Group Lasso", cvxpy.norm)],
+)
+def test_the_mode_is_the_penalised_fit_and_has_its_zeros(name, penalty):
+    rng, prior, beta = np.random.default_rng(0), Settings().pair_prior(name), cvxpy.Variable(2)
+    drawn = [(rng.uniform(-3, 3, 2), rng.uniform(-0.95, 0.95), rng.uniform(0.2, 1.5)) for _ in range(25)]
+    for point, rho, sd in [*drawn, ((2.5, 0.02), 0, 0.7), ((2.5, 0.5), 0, 0.7)]:
+        misfit = cvxpy.quad_form(beta - np.array(point), np.array([[1, rho], [rho, 1]])) / (2 * sd**2)
+        cvxpy.Problem(cvxpy.Minimize(misfit + penalty(beta))).solve(cvxpy.CLARABEL)
+        mode = PairPosterior(prior, tuple(point), rho, sd).mode
+        assert mode == pytest.approx(beta.value, abs=1e-3)
+        assert (mode == 0).tolist() == (abs(beta.value) < 1e-5).tolist()
+
+
+def test_the_horseshoes_mode_is_a_peak_along_the_axis_where_it_has_a_pole():
+    def height(at):
+        return np.exp(at**2 / 2) * special.exp1(at**2 / 2) * likelihood(at, 0)
+
+    first, second = posterior("Horseshoe").mode
+    best = optimize.minimize_scalar(lambda at: -height(at), bounds=(0.7, 3)).x
+    assert (first, second) == (pytest.approx(best, abs=1e-3), 0)
 
 
 @pytest.mark.parametrize(
