@@ -1,6 +1,9 @@
 """§5.4: recover what moved in a scene from a few random sums of its pixels."""
 
+import threading
 from collections import deque
+from collections.abc import Callable
+from copy import deepcopy
 from functools import cache
 from typing import NamedTuple
 
@@ -49,15 +52,42 @@ def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd:
         Its ``coef`` is ``truth`` row by row. Its ``groups`` are the 3 × 3 patches and the single pixels, and its
         ``neighbours`` join each pixel to the four beside it, for a Markov random field.
     """
+    design, noise = spawnable(random_state).spawn(2)
+    return _measured(truth, lambda: design.standard_normal((n_rows, SIDE**2)), noise, noise_sd)
+
+
+class Sensor:
+    """Gives the problems of `foreground_problem` for one seed, of up to ``MOST_ROWS``, and keeps the weights it drew.
+
+    Drawing them takes as long as a fit, and a design's first rows are the same however many follow.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._design, self._noise = spawnable(seed).spawn(2)
+        self._weights, self._n_drawn, self._drawing = np.empty((MOST_ROWS, SIDE**2)), 0, threading.Lock()
+
+    def problem(self, truth: Floats, n_rows: int, noise_sd: float) -> Problem:
+        return _measured(truth, lambda: self._first(n_rows), deepcopy(self._noise), noise_sd)
+
+    def _first(self, n_rows: int) -> Floats:
+        if n_rows > MOST_ROWS:
+            raise ValueError(f"A scene takes at most {MOST_ROWS:,} measurements, not {n_rows:,}.")
+        with self._drawing:
+            self._design.standard_normal(out=self._weights[self._n_drawn : n_rows])
+            self._n_drawn = max(self._n_drawn, n_rows)
+        return self._weights[:n_rows].copy()
+
+
+def _measured(truth: Floats, weights: Callable[[], Floats], noise: np.random.Generator, noise_sd: float) -> Problem:
+    """``weights`` gives standard normal ones, in an array that may be overwritten."""
     coef, (patches, neighbours) = truth.ravel(), _structures()
     if truth.shape != (SIDE, SIDE):
         raise ValueError(f"The foreground must be {SIDE} × {SIDE}, but its shape is {truth.shape}.")
     if not coef.any():
         raise ValueError("The frame and the background do not differ; choose another frame, or a lower threshold.")
-    design, noise = spawnable(random_state).spawn(2)
-    X = design.standard_normal((n_rows, len(coef)))
-    X /= np.sqrt(n_rows)
-    y = X @ coef + noise_sd * noise.standard_normal(n_rows)
+    X = weights()
+    X /= np.sqrt(len(X))
+    y = X @ coef + noise_sd * noise.standard_normal(len(X))
     slab_var = float(np.mean(coef[coef != 0] ** 2))
     return Problem(patches, _groups_inside(patches, coef), coef, X, y, noise_sd, slab_var, neighbours)
 

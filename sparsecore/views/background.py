@@ -1,7 +1,7 @@
 """Background subtraction: §5.4 of the set cover paper, on any scene."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import pandas as pd
 
@@ -9,8 +9,8 @@ from sparsecore.arrays import Floats
 from sparsecore.experiments.background import (
     NOISE_SD,
     STILL_WITHIN,
+    Sensor,
     StoppedFit,
-    foreground_problem,
     synthetic_scene,
     until_still,
 )
@@ -31,6 +31,7 @@ from sparsecore.views.workers import Workers
 _ALT = "The frame, what moved, and each recovery of it"
 _FITS_AT_ONCE = 2  # each has its own copy of the measurements
 _STRUCTURES = {"MRF": "four neighbours", "GSS": "disjoint 3×3 patches", "SS": "no groups", "Lasso": "no groups"}
+_sensor = lru_cache(1)(Sensor)  # one for all visitors, as it holds up to 120 MB
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def recovery(settings: Settings, host: Host) -> Parts:
     scene, n_rows = settings.scene, settings.n_rows
     truth = foreground(scene.frame, scene.background, settings.threshold)
     host.take_turn()
-    problem, n_changed = foreground_problem(truth, n_rows, settings.seed, settings.noise_sd), (truth != 0).sum()
+    problem, n_changed = _sensor(settings.seed).problem(truth, n_rows, settings.noise_sd), (truth != 0).sum()
     yield Text(
         f"Only {n_changed:,} of the {truth.size:,} pixels differ from the background, and they lie together. "
         f"Each method sees no picture, just {n_rows:,} random weighted sums of the differences."

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import sem
 
-from sparsecore.experiments.background import foreground_problem, until_still
+from sparsecore.experiments.background import MOST_ROWS, Sensor, foreground_problem, until_still
 from sparsecore.experiments.interface import synthetic_foreground
 from sparsecore.experiments.problems import Signal
 from sparsecore.experiments.recovery import implied_values
@@ -90,3 +90,13 @@ def test_a_fit_that_stalls_near_its_threshold_is_given_time_to_recover():
     assert min(fit.errors[:100]) > 0.5
     assert is_still
     assert fit.error < 0.05
+
+
+def test_a_sensor_gives_the_seeds_own_problem_whatever_it_was_asked_before():
+    sensor, truth = Sensor(3), synthetic_foreground(5)
+    for n_rows, noise_sd in (20, 0.1), (50, 0.1), (7, 0.02), (50, 0.1), (51, 0.3):
+        kept, fresh = sensor.problem(truth, n_rows, noise_sd), foreground_problem(truth, n_rows, 3, noise_sd)
+        np.testing.assert_array_equal(kept.X, fresh.X)
+        np.testing.assert_allclose(kept.y, fresh.y, atol=1e-12)
+    with pytest.raises(ValueError, match="at most 2,400"):
+        sensor.problem(truth, MOST_ROWS + 1, 0.1)
