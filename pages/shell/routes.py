@@ -32,7 +32,10 @@ from sparsecore.views.host import Cache, Host, NothingToShow
 
 LONGEST_LINK, MOST_CHARTS = 20_000, 8
 _PATIENCE = 0.3 if room.IS_SHARED else 1.0  # seconds
-_APP_SCRIPTS = ("history", "plotting", "marks", "draft", "player", "chart", "slider", "grips", "hand", "app")
+_APP_SCRIPTS = (
+    "history.js", "plotting.js", "marks.js", "draft.js", "player.js", "chart.js", "slider.js", "grips.js", "hand.js",
+    "app.js",
+)  # fmt: skip
 
 
 class _RecentResults(Cache):
@@ -126,7 +129,7 @@ def live_routes() -> Mount:
     base, hosts = st.get_option("server.baseUrlPath").strip("/"), st.get_option("server.allowedHosts")
     routes = [
         Route("/frame", _frame),
-        Route("/app.js", partial(_script, partial(joined, *(f"{name}.js" for name in _APP_SCRIPTS)))),
+        Route("/app.js", partial(_script, partial(joined, *_APP_SCRIPTS))),
         Route("/plotly.js", partial(_script, get_plotlyjs)),
     ]
     guard = Middleware(TrustedHostMiddleware, allowed_hosts=hosts or None, www_redirect=False)

@@ -2,7 +2,6 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
 from copy import deepcopy
 from functools import cache
 from typing import NamedTuple
@@ -53,7 +52,9 @@ def foreground_problem(truth: Floats, n_rows: int, random_state: Seed, noise_sd:
         ``neighbours`` join each pixel to the four beside it, for a Markov random field.
     """
     design, noise = spawnable(random_state).spawn(2)
-    return _measured(truth, lambda: design.standard_normal((n_rows, SIDE**2)), noise, noise_sd)
+    X = design.standard_normal((n_rows, SIDE**2))
+    X /= np.sqrt(n_rows)
+    return _measured(truth, X, noise, noise_sd)
 
 
 class Sensor:
@@ -67,26 +68,20 @@ class Sensor:
         self._weights, self._n_drawn, self._drawing = np.empty((MOST_ROWS, SIDE**2)), 0, threading.Lock()
 
     def problem(self, truth: Floats, n_rows: int, noise_sd: float) -> Problem:
-        return _measured(truth, lambda: self._first(n_rows), deepcopy(self._noise), noise_sd)
-
-    def _first(self, n_rows: int) -> Floats:
         if n_rows > MOST_ROWS:
             raise ValueError(f"A scene takes at most {MOST_ROWS:,} measurements, not {n_rows:,}.")
         with self._drawing:
             self._design.standard_normal(out=self._weights[self._n_drawn : n_rows])
             self._n_drawn = max(self._n_drawn, n_rows)
-        return self._weights[:n_rows].copy()
+        return _measured(truth, self._weights[:n_rows] / np.sqrt(n_rows), deepcopy(self._noise), noise_sd)
 
 
-def _measured(truth: Floats, weights: Callable[[], Floats], noise: np.random.Generator, noise_sd: float) -> Problem:
-    """``weights`` gives standard normal ones, in an array that may be overwritten."""
+def _measured(truth: Floats, X: Floats, noise: np.random.Generator, noise_sd: float) -> Problem:
     coef, (patches, neighbours) = truth.ravel(), _structures()
     if truth.shape != (SIDE, SIDE):
         raise ValueError(f"The foreground must be {SIDE} × {SIDE}, but its shape is {truth.shape}.")
     if not coef.any():
         raise ValueError("The frame and the background do not differ; choose another frame, or a lower threshold.")
-    X = weights()
-    X /= np.sqrt(len(X))
     y = X @ coef + noise_sd * noise.standard_normal(len(X))
     slab_var = float(np.mean(coef[coef != 0] ** 2))
     return Problem(patches, _groups_inside(patches, coef), coef, X, y, noise_sd, slab_var, neighbours)

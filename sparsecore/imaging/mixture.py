@@ -23,14 +23,13 @@ def likeliest_mixture(squares: Floats) -> tuple[float, float]:
     def loss(point: Floats) -> tuple[float, Floats]:
         """Minus the log likelihood and its gradient, at π's log-odds and log v."""
         log_odds, slab = point[0], np.exp(point[1])
-        kept = slab / (1 + slab)
-        posterior_log_odds = log_odds + (kept * squares - np.log1p(slab)) / 2
-        on = counts * expit(posterior_log_odds)
         # The spike's own density is left in, or it would cancel against the slab's for a huge coefficient.
-        log_density = np.logaddexp(-squares / 2, log_odds - (squares / (1 + slab) + np.log1p(slab)) / 2)
+        if_on = log_odds - (squares / (1 + slab) + np.log1p(slab)) / 2
+        log_density = np.logaddexp(-squares / 2, if_on)
+        on = counts * np.exp(if_on - log_density)
         value = counts @ log_density + log_odds / 2 - (n_coefficients + 1) * np.logaddexp(0, log_odds)
         by_rate = on.sum() + 0.5 - (n_coefficients + 1) * expit(log_odds)
-        by_slab = kept / 2 * (on @ squares / (1 + slab) - on.sum())
+        by_slab = slab / (1 + slab) / 2 * (on @ squares / (1 + slab) - on.sum())
         return -value, -np.array([by_rate, by_slab])
 
     first_slab = max(3 * (counts @ squares / n_coefficients - 1), 2.0)

@@ -129,7 +129,7 @@ class SlabRule(Rule):
         for _ in range(_GRADED_EM_STEPS if self.graded else _EM_STEPS):
             on, before = rule._inclusion(log_factors), rule.rates + rule.slab_vars
             n_on = np.array([level.sum() for level in on], dtype=float)
-            n_allowed = np.array([level.size for level in details], dtype=float)
+            n_allowed = np.array([level.size for level in on], dtype=float)
             if self.tree:
                 n_allowed[1:] = n_children(on[0]) * n_on[:-1]
             rule = replace(rule, rates=tuple(np.minimum((n_on + 0.5) / (n_allowed + 1), LARGEST_RATE)[::-1].tolist()))
