@@ -13,7 +13,7 @@ from sparsecore.views.hyperparameters import believed
 from sparsecore.views.wording import title_of
 
 METHODS = {"Automatic": "auto", "Expectation propagation": "ep", "Sampler": "gibbs"}
-NOISES = {"Gaussian": "gaussian", "Student's t, for outliers": "student"}
+NOISES = {"Automatic": "auto", "Gaussian": "gaussian", "Student's t, for outliers": "student"}
 
 st.title("Which of your groups matter?")
 with st.sidebar:
@@ -23,7 +23,7 @@ with st.sidebar:
     stated = believed(card, belief.in_force())
     meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
     fdr = sliders.number("False share allowed", "fdr", 0.01, 0.5, 0.1, meaning) if is_binary else 0.1
-    noise = "gaussian" if data.dataset.has_classes else linked.choice("Noise", "noise_kind", NOISES)
+    noise = "auto" if data.dataset.has_classes else linked.choice("Noise", "noise_kind", NOISES)
     with st.expander("Hyperparameters and method"):
         for each in parameters:
             name = each.name if is_binary else f"{card.key}.{each.name}"

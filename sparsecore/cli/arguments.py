@@ -9,7 +9,7 @@ from sparsecore import __version__
 DEFAULT_PORT = 8501
 # The modules that define these take seconds to import. A test keeps the two in step.
 METHODS = ("auto", "ep", "amp", "gibbs", "exact")
-NOISES = ("gaussian", "student")
+NOISES = ("auto", "gaussian", "student")
 KINDS = ("gmt", "gmx", "table", "json", "graph")
 QUALITIES = ("fast", "best")
 NOISE_MODELS = ("auto", "white", "correlated", "poisson")
@@ -64,7 +64,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--prior", choices=CARDS, metavar="NAME", help=f"{', '.join(CARDS)} (default: set-cover, given groups)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--fdr", type=float, default=0.1, metavar="Q", help="the false share to allow in a selection (default: 0.1)")
-    add("--noise", choices=NOISES, default="gaussian", help="student withstands outliers (default: gaussian)")
+    add("--noise", choices=NOISES, default="auto", help="default: auto, which is student if there are outliers")
     add("--expected-size", type=float, metavar="K", help="about how many variables matter (default: any number)")
     add("--method", choices=METHODS, default="auto", help="default: auto")
     add("--effort", type=float, default=1.0, metavar="X", help="multiplies the sampler's work (default: 1)")

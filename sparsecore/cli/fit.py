@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     with tqdm(desc="Finding credible sets", disable=None, leave=False, unit=" steps") as bar:
         sets = answer.sets_of(model, len(dataset.y), bar.update)
     contents = summary_files(model) | answer.files(model, sets, arguments.fdr)
-    print(*answer.selection(model, arguments.fdr), *answer.ambiguities(model, sets), sep="\n")
+    print(*answer.selection(model, arguments.fdr), *answer.remarks(model, sets), sep="\n")
     if dataset.has_classes:
         print(f"Positive coefficients favour the class {dataset.y.max()}.")
     learned = ", ".join(f"{each.name} {value_of(model, each):.3g}" for each in hyperparameters(card, dataset))

@@ -49,7 +49,7 @@ def fit_without_groups(likelihood: Likelihood, is_scored: Mask, rate: float | No
         likelihood, leak = likelihood.learned(np.zeros(n_scored)), 0.0
     for _ in range(MOST_ITERATIONS * _EM_STEPS if likelihood.has_leak else 0):
         on, before = _posterior(np.array(leak), likelihood.bayes), leak
-        likelihood, leak = likelihood.learned(on), rate or RatePrior.sparse(n_scored).mode(on)
+        likelihood, leak = likelihood.learned(on), rate or RatePrior.sparse(n_scored).mode(on.sum(), n_scored)
         if abs(leak - before) < 1e-4 * leak and np.abs(_posterior(np.array(leak), likelihood.bayes) - on).max() < 1e-4:
             break
     inclusion = np.full(len(is_scored), leak)

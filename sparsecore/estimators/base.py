@@ -16,11 +16,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsecore.arrays import Floats, Indices, Seed, spawnable
-from sparsecore.estimators.checks import check_fit
+from sparsecore.estimators.checks import behind_ridge
 from sparsecore.estimators.columns import ACCEPTED, dense, standardised
+from sparsecore.estimators.group_verdict import NO_VERDICT, judge_groups
 from sparsecore.estimators.student import UNSETTLED, Run
+from sparsecore.estimators.thin_columns import held_back, widened
 from sparsecore.estimators.training import Training
-from sparsecore.groups import Groups, Incidence, Matching, Segments, match
+from sparsecore.groups import Incidence, Matching, Segments, match
 from sparsecore.inference.choice import METHODS
 from sparsecore.inference.fitting import fit_continuous, fit_posterior
 from sparsecore.inference.gaussian import LinearData
@@ -31,7 +33,7 @@ from sparsecore.pickling import PickledByPublicName
 from sparsecore.priors.base import Prior, Setting
 from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
 from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.priors.propriety import with_default_bound
+from sparsecore.priors.propriety import default_bound
 from sparsecore.priors.spike_slab import SpikeSlab
 
 
@@ -53,6 +55,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     _training: Training | None = None
     _traces: dict[str, Floats] | None = None
     _notes: tuple[str, ...] = ()
+    _group_verdict = NO_VERDICT.sentence
     expected_size: float | None = None
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
@@ -69,6 +72,13 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
 
     def _trained(self, run: Run, problem: Regression) -> Iterator[Training]:
         return Training.of_each(problem, run(problem, 1.0))
+
+    def _outliers(self, problem: Regression, training: Training, row_labels: Sequence[object] | None) -> str | None:
+        return None
+
+    def _choices_made(self) -> dict[str, str]:
+        """The settings that keep a refit to what this fit chose."""
+        return {}
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Compute the posterior, and learn each hyperparameter that was not given.
@@ -95,7 +105,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         ConvergenceWarning
             If the method did not converge. The attributes then hold its last state.
         UserWarning
-            If a response is a wild outlier, or if the fit explains far less than ridge regression does.
+            For each of the other `caveats`.
         """
         for _ in self.iter_fit(X, y):
             pass
@@ -111,11 +121,24 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         Returns
         -------
         list of str
-            The sentences that ``fit`` gives as warnings: no convergence, a wild outlier, or a fit far behind ridge
-            regression. The last two are looked for once ``iter_fit`` has run to its end.
+            The sentences that ``fit`` gives as warnings: no convergence, an improper prior, a wild outlier, a fit far
+            behind ridge regression, or groups that did not help. All but the first come once ``iter_fit`` has run to
+            its end.
         """
         check_is_fitted(self, "coef_")
         return [*self._notes] if self.converged_ else [self.why_not_converged(), *self._notes]
+
+    def group_verdict(self) -> str:
+        """Say whether the groups helped.
+
+        Returns
+        -------
+        str
+            A sentence. It compares the effects that the groups account for with those that are left to the leak, so it
+            takes `SetCover` with a learned leak. If the groups did not help, it is among the `caveats` too.
+        """
+        check_is_fitted(self, "coef_")
+        return self._group_verdict
 
     def why_not_converged(self) -> str:
         """Explain a fit that did not converge, and what to try.
@@ -160,55 +183,63 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             The estimator, with its attributes as they stand after each step.
         """
         prior, problem = self._checked_prior(), self._regression(X, y)
-        n_features, matching = self.n_features_in_, self._matched(prior, problem.always_on)
-        self.groups_ = matching.groups
-        observed = np.asarray(y).flatten()
-        for training in self._trained(partial(self._steps, prior, matching), problem):
-            method, posterior = training.method, training.posterior
-            self._training, self._y, self._notes = training.without_caches(), observed, ()
-            self._derived: dict[str, Any] = {}
-            self.coef_ = posterior.mean[:n_features] / self._scale
-            self.coef_std_ = np.sqrt(posterior.variance[:n_features]) / self._scale
-            self.slab_var_ = (
-                np.array(posterior.slab_var)[:n_features] if np.ndim(posterior.slab_var) else posterior.slab_var
-            )
-            self.method_, self.converged_, self.n_iter_ = method, posterior.converged, posterior.n_iter
-            self.residual_, self.r_hat_, self.ess_ = posterior.residual, posterior.r_hat, posterior.ess
-            # Plain arrays, so that a pickled model names no private class.
-            self._covariance, self._draws = vars(posterior.covariance), posterior.draws
-            self._unsettled, self._group_draws = posterior.unsettled, None
-            self._traces = dict(posterior.traces or {})
-            if isinstance(posterior, Posterior):
-                self.prior_, self._inclusion = posterior.model.learned_prior(), posterior.inclusion[:n_features]
-                self._group_inclusion = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
-                if posterior.group_draws is not None and posterior.draws is not None:
-                    self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
-            self._report(training)
-            yield self
-        self._notes = check_fit(training, y.index if isinstance(y, pd.Series | pd.DataFrame) else None)
+        matching = match(prior.structure, self.n_features_in_, getattr(self, "feature_names_in_", None))
+        matching = matching.without(problem.always_on)
+        self.groups_, self._y, self._notes = matching.groups, np.asarray(y).flatten(), ()
+        improper = None
+        if isinstance(prior, ContinuousPrior):
+            prior, improper = _bounded(prior, matching, problem)
+            self.prior_ = prior
+        while True:
+            for training in self._trained(partial(self._steps, prior, matching), problem):
+                self._record(training, matching)
+                yield self
+            if (freed := held_back(problem, training, self._borrowed)) is None:
+                break
+            self._scale, self._borrowed = self._scale / freed[: len(self._scale)], self._borrowed / freed
+            problem = replace(problem, data=replace(problem.data, X=problem.data.X * freed))
+
+        outliers = self._outliers(problem, training, y.index if isinstance(y, pd.Series | pd.DataFrame) else None)
+        # Under Gaussian noise a wild row spoils the comparison with ridge too.
+        poor_fit = None if outliers and not training.student_var else behind_ridge(training)
+        verdict = judge_groups(training.posterior)
+        self._group_verdict = verdict.sentence
+        against_groups = verdict.sentence if verdict.is_against else None
+        self._notes = tuple(filter(None, [improper, training.posterior.doubt, outliers, poor_fit, against_groups]))
+
+    def _record(self, training: Training, matching: Matching) -> None:
+        """Set the attributes from one step's posterior."""
+        posterior, n_features = training.posterior, self.n_features_in_
+        self._training = training.without_caches()
+        self._derived: dict[str, Any] = {}
+        self.coef_ = posterior.mean[:n_features] / self._scale
+        self.coef_std_ = np.sqrt(posterior.variance[:n_features]) / self._scale
+        slab_var = posterior.slab_var
+        self.slab_var_ = np.array(slab_var)[:n_features] if np.ndim(slab_var) else slab_var
+        self.method_, self.converged_, self.n_iter_ = training.method, posterior.converged, posterior.n_iter
+        self.residual_, self.r_hat_, self.ess_ = posterior.residual, posterior.r_hat, posterior.ess
+        # Plain arrays, so that a pickled model names no private class.
+        self._covariance, self._draws = vars(posterior.covariance), posterior.draws
+        self._unsettled, self._group_draws = posterior.unsettled, None
+        self._traces = dict(posterior.traces or {})
+        if isinstance(posterior, Posterior):
+            self.prior_, self._inclusion = posterior.model.learned_prior(), posterior.inclusion[:n_features]
+            self._group_inclusion = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
+            if posterior.group_draws is not None and posterior.draws is not None:
+                self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
+        self._report(training)
 
     def _steps(
         self, prior: Prior, matching: Matching, problem: Regression, effort_share: float
     ) -> Iterator[tuple[str, Coefficients]]:
         rng, effort = spawnable(self.random_state), effort_share * self.effort
-        n_rows, n_columns = problem.data.X.shape
-        incidence = replace(matching.incidence, n_variables=n_columns)
-        if isinstance(prior, BinaryPrior):
-            fitted = replace(matching, incidence=incidence)
-            model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
-            model = model if self.expected_size is None else model.expecting(self.expected_size)
-            settings: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol, "effort": effort}
-            return fit_posterior(problem, model, self.method, rng, **settings)
-        assert isinstance(prior, ContinuousPrior)
-        if prior.structure:
-            alone = np.setdiff1d(incidence.uncovered, problem.always_on)[:, None]
-            incidence = Incidence(Segments.of([*incidence.members, *alone]), n_columns)
-        # Only independent columns and a continuous response are sure to rule out huge variances.
-        observed = hasattr(prior, "bound") and not problem.probit and n_rows >= n_columns
-        observed = observed and np.linalg.matrix_rank(problem.data.X) == n_columns
-        held = tuple(problem.always_on.tolist())
-        self.prior_ = bounded = with_default_bound(prior, incidence, observed=observed, held=held, stacklevel=5)
-        return fit_continuous(problem, bounded, incidence, rng, effort=effort)
+        if isinstance(prior, ContinuousPrior):
+            return fit_continuous(problem, prior, _variance_groups(prior, matching, problem), rng, effort=effort)
+        assert isinstance(prior, BinaryPrior)
+        fitted = replace(matching, incidence=replace(matching.incidence, n_variables=problem.data.X.shape[1]))
+        model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
+        model = model if self.expected_size is None else model.expecting(self.expected_size)
+        return fit_posterior(problem, model, self.method, rng, max_iter=self.max_iter, tol=self.tol, effort=effort)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The estimator's settings, as in scikit-learn.
@@ -274,8 +305,14 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:
         """Standardise the columns. A probit cannot be centred, so its intercept is one more column."""
         n_rows, n_features = columns.shape
-        ready = standardised(dense(columns), centre=self.fit_intercept, scale=self.standardize)
+        given = dense(columns)
+        ready = standardised(given, centre=self.fit_intercept, scale=self.standardize)
         columns, self._centre, self._scale = ready.values, ready.centre, ready.scale
+        self._borrowed = np.ones(n_features + (probit and self.fit_intercept))
+        if self.standardize:
+            factors, self._borrowed[:n_features] = widened(given, ready)
+            columns /= factors
+            self._scale = self._scale * factors
         slab = None if self.slab_var is None else np.array(SLAB_VAR.checked(self.slab_var, n_features))[()]
         always_on = self._always_in_positions()
         if probit and self.fit_intercept:
@@ -297,16 +334,6 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             raise ValueError("always_in lists every column, which leaves nothing to select.")
         return np.array(sorted(positions), dtype=np.intp)
 
-    def _matched(self, prior: Prior, always_on: Indices) -> Matching:
-        """A covariate that is always in leaves its groups, or it would switch them on."""
-        columns = getattr(self, "feature_names_in_", None)
-        matching = match(prior.structure, self.n_features_in_, columns)
-        if prior.structure is None or not np.isin(always_on, matching.incidence.covered).any():
-            return matching
-        given = zip(prior.structure.names, matching.groups, strict=False)
-        kept = [(name, [i for i in group if i not in always_on]) for name, group in given]
-        return match(Groups._named(kept, self.n_features_in_), self.n_features_in_, columns)
-
     def _labelled(self, X: Any) -> Any:
         """scikit-learn takes only strings as names, but groups can name columns by labels such as gene numbers."""
         groups = getattr(self.prior, "structure", None)
@@ -316,3 +343,21 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         """New rows as the fit has them."""
         check_is_fitted(self, "coef_")
         return (dense(validate_data(self, self._labelled(X), reset=False, **ACCEPTED)) - self._centre) / self._scale
+
+
+def _variance_groups(prior: ContinuousPrior, matching: Matching, problem: Regression) -> Incidence:
+    """Under a continuous prior with groups, a variable that is in none is a group of one."""
+    incidence = replace(matching.incidence, n_variables=problem.data.X.shape[1])
+    if not prior.structure:
+        return incidence
+    alone = np.setdiff1d(incidence.uncovered, problem.always_on)[:, None]
+    return replace(incidence, members=Segments.of([*incidence.members, *alone]))
+
+
+def _bounded(prior: ContinuousPrior, matching: Matching, problem: Regression) -> tuple[ContinuousPrior, str | None]:
+    n_rows, n_columns = problem.data.X.shape
+    # Only independent columns and a continuous response are sure to rule out huge variances.
+    observed = hasattr(prior, "bound") and not problem.probit and n_rows >= n_columns
+    observed = observed and np.linalg.matrix_rank(problem.data.X) == n_columns
+    incidence, held = _variance_groups(prior, matching, problem), tuple(problem.always_on.tolist())
+    return default_bound(prior, incidence, observed=observed, held=held)

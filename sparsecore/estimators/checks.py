@@ -1,65 +1,23 @@
-"""Checks on a finished fit, for the ways in which it can converge and still mislead. Each gives a sentence or None."""
+"""Whether a finished fit explains far less than ridge regression does, as it can while it converges."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
-from scipy.special import erf
 
 from sparsecore.arrays import Floats
+from sparsecore.estimators.outliers import FEWEST_ROWS, NEGLIGIBLE
 from sparsecore.estimators.training import Training
 from sparsecore.inference.regression import Regression
 
-_FEWEST_ROWS, _MOST_NAMED = 10, 5
-_WILD = 8.0  # robust standard deviations
-_NEGLIGIBLE = 1e-3  # of the spread of y, or of its mean square
 _MOST_ROWS_LEFT_OUT_SINGLY = 250
 _HELD_OUT_SHARE, _MOST_STEPS = 1 / 8, 100
 
 
-def check_fit(training: Training, row_labels: Sequence[object] | None) -> tuple[str, ...]:
-    """What is wrong with a fit. A wild row spoils the comparison with ridge too, so then only it is reported."""
-    problem = training.problem
-    if len(problem.data.y) < _FEWEST_ROWS or not problem.data.y.any():
-        return ()
-    fitted = problem.data.X @ training.posterior.mean
-    # Under the probit, the mean of a label of ±1 is 2Φ(xᵀβ) − 1.
-    residual = problem.data.y - (erf(fitted / np.sqrt(2)) if problem.probit else fitted)
-    is_gaussian = not problem.probit and training.student_var is None
-    found = (is_gaussian and _wild_rows(problem.data.y, residual, row_labels)) or _behind_ridge(problem, residual)
-    return (found,) if found else ()
-
-
-def _wild_rows(y: Floats, residual: Floats, row_labels: Sequence[object] | None) -> str | None:
-    """Rows that are far from the rest, and that each add at least a quarter to the noise variance.
-
-    A flexible fit can bend to a wild row and so hide it. The other rows then fit worse than a constant would, and
-    the row is looked for in y itself.
-    """
-    distances = [np.abs(each - np.median(each)) for each in (residual, y)]
-    # Nine tenths of a Gaussian lie within 1.645 standard deviations.
-    of_residual, of_y = (np.quantile(each, 0.9, method="lower") / 1.645 for each in distances)
-    least = _NEGLIGIBLE * (of_y or y.std())
-    is_bent = of_y > 0 and of_residual > max(1.5 * of_y, least)
-    sizes = distances[1] / of_y if is_bent else distances[0] / max(of_residual, least)
-    wild = np.flatnonzero((sizes > max(_WILD, np.sqrt(len(y)) / 2)) & (distances[0] > _NEGLIGIBLE * y.std()))
-    if not len(wild):
-        return None
-    wild = wild[np.argsort(-sizes[wild])]
-    names = ", ".join(str(row if row_labels is None else row_labels[row]) for row in wild[:_MOST_NAMED])
-    names += f" and {len(wild) - _MOST_NAMED} more" if len(wild) > _MOST_NAMED else ""
-    names += " (counting from 0)" if row_labels is None else ""
-    return (
-        f"The response in {'row' if len(wild) == 1 else 'rows'} {names} is an outlier, "
-        f"{'' if len(wild) == 1 else 'up to '}{sizes.max():,.0f} times as far out as is typical. Under Gaussian noise "
-        "that can hide every effect; check the data, or use Student noise."
-    )
-
-
-def _behind_ridge(problem: Regression, residual: Floats) -> str | None:
+def behind_ridge(training: Training) -> str | None:
     """Compares the fit's error on rows that it has seen with ridge's on rows that it has not, which favours the fit."""
-    n_rows = len(residual)
+    problem, residual = training.problem, training.residual_of(training.problem)
+    if (n_rows := len(residual)) < FEWEST_ROWS or not problem.data.y.any():
+        return None
     if n_rows <= _MOST_ROWS_LEFT_OUT_SINGLY:
         ours, margin = float(np.mean(residual**2)), _margin(n_rows)
         ridge = _ridge_error(problem)
@@ -68,7 +26,7 @@ def _behind_ridge(problem: Regression, residual: Floats) -> str | None:
         held_out = np.random.default_rng(0).permutation(n_rows) < _HELD_OUT_SHARE * n_rows
         ours, margin = float(np.mean(residual[held_out] ** 2)), _margin(int(held_out.sum()))
         ridge = _early_stopping_error(problem, held_out, target=ours / margin)
-    if not ours > max(margin * ridge, _NEGLIGIBLE * problem.power):
+    if not ours > max(margin * ridge, NEGLIGIBLE * problem.power):
         return None
     return (
         f"This fit explains far less than ridge regression does: its mean squared error is {ours:.3g}, against "

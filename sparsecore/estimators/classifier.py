@@ -37,7 +37,8 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
     fit_intercept : bool, default True
         Whether to centre the columns and fit an intercept.
     standardize : bool, default True
-        Whether to scale each column to a mean square of 1 for the fit. Results are always in the units of X as given.
+        Whether to scale each column to a mean square of 1 for the fit. A nearly empty column, such as a rare
+        category's, is scaled up less. Results are always in the units of X as given.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
         The sampler's seed. The other methods use no random numbers.
     always_in : sequence of int or str, optional
@@ -66,8 +67,8 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
         The given groups by position, with none removed, and then a group of one for each variable that was in none.
         Those variables share a rate of their own, which is always learned.
     group_inclusion_ : ndarray of shape (len(groups_),)
-        The probability that each group is on. A group with no matching column has 0, and identical groups are fitted as
-        one.
+        The probability that each group is on. A group with no matching column has 0, one whose columns are all in
+        ``always_in`` has 1, and identical groups are fitted as one.
     group_effect_ : ndarray of shape (len(groups_),)
         The root mean square of each group's standardised coefficients. It ranks the groups under any prior.
     prior_ : prior

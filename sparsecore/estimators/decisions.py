@@ -29,7 +29,8 @@ class DecidingEstimator(DerivingEstimator):
         """The longest list whose expected share of false entries is at most ``fdr``.
 
         That share is the mean of 1 − P(on) over the list, so a list of sure entries has room for a doubtful one at
-        its end. Columns in ``always_in`` are not discoveries, and are left out.
+        its end, but never for one that is more likely off than on. Columns in ``always_in`` are not discoveries,
+        and are left out.
 
         Parameters
         ----------
@@ -57,8 +58,9 @@ class DecidingEstimator(DerivingEstimator):
         """Small sets that each hold something that is on, although the data may not say which member it is.
 
         The sets are disjoint, and a greedy search over the sampler's joint draws makes each as small as it can.
-        After another method the sampler is run now, once, which can take as long as a fit by it. That is skipped
-        if no likely variable correlates with another, since every set then has one member.
+        The probabilities are always this fit's own. After another method the sampler is run now, once, to learn
+        which members go together, and that can take as long as a fit by it. It is skipped where every set must have
+        one member.
 
         Parameters
         ----------
@@ -218,8 +220,10 @@ def find_sets(model: DecidingEstimator, coverage: float, min_correlation: float,
     if not 0 < coverage < 1 or not 0 <= min_correlation <= 1:
         raise ValueError("coverage must be between 0 and 1, and min_correlation from 0 to 1.")
     are_variables = of == "variables" or not model.prior_.structure
-    if model._draws is None and are_variables and model._closest_rival() < min_correlation:
-        sure = np.flatnonzero((inclusion >= coverage) & model._optional(of)).tolist()
+    optional = model._optional(of)
+    too_little_left = inclusion[optional & (inclusion < coverage)].sum() < coverage
+    if model._draws is None and (too_little_left or (are_variables and model._closest_rival() < min_correlation)):
+        sure = np.flatnonzero((inclusion >= coverage) & optional).tolist()
         found = [selection.Found([each], float(inclusion[each])) for each in sure]
         trouble = None if model.converged_ else model.why_not_converged()
     else:

@@ -53,7 +53,7 @@ class DerivingEstimator(PosteriorEstimator):
         return pd.DataFrame(X, columns=self.feature_names_in_) if hasattr(self, "feature_names_in_") else X
 
     def _refitted(self, rows: Indices | slice, tick: Tick = lambda: None, **changes: Any) -> Self:
-        model = clone(self).set_params(**changes)
+        model = clone(self).set_params(**self._choices_made(), **changes)
         for _ in model.iter_fit(self._columns_as_given(rows), self._y[rows]):
             tick()
         return model
@@ -62,13 +62,10 @@ class DerivingEstimator(PosteriorEstimator):
         """The sampler's draws. After any other method it is run now, once, and the fit's attributes stay."""
 
         def of(model: PosteriorEstimator) -> dict[str, Any]:
-            is_binary = model.prior_.is_binary
             return {
                 "coef": model._draws,
                 "groups_on": model._group_draws,
                 "traces": model._traces or {},
-                "variables": model.inclusion_ if is_binary else None,
-                "groups": model.group_inclusion_ if is_binary else None,
                 "trouble": None if model.converged_ else model.why_not_converged(),
             }
 
@@ -96,15 +93,17 @@ class DerivingEstimator(PosteriorEstimator):
             X, joint = self._rows().problem.data.X, self._joint(tick)
             coef = joint["coef"][:, : self.n_features_in_]
             on = joint["groups_on"] if of == "groups" else coef != 0
-            chosen = selection.likeliest(joint[of], on.any(axis=0) & self._optional(of))
+            # The probabilities are the fit's own. The draws tell only which members go together.
+            inclusion = self.group_inclusion_ if of == "groups" else self.inclusion_
+            chosen = selection.likeliest(inclusion, (on.any(axis=0) | (inclusion >= 0.5)) & self._optional(of))
             if of == "variables":
-                return selection.candidates(chosen, joint[of], on, X[:, chosen])._asdict()
+                return selection.candidates(chosen, inclusion, on, X[:, chosen])._asdict()
             # A group stands for what it adds to the prediction when it is on.
             added = np.zeros((len(X), len(chosen)))
             for column, group in enumerate(chosen.tolist()):
                 members = list(self.groups_[group])
-                added[:, column] = X[:, members] @ coef[:, members][on[:, group]].mean(axis=0)
-            return selection.candidates(chosen, joint[of], on, added)._asdict()
+                added[:, column] = X[:, members] @ coef[:, members][on[:, group]].sum(axis=0)
+            return selection.candidates(chosen, inclusion, on, added)._asdict()
 
         return selection.Candidates(**self._once(f"candidate {of}", compute))
 

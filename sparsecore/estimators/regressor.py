@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.estimators.columns import ACCEPTED, standardised
 from sparsecore.estimators.decisions import DecidingEstimator
+from sparsecore.estimators.outliers import fit_either_noise, outlier_note
 from sparsecore.estimators.student import DEGREES_OF_FREEDOM, Run, fit_student
 from sparsecore.estimators.training import Training
 from sparsecore.inference.gaussian import Covariance
@@ -17,7 +18,7 @@ from sparsecore.inference.regression import Regression
 from sparsecore.priors.base import Prior, Setting
 from sparsecore.priors.binary import NOISE_VAR
 
-NOISES = ("gaussian", "student")
+NOISES = ("auto", "gaussian", "student")
 
 
 class SparseRegressor(RegressorMixin, DecidingEstimator):
@@ -43,7 +44,8 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
     fit_intercept : bool, default True
         Whether to centre the columns and fit an intercept.
     standardize : bool, default True
-        Whether to scale each column to a mean square of 1 for the fit. Results are always in the units of X as given.
+        Whether to scale each column to a mean square of 1 for the fit. A nearly empty column, such as a rare
+        category's, is scaled up less. Results are always in the units of X as given.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
         The sampler's seed. The other methods use no random numbers.
     always_in : sequence of int or str, optional
@@ -54,7 +56,8 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         The distance from a fixed point at which EP or AMP has converged.
     effort : float, default 1.0
         Multiplies the work that the sampler may do, and tightens its target.
-    noise : {"gaussian", "student"}, default "gaussian"
+    noise : {"auto", "gaussian", "student"}, default "auto"
+        "auto" is Gaussian, unless some response is wild. It then turns to "student", and names the row in a warning.
         "student" is Student's t with 4 degrees of freedom, under which a few wild responses do little harm. It is an
         approximation that refits on reweighted rows, so it takes several times as long. ``noise_var`` and
         ``noise_var_`` are then the square of the t's scale, which is half its variance.
@@ -74,8 +77,8 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         The given groups by position, with none removed, and then a group of one for each variable that was in none.
         Those variables share a rate of their own, which is always learned.
     group_inclusion_ : ndarray of shape (len(groups_),)
-        The probability that each group is on. A group with no matching column has 0, and identical groups are fitted as
-        one.
+        The probability that each group is on. A group with no matching column has 0, one whose columns are all in
+        ``always_in`` has 1, and identical groups are fitted as one.
     group_effect_ : ndarray of shape (len(groups_),)
         The root mean square of each group's standardised coefficients. It ranks the groups under any prior.
     prior_ : prior
@@ -84,6 +87,8 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         The slab variance, given or learned.
     noise_var_ : float
         The noise variance, given or learned.
+    noise_ : {"gaussian", "student"}
+        The noise that was used.
     method_ : str
         The method that gave the answer.
     converged_ : bool
@@ -131,7 +136,7 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         max_iter: int = 1000,
         tol: float = 1e-4,
         effort: float = 1.0,
-        noise: str = "gaussian",
+        noise: str = "auto",
         expected_size: float | None = None,
     ) -> None:
         self.prior = prior
@@ -147,6 +152,12 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         self.effort = effort
         self.noise = noise
         self.expected_size = expected_size
+
+    @property
+    def noise_(self) -> str:
+        """The noise that was used."""
+        check_is_fitted(self, "coef_")
+        return "gaussian" if self._variance_per_scale == 1 else "student"
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """The posterior mean of y.
@@ -183,7 +194,15 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         return self._posed(columns, centred.values[:, 0], noise_var)
 
     def _trained(self, run: Run, problem: Regression) -> Iterator[Training]:
-        return fit_student(run, problem) if self.noise == "student" else Training.of_each(problem, run(problem, 1.0))
+        if self.noise == "gaussian":
+            return super()._trained(run, problem)
+        return (fit_student if self.noise == "student" else fit_either_noise)(run, problem)
+
+    def _outliers(self, problem: Regression, training: Training, row_labels: Sequence[object] | None) -> str | None:
+        return None if self.noise == "student" else outlier_note(problem, training, row_labels)
+
+    def _choices_made(self) -> dict[str, str]:
+        return {"noise": self.noise_}
 
     def _posed_y(self, y: Floats) -> Floats:
         return y.astype(np.float64) - self._y_centre

@@ -56,10 +56,13 @@ class Found(NamedTuple):
 
 
 def discoveries(inclusion: Floats, fdr: float) -> Indices:
-    """The longest list, likeliest first, whose expected false share is at most ``fdr``."""
+    """The longest list, likeliest first, whose expected false share is at most ``fdr``.
+
+    Sure entries would leave room for ones that are surely false, so none is listed that is more likely off than on.
+    """
     if not 0 <= fdr < 1:
         raise ValueError(f"fdr must be at least 0 and under 1, not {fdr}.")
-    order = np.argsort(-inclusion, kind="stable")
+    order = np.argsort(-inclusion, kind="stable")[: np.count_nonzero(inclusion >= 0.5)]
     false_share = np.cumsum(1 - inclusion[order]) / np.arange(1, len(order) + 1)
     return order[: np.count_nonzero(false_share <= fdr + 1e-12)]
 
@@ -116,7 +119,7 @@ def _probability(pool: Candidates, members: list[int]) -> float:
     """
     on = pool.on[:, members]
     n_on = on.sum(axis=1)
-    credit = (1 / np.maximum(n_on, 1)) @ on / on.sum(axis=0)
+    credit = (1 / np.maximum(n_on, 1)) @ on / np.maximum(on.sum(axis=0), 1)
     return float(min(np.mean(n_on > 0), pool.inclusion[members] @ credit))
 
 
@@ -130,7 +133,7 @@ def _grow(pool: Candidates, first: int, free: Mask, alike: Mask, coverage: float
     others = np.flatnonzero(free & alike[first] & (np.arange(len(free)) != first))
     if pool.inclusion[first] + pool.inclusion[others].sum() < coverage:
         return members
-    counts = pool.on[:, others].sum(axis=0)
+    counts = np.maximum(pool.on[:, others].sum(axis=0), 1)
     while len(others) and (missed.mean() > 1 - coverage + _ROUNDING or _probability(pool, members) < coverage):
         new_share = pool.on[missed][:, others].sum(axis=0) / counts
         if not new_share.any():

@@ -40,16 +40,27 @@ _WILD = 10.0  # in units of the scale
 Run = Callable[[Regression, float], Iterator[tuple[str, Coefficients]]]
 
 
-def fit_student(run: Run, problem: Regression) -> Iterator[Training]:
-    """Yield each step of each round. Only the last fit can count as converged."""
+def is_too_tied(problem: Regression) -> bool:
+    """Whether so many responses are equal that the likelihood grows without bound as σ falls to 0."""
+    ties = np.mean(problem.data.y == np.median(problem.data.y))
+    return problem.noise_var is None and bool(DEGREES_OF_FREEDOM / (DEGREES_OF_FREEDOM + 1) <= ties < 1)
+
+
+def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -> Iterator[Training]:
+    """Yield each step of each round. Only the last fit can count as converged.
+
+    ``suspects`` says how many standard deviations out some rows are thought to be. They start with little weight.
+    """
     X, y, nu = problem.data.X, problem.data.y, DEGREES_OF_FREEDOM
-    ties = np.mean(y == np.median(y))
-    if problem.noise_var is None and nu / (nu + 1) <= ties < 1:  # the likelihood then grows without bound as σ → 0
+    if is_too_tied(problem):
         raise ValueError(
-            f"{ties:.0%} of the responses are the same, so Student noise would take all the others for outliers; "
-            "use Gaussian noise, or give the noise variance."
+            f"{np.mean(y == np.median(y)):.0%} of the responses are the same, so Student noise would take all the "
+            "others for outliers; use Gaussian noise, or give the noise variance."
         )
-    has_intercept, weights = problem.data.n_free < len(y), _first_weights(y)
+    has_intercept, weights = (
+        problem.data.n_free < len(y),
+        np.minimum(_first_weights(y), 1 / (1 + 10 * np.square(suspects))),
+    )
     least = 1e-10 * float(np.mean(weights * (y - np.median(y)) ** 2)) or 1e-30
     for _ in range(_MOST_ROUNDS):
         shares = weights / weights.sum() if has_intercept else np.zeros(len(y))

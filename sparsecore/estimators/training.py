@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import erf
 
 from sparsecore.arrays import Floats
 from sparsecore.inference.posterior import Coefficients
@@ -33,6 +34,12 @@ class Training:
         """1/n where centring stands in for an intercept, and otherwise 0."""
         data = self.problem.data
         return 1 - data.n_free / len(data.y)
+
+    def residual_of(self, problem: Regression) -> Floats:
+        """What this fit leaves of that problem's response, up to a constant."""
+        fitted = problem.data.X @ self.posterior.mean
+        # Under the probit, the mean of a label of ±1 is 2Φ(xᵀβ) − 1.
+        return problem.data.y - (erf(fitted / np.sqrt(2)) if problem.probit else fitted)
 
     def variance_along(self, rows: Floats) -> Floats:
         """The posterior variance of xᵀβ for each row x.

@@ -10,14 +10,14 @@ from sparsecore.estimators import SparseClassifier, SparseRegressor
 from sparsecore.io.datasets import Dataset
 from sparsecore.priors.base import Card, Parameter
 from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
-from sparsecore.priors.continuous import SCALE
+from sparsecore.priors.continuous import BOUND, SCALE
 
 Model = SparseClassifier | SparseRegressor
 
 
 def hyperparameters(card: Card, dataset: Dataset) -> list[Parameter]:
     scale = SLAB_VAR if card.prior.is_binary else SCALE
-    return [*card.parameters, scale] if dataset.has_classes else [*card.parameters, scale, NOISE_VAR]
+    return [*card.parameters, *card.prior.extensions, scale, *([] if dataset.has_classes else [NOISE_VAR])]
 
 
 def can_be_learned(card: Card, parameter: Parameter) -> bool:
@@ -30,25 +30,29 @@ def model_for(
     card: Card,
     fixed: Mapping[str, float],
     always_in: Sequence[str],
-    noise: str = "gaussian",
+    noise: str = "auto",
     **settings: Any,
 ) -> Model:
     """An estimator that learns whatever is not fixed."""
     if card.takes_groups and dataset.groups is None:
         raise ValueError(f"The prior {card.key} needs groups; give a groups file, or choose spike and slab.")
     learned = {each.name: None for each in card.parameters if can_be_learned(card, each)}
-    prior = card.build(dataset.groups, {**learned, **fixed})
+    # A bound that nobody chose is left to the fit, which says so if the answer depends on it.
+    default_bound = {BOUND.name: None} if fixed.get(BOUND.name, BOUND.start) == BOUND.start else {}
+    prior = card.build(dataset.groups, {**learned, **fixed, **default_bound})
     variances = {name: fixed[name] for name in ("slab_var", "noise_var") if name in fixed}
     covariates = [part for name in always_in for part in dataset.expanded.get(name, [name])]
-    if dataset.has_classes and noise != "gaussian":
+    if dataset.has_classes and noise == "student":
         raise ValueError("Student noise is for a numeric target, and this one has two classes.")
     model = SparseClassifier(prior) if dataset.has_classes else SparseRegressor(prior, noise=noise)
     return model.set_params(always_in=covariates, **variances, **settings)
 
 
 def value_of(model: Model, parameter: Parameter) -> float:
+    """A leak that is not in use is 0, and a bound that is not needed is infinite."""
     name = parameter.name
-    return getattr(model, f"{name}_") if name.endswith("_var") else getattr(model.prior_, name)
+    value = getattr(model, f"{name}_") if name.endswith("_var") else getattr(model.prior_, name)
+    return (np.inf if name == BOUND.name else 0.0) if value is None else value
 
 
 def group_scores(model: Model) -> Floats:

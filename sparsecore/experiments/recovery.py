@@ -116,10 +116,11 @@ def _kept_sparse(model: SupportModel, on: Mask) -> SupportModel:
 
 def model_for(problem: Problem, card: Card, values: Values) -> SparseRegressor:
     """EP or, on a large problem, its quick form, AMP."""
-    prior = card.build(problem.groups_for(card), {each.name: values.get(each.name) for each in card.parameters})
+    prior = card.build(problem.groups_for(card), dict.fromkeys(each.name for each in card.parameters) | dict(values))
     method = "amp" if min(problem.X.shape) > MOST_SAMPLED_SIDE else "ep"
     slab_var, noise_var = values.get("slab_var"), values.get("noise_var")
-    return SparseRegressor(prior, slab_var, noise_var, method, fit_intercept=False, standardize=False, max_iter=400)
+    as_drawn: dict[str, Any] = {"fit_intercept": False, "standardize": False, "noise": "gaussian"}
+    return SparseRegressor(prior, slab_var, noise_var, method, max_iter=400, **as_drawn)
 
 
 def fitted(model: Any, X: Any, y: Any, tick: Tick) -> Any:

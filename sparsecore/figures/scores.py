@@ -4,14 +4,14 @@ from math import ceil
 
 import pandas as pd
 
-from sparsecore.experiments.tuning import METHODS
+from sparsecore.experiments.tuning import LEARNED_SET_COVER, METHODS
 from sparsecore.figures.figure import Figure
 from sparsecore.figures.frame import GREY, Panels, literal
 from sparsecore.figures.traces import band, compact, line
 
 
 def colour_of(method: str) -> str:
-    return METHODS[method].colour if method in METHODS else GREY
+    return next((each.colour for each in (*METHODS.values(), LEARNED_SET_COVER) if each.short == method), GREY)
 
 
 def distributions(scores: pd.DataFrame, measure: str) -> Figure:

@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Indices
+from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.groups.hierarchy import nest
 
 
@@ -82,6 +82,11 @@ class Incidence:
     @cached_property
     def uncovered(self) -> Indices:
         return np.flatnonzero(self.degree == 0)
+
+    @cached_property
+    def has_own_group(self) -> Mask:
+        """For each covered variable, whether it is a group by itself."""
+        return np.isin(self.covered, self.members.items[self.members.starts[self.members.sizes == 1]])
 
     @cached_property
     def hierarchy(self) -> tuple[Indices, Indices]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -13,14 +14,17 @@ from sparsecore.arrays import Floats, Indices
 from sparsecore.groups.groups import Groups
 from sparsecore.groups.incidence import Incidence, Segments
 
+_EMPTY, _ALWAYS_ON = -1, -2
+
 
 @dataclass(frozen=True, eq=False)
 class Matching:
     """The groups that results report on, and the distinct ones that are fitted."""
 
-    groups: Groups  # by position: the given groups, then a singleton per uncovered variable
+    groups: Groups  # by position: the given groups, then a singleton per variable that is in none
     incidence: Incidence
-    slot: Indices  # each given group's place in the incidence; -1 if it is empty
+    slot: Indices  # each given group's place in the incidence; or _EMPTY, or _ALWAYS_ON
+    columns: Sequence[str] | None = None
 
     @cached_property
     def firsts(self) -> Indices:
@@ -35,18 +39,45 @@ class Matching:
 
     def to_reported(self, fitted: Floats, inclusion: Floats) -> Floats:
         """Probabilities, or states, aligned with ``groups`` along the last axis."""
-        given = np.append(fitted, np.zeros((*fitted.shape[:-1], 1), fitted.dtype), axis=-1)[..., self.slot]
-        return np.concatenate([given, inclusion[..., self.incidence.uncovered]], axis=-1)
+        constants = np.broadcast_to(np.array([1, 0], fitted.dtype), (*fitted.shape[:-1], 2))
+        given = np.append(fitted, constants, axis=-1)[..., self.slot]
+        return np.concatenate([given, inclusion[..., self._alone]], axis=-1)
+
+    @cached_property
+    def _alone(self) -> Indices:
+        return np.array([member for [member] in self.groups.members[len(self.slot) :]], dtype=np.intp)
+
+    def without(self, always_on: Indices) -> "Matching":
+        """Variables that are always on leave their groups, or they would switch them on.
+
+        A group that has no other member keeps them, and is always on.
+        """
+        if not np.isin(always_on, self.incidence.covered).any():
+            return self
+        given, leaving = self.groups.members[: len(self.slot)], set(always_on.tolist())
+        rest = [tuple(i for i in group if i not in leaving) for group in given]
+        incidence, slot = _distinct(rest, self.incidence.n_variables)
+        if not incidence.n_groups:
+            raise ValueError("Every column that is in a group is always in, which leaves no group to select.")
+        slot[[bool(group) and not left for group, left in zip(given, rest, strict=True)]] = _ALWAYS_ON
+        kept = [left or group for group, left in zip(given, rest, strict=True)]
+        named, held = list(zip(self.groups.names, kept, strict=False)), set(chain.from_iterable(kept))
+        named += [(_label(i, self.columns), (i,)) for i in incidence.uncovered.tolist() if i not in held]
+        return Matching(Groups._named(named, incidence.n_variables), incidence, slot, self.columns)
 
 
 def match(groups: Groups | None, n_variables: int, columns: Sequence[str] | None = None) -> Matching:
     """Resolve names to positions, merge identical groups and find the uncovered variables."""
     named = [] if groups is None else list(zip(groups.names, _positions(groups, n_variables, columns), strict=True))
     incidence, slot = _distinct((group for _, group in named), n_variables)
-    named += [(f"x{i}" if columns is None else str(columns[i]), (i,)) for i in incidence.uncovered.tolist()]
+    named += [(_label(i, columns), (i,)) for i in incidence.uncovered.tolist()]
     if groups is None or groups.by_name or not groups.n_features or len(named) > len(groups):
         groups = Groups._named(named, n_variables)
-    return Matching(groups, incidence, slot)
+    return Matching(groups, incidence, slot, columns)
+
+
+def _label(variable: int, columns: Sequence[str] | None) -> str:
+    return f"x{variable}" if columns is None else str(columns[variable])
 
 
 def match_positions(groups: Groups) -> Matching:
@@ -56,7 +87,7 @@ def match_positions(groups: Groups) -> Matching:
 
 def _distinct(groups: Iterable[tuple[int, ...]], n_variables: int) -> tuple[Incidence, Indices]:
     distinct: dict[tuple[int, ...], int] = {}
-    slot = [distinct.setdefault(tuple(sorted(set(group))), len(distinct)) if group else -1 for group in groups]
+    slot = [distinct.setdefault(tuple(sorted(set(group))), len(distinct)) if group else _EMPTY for group in groups]
     return Incidence(Segments.of(list(distinct)), n_variables), np.array(slot, dtype=np.intp)
 
 

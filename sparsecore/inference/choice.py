@@ -14,7 +14,7 @@ from sparsecore.inference.regression import Regression
 
 METHODS = ("auto", "ep", "amp", "gibbs", "exact")
 # A sweep of the sampler costs the cube of the smaller side of X, or of the number of variables on if that is less.
-MOST_SAMPLED_SIDE, _MOST_ON = 250, 100
+MOST_SAMPLED_SIDE, _MOST_ON, _MOST_ON_IF_CORRELATED = 250, 100, 400
 # So few rows leave the hyperparameters uncertain, and EP, which takes one value of each, is then overconfident.
 _FEW_ROWS = 100
 _WIDEST_FOR_AMP = 15  # columns per row
@@ -30,6 +30,7 @@ class Stage(NamedTuple):
     max_iter: float = np.inf
     only_prepares: bool = False
     most_on: float = np.inf  # past this many variables on, the sampler gives way to the next method
+    is_last_resort: bool = False  # the design does not suit it
 
 
 def choose_stages(
@@ -53,8 +54,9 @@ def choose_stages(
     if min(shape) > MOST_SAMPLED_SIDE:
         if n_columns <= _WIDEST_FOR_AMP * n_rows and is_independent():
             return Stage("amp", 600), Stage("ep")
-        while_sparse = Stage("gibbs", most_on=_MOST_ON)
-        return (*sampling[:-1], while_sparse, Stage("ep")) if is_correlated() else (Stage("ep"), while_sparse)
+        if is_correlated():
+            return *sampling[:-1], Stage("gibbs", most_on=_MOST_ON_IF_CORRELATED), Stage("ep", is_last_resort=True)
+        return Stage("ep"), Stage("gibbs", most_on=_MOST_ON)
     if (learns and not needs_ep and n_rows <= _FEW_ROWS) or is_correlated():
         return sampling
     return Stage("ep", 300), Stage("gibbs")

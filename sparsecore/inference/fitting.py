@@ -20,6 +20,10 @@ from sparsecore.priors.continuous import ContinuousPrior
 
 _SETTLED_WITHIN = 0.1  # in the log of a hyperparameter
 _STILL = 1e-3  # of the largest coefficient
+_TOO_SURE = (
+    "The columns are strongly correlated, and too many are on for the sampler to be quick. This fit by EP should "
+    "predict well, but may be too sure of which columns matter; to select, fit by the sampler with more effort."
+)
 
 
 def fit_posterior(
@@ -33,7 +37,7 @@ def fit_posterior(
     effort: float,
 ) -> Iterator[tuple[str, Posterior]]:
     """Yield the name of the method at work and its posterior so far. The last is the answer."""
-    held = [name for name in model.free if name not in model.conjugate_rates]
+    held = [name for name in model.free if name not in model.sampled]
     stages = choose_stages(
         method,
         problem.data.X.shape,
@@ -71,7 +75,8 @@ def fit_posterior(
             history = []
             for last in expectation_propagation(problem, model, max_iter=n_steps, tol=tol):
                 history.append([last.model.values[name] for name in held])
-                yield "ep", replace(last, converged=last.converged and not stage.only_prepares)
+                converged = last.converged and not stage.only_prepares
+                yield "ep", replace(last, converged=converged, doubt=_TOO_SURE if stage.is_last_resort else None)
             if last.converged and not stage.only_prepares:
                 return
             fallback = [("ep", last)]

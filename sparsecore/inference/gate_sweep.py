@@ -17,13 +17,14 @@ _TINY, _MOST_ODDS = 1e-290, 660.0
 
 def sweep_gates(gates: Gates, log_odds: Floats, messages: Floats, step: float) -> None:
     """Move ``messages`` by ``step`` of the way to ``gates.send``'s, keeping ``log_odds`` up to date in place."""
-    p_on = np.full(len(gates.targets), gates.p_on, dtype=float)
-    _sweep(gates.nodes, gates.inputs.sizes, p_on, log_odds, messages, step, np.empty((4, gates.inputs.sizes.max())))
+    rates = np.empty((2, len(gates.targets)))
+    rates[0], rates[1] = gates.p_on, gates.leak
+    _sweep(gates.nodes, gates.inputs.sizes, rates, log_odds, messages, step, np.empty((4, gates.inputs.sizes.max())))
 
 
 @entry
 def _sweep(
-    nodes: Indices, sizes: Indices, p_on: Floats, log_odds: Floats, messages: Floats, step: float, work: Floats
+    nodes: Indices, sizes: Indices, rates: Floats, log_odds: Floats, messages: Floats, step: float, work: Floats
 ) -> None:
     on, off, any_before, none_before = work[0], work[1], work[2], work[3]
     first = 0
@@ -36,10 +37,12 @@ def _sweep(
             on[k], any_before[k], none_before[k] = odds * off[k], some, none
             some, none = some + none * on[k], none * off[k]
 
-        out, rate = len(nodes) - len(sizes) + gate, p_on[gate]
+        out, rate, leak = len(nodes) - len(sizes) + gate, rates[0, gate], rates[1, gate]
         from_target = max(min(log_odds[nodes[out]] - messages[out], _MOST_ODDS), -_MOST_ODDS)
-        inverse_bayes = 1 / (1 - rate + rate * math.exp(from_target))
-        change = step * (math.log(max(rate * some, _TINY) / max(none + (1 - rate) * some, _TINY)) - messages[out])
+        inverse_bayes = 1 / (1 - rate + rate / (leak + (1 - leak) * math.exp(-from_target)))
+        left_off = none + (1 - rate) * some
+        wanted = math.log(max(rate * some + leak * left_off, _TINY) / max((1 - leak) * left_off, _TINY))
+        change = step * (wanted - messages[out])
         messages[out] += change
         log_odds[nodes[out]] += change
 

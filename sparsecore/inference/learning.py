@@ -25,12 +25,12 @@ def learn(model: SupportModel, beliefs: Beliefs, step: float) -> SupportModel:
     incoming = beliefs.incoming(model.graph)
     updates = model.prior.em_step(model.graph, beliefs.marginals, incoming)
     if model.learns_plain_rate:
-        rate = model.sparsity_rate
-        updates[rate] = model.rate_prior(rate).mode(beliefs.marginals[model.sparsity_trials])
+        rate, trials = model.sparsity_rate, beliefs.marginals[model.sparsity_trials]
+        updates[rate] = model.rate_prior(rate).mode(trials.sum(), len(trials))
     if SINGLETON_RATE in model.free:
-        others = beliefs.marginals[model.incidence.covered]
+        others, trials = beliefs.marginals[model.incidence.covered], beliefs.marginals[model.independent]
         share_on = (others.sum() + 0.5) / (len(others) + 1)
-        updates[SINGLETON_RATE] = RatePrior.around(share_on).mode(beliefs.marginals[model.independent])
+        updates[SINGLETON_RATE] = RatePrior.around(share_on).mode(trials.sum(), len(trials))
     if remaining := [name for name in model.free if name not in updates]:
         updates |= pseudo_likelihood_step(model, remaining, beliefs.marginals, incoming)
     return model.with_values({name: (1 - step) * model.values[name] + step * updates[name] for name in model.free})

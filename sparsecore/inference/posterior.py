@@ -23,6 +23,7 @@ class Coefficients:
     residual: float = 0.0  # EP's distance from a fixed point, or the sampler's largest standard error
     converged: bool = True
     unsettled: tuple[str, ...] = ()  # hyperparameters that were held at a value that EP had not settled on
+    doubt: str | None = None  # a reason not to trust it even if it converged
     draws: Floats | None = None  # this and the rest are the sampler's alone
     traces: Mapping[str, Floats] | None = None  # by name, each as (chains, draws) and aligned with ``draws``
     r_hat: float | None = None

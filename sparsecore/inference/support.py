@@ -12,7 +12,19 @@ from scipy.special import logit
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Incidence, Matching
-from sparsecore.priors.binary import BinaryPrior, RatePrior, Values, group_nodes, rate_parameter
+from sparsecore.priors.binary import (
+    COUPLING,
+    LEAK,
+    P_GROUP,
+    P_ON,
+    P_WITHIN,
+    WITHIN_BESIDE_LEAK,
+    BinaryPrior,
+    RatePrior,
+    Values,
+    group_nodes,
+    rate_parameter,
+)
 from sparsecore.priors.factors import FactorGraph
 
 SINGLETON_RATE = "singleton_rate"
@@ -39,14 +51,12 @@ class SupportModel:
         cls, prior: BinaryPrior, matching: Matching, fraction_on: float = 0.2, always_on: Sequence[int] | Indices = ()
     ) -> SupportModel:
         incidence = matching.incidence
-        values: dict[str, float | Floats] = dict(prior.starting_values(incidence, fraction_on))
-        free = []
-        for parameter in prior.parameters:
-            given = getattr(prior, parameter.name)
-            if given is None:
-                free.append(parameter.name)
-            else:
-                values[parameter.name] = matching.to_fitted(np.array(given)) if np.ndim(given) else given
+        start, stated = prior.starting_values(incidence, fraction_on), prior.stated(incidence)
+        free = [name for name, given in stated.items() if given is None]
+        values: dict[str, float | Floats] = {name: start[name] for name in free}
+        for name, given in stated.items():
+            if given is not None:
+                values[name] = matching.to_fitted(np.array(given)) if isinstance(given, tuple) else given
         if prior.structure and len(np.setdiff1d(incidence.uncovered, always_on)):
             values[SINGLETON_RATE] = fraction_on
             free.append(SINGLETON_RATE)
@@ -70,6 +80,12 @@ class SupportModel:
         """The free parameters that are plain chances, with a Beta posterior given the states."""
         return tuple(name for name in self.free if name == SINGLETON_RATE or self.prior.generative)
 
+    @cached_property
+    def sampled(self) -> tuple[str, ...]:
+        """The free parameters that the sampler can draw. It does not know how a prior's own inventions act."""
+        known = {each.name for each in (P_ON, P_GROUP, P_WITHIN, COUPLING)}
+        return tuple(name for name in self.free if name in known or name in self.conjugate_rates)
+
     @property
     def sparsity_rate(self) -> str:
         """The name of the rate that sets how sparse the prior is."""
@@ -86,9 +102,21 @@ class SupportModel:
         return self.sparsity_rate in self.conjugate_rates and "tree" not in self.prior.wiring
 
     def rate_prior(self, name: str) -> RatePrior:
-        """A rate behind a gate is uniform, as is the rate of a tree, where most groups are behind one."""
-        if name != self.sparsity_rate or not self.learns_plain_rate:
+        """The rate behind an open gate is uniform, as is the rate of a tree, where most groups are behind one."""
+        incidence = self.incidence
+        if name == LEAK.name:
+            return RatePrior.rare(np.count_nonzero(~incidence.has_own_group))
+        if name == P_WITHIN.name and LEAK.name in self.free:
+            return WITHIN_BESIDE_LEAK
+        if name == COUPLING.name:
+            return RatePrior(b=2.0)  # of J / (1 + J)
+        if name == P_ON.name and self.prior.structure:
+            return RatePrior.sparse(len(incidence.covered))
+        if name != self.sparsity_rate or "tree" in self.prior.wiring:
             return RatePrior()
+        if "count" in self.prior.wiring:
+            # A group's price must outweigh all its members' odds, so its log may be as large as the group.
+            return RatePrior(a=1 / incidence.members.sizes.mean())
         if self.expected_rate:
             return RatePrior.around(self.expected_rate)
         return RatePrior.sparse(len(self.sparsity_trials))

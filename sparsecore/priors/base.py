@@ -23,14 +23,14 @@ class Parameter:
     low: float
     high: float
     start: float
-    domain: Literal["(0, 1)", "(0, 1]", "(0, ∞)", "[0, ∞)", "[100, ∞)", "{1, 2, …}"] = "(0, ∞)"
+    domain: Literal["(0, 1)", "(0, 1]", "[0, 1)", "(0, ∞)", "[0, ∞)", "[100, ∞)", "{1, 2, …}"] = "(0, ∞)"
     meaning: str = ""
     per_group: bool = False
     optional: bool = False  # None is allowed: learn it from the data, or do without it
 
     @property
     def is_rate(self) -> bool:
-        return self.domain.startswith("(0, 1")
+        return self.domain[1:].startswith("0, 1")
 
     def checked(self, value: Any, n_values: int | None = None) -> float | tuple[float, ...]:
         """The value as a float, or as a tuple if ``n_values`` of them are allowed and given."""
@@ -44,6 +44,7 @@ class Parameter:
         allowed = {
             "(0, 1)": (array > 0) & (array < 1),
             "(0, 1]": (array > 0) & (array <= 1),
+            "[0, 1)": (array >= 0) & (array < 1),
             "(0, ∞)": (array > 0) & (array < np.inf),
             "[0, ∞)": (array >= 0) & (array < np.inf),
             "[100, ∞)": (array >= 100) & (array < np.inf),
@@ -62,6 +63,8 @@ class Prior(PickledByPublicName):
     """Priors are immutable and compare by value."""
 
     parameters: ClassVar[tuple[Parameter, ...]] = ()
+    # Hyperparameters beyond the paper's model. They are None unless a fit to data has a use for them.
+    extensions: ClassVar[tuple[Parameter, ...]] = ()
     # The parts of its factor graph: "cover", "count", "field", "tree", "cap" or "tied".
     wiring: ClassVar[tuple[str, ...]] = ()
     is_binary: ClassVar[bool] = False
@@ -70,7 +73,7 @@ class Prior(PickledByPublicName):
     def __post_init__(self) -> None:
         if hasattr(self, "groups") and not isinstance(self.groups, Groups):
             object.__setattr__(self, "groups", Groups(self.groups))
-        for parameter in self.parameters:
+        for parameter in self.parameters + self.extensions:
             value = getattr(self, parameter.name)
             if value is not None or not parameter.optional:
                 n_values = len(self.structure) if parameter.per_group and self.structure else None
@@ -181,6 +184,7 @@ class Card:
     def build(self, groups: Groups | None, values: Mapping[str, Any] | None = None) -> Any:
         """The prior on these groups. Values it has no use for are ignored; missing ones start as controls do."""
         arguments = {each.name: (values or {}).get(each.name, each.start) for each in self.parameters}
+        arguments |= {each.name: (values or {}).get(each.name) for each in self.prior.extensions}
         if self.takes_groups:
             arguments["groups"] = groups
         return self.prior(**arguments, **self.fixed)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit, logit
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Incidence
-from sparsecore.priors.base import Parameter, Prior
+from sparsecore.priors.base import Parameter, Prior, Setting
 from sparsecore.priors.factors import FactorGraph, Factors
 
 Values = Mapping[str, float | Floats]
@@ -25,6 +26,10 @@ P_GROUP = Parameter(
 P_WITHIN = Parameter(
     "p_within", "ρ", "Rate within a group", 0.01, 1.0, 1.0, "(0, 1]",
     "The chance that a variable is on once a group of its own is.", optional=True,
+)  # fmt: skip
+LEAK = Parameter(
+    "leak", "λ", "Leak", 0.0, 0.5, 0.01, "[0, 1)",
+    "The chance that a variable is on with no help from its groups.", optional=True,
 )  # fmt: skip
 COUPLING = Parameter(
     "coupling", "J", "Coupling", 0.001, 20.0, 1.0, "[0, ∞)",
@@ -50,6 +55,10 @@ class BinaryPrior(Prior):
     is_binary: ClassVar[bool] = True
     # Whether the rates are plain chances, so that the prior needs no normaliser.
     generative: ClassVar[bool] = False
+
+    def stated(self, incidence: Incidence) -> dict[str, Setting]:
+        """Each hyperparameter that acts on these groups, with None for one that is to be learned."""
+        return {each.name: getattr(self, each.name) for each in self.parameters}
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
         """The prior as a factor graph, whose nodes are the variables, then the groups, then any others."""
@@ -85,8 +94,9 @@ def factor_graph(
 
 
 class RatePrior(NamedTuple):
-    """The prior of a rate π, with density ∝ (1 − π)^(b − 1) · (π + knee)^(−tail). The default is uniform."""
+    """A rate's prior, with density ∝ π^(a − 1) · (1 − π)^(b − 1) · (π + knee)^(−tail). The default is uniform."""
 
+    a: float = 1.0
     b: float = 1.0
     tail: float = 0.0
     knee: float = 1.0
@@ -101,13 +111,31 @@ class RatePrior(NamedTuple):
         return cls(tail=1.5, knee=1 / max(n, 1))
 
     @classmethod
+    def rare(cls, n: int) -> Self:
+        """The same power law, except that among a few things most likely none is on."""
+        return cls.sparse(max(n, 1000))
+
+    @classmethod
     def around(cls, mean: float) -> Self:
         """The Beta(1, b) with this mean."""
         return cls(b=(1 - mean) / mean)
 
-    def mode(self, probabilities: Floats) -> float:
-        """The EM update from the probabilities that the trials are on: the posterior mode of the rate's log-odds."""
-        on, total = probabilities.sum() + 1, len(probabilities) + 1 + self.b
+    def mode(self, n_on: float, n_trials: float) -> float:
+        """The EM update from the expected counts: the posterior mode of the rate's log-odds."""
+        on, total = n_on + self.a, n_trials + self.a + self.b
         # The root in (0, 1) of (on − total · π)(π + knee) = tail · π (1 − π).
         quadratic, linear = total - self.tail, on - total * self.knee - self.tail
         return float((linear + np.sqrt(linear**2 + 4 * quadratic * on * self.knee)) / (2 * quadratic))
+
+    def newton_step(self, rate: float, on: Floats, tried: Floats) -> float:
+        """Towards the same mode, from each trial's probabilities. EM crawls where the trials say little."""
+        scores, bend = on - rate * tried, self.tail * rate / (rate + self.knee)
+        gradient = scores.sum() + (self.a - bend) * (1 - rate) - self.b * rate
+        # The last term keeps the step within a few of EM's, since the beliefs move with the rate.
+        curvature = 1 + scores @ scores + on.sum() / 5
+        return float(expit(logit(rate) + np.clip(gradient / curvature, -1, 1)))
+
+
+# The prior of ``p_within`` beside a learned leak. Were it uniform, every group could be on with hardly a member on,
+# and pass for the leak.
+WITHIN_BESIDE_LEAK = RatePrior(a=3.0)

@@ -7,6 +7,9 @@ A gate is a noisy OR (Pearl, 1988). Let Q be the probability that all its inputs
 the Bayes factor for its being open, where m is the message from its target. The target is sent the probability
 p_on (1 − Q). An input is sent the ratio A / (Q' + (1 − Q') A), where Q' is Q without that input. So if another
 input already opens the gate, this one gets no credit: it is explained away.
+
+A leak λ is one more input, which is always on and opens nothing. It is summed out: the gate sees the Bayes factor
+e^m / (1 − λ + λe^m) in place of e^m, and the target is also sent λ times the probability that is left.
 """
 
 from dataclasses import dataclass
@@ -50,11 +53,26 @@ class Factors:
 class Gates(Factors):
     """A target is off while its gate is shut, and on with probability ``p_on`` once it opens.
 
-    A gate opens when any input is on or, with ``needs_all``, when all are.
+    A gate opens when any input is on or, with ``needs_all``, when all are. A target that its gate leaves off is on
+    all the same with probability ``leak``.
     """
 
     p_on: float | Floats = 1.0
     needs_all: bool = False
+    leak: float | Floats = 0.0
+
+    @cached_property
+    def _log_leak(self) -> tuple[Floats, Floats]:
+        leak = np.broadcast_to(self.leak, self.targets.shape)
+        with np.errstate(divide="ignore"):
+            return np.log(leak), np.log1p(-leak)
+
+    def _past_leak(self, incoming: Floats) -> Floats:
+        """The messages as they reach the gates, once the leak has taken its share of each target's."""
+        if not np.any(self.leak):
+            return incoming
+        (log_leak, log_tight), (odds, from_target) = self._log_leak, np.split(incoming, [len(self.inputs.items)])
+        return np.concatenate([odds, -np.logaddexp(log_leak, log_tight - from_target)])
 
     @cached_property
     def _log_on_off(self) -> tuple[Floats, Floats]:
@@ -71,6 +89,13 @@ class Gates(Factors):
         return (whole[::-1], others[::-1]) if self.needs_all else (whole, others)
 
     def send(self, incoming: Floats) -> Floats:
+        outgoing = self._send_without_leak(self._past_leak(incoming))
+        if np.any(self.leak):
+            (log_leak, log_tight), to_targets = self._log_leak, outgoing[len(self.inputs.items) :]
+            to_targets[:] = np.logaddexp(to_targets, log_leak) - log_tight
+        return outgoing
+
+    def _send_without_leak(self, incoming: Floats) -> Floats:
         if self.needs_all or incoming.min() < _UNDERFLOWS_BELOW:
             return self.send_in_logs(incoming)
         (log_on, log_off), n_inputs = self._log_on_off, len(self.inputs.items)
@@ -104,20 +129,23 @@ class Gates(Factors):
         whole = self.inputs.reduce(np.add, _exact_softplus(incoming[: len(self.inputs.items)]))
         return np.log(-np.expm1(-whole)), -whole
 
-    def open_probability(self, incoming: Floats) -> Floats:
-        """The posterior probability that each gate is open."""
-        log_on, log_off = self._log_on_off
+    def open_and_through(self, incoming: Floats) -> tuple[Floats, Floats]:
+        """The posterior probabilities that each gate is open, and that it is what switched its target on."""
+        (log_on, log_off), incoming = self._log_on_off, self._past_leak(incoming)
         is_open, is_shut = self._open_and_shut(incoming)
-        weight = is_open + np.logaddexp(log_off, log_on + incoming[len(self.inputs.items) :])
-        return np.exp(weight - np.logaddexp(weight, is_shut))
+        through = is_open + log_on + incoming[len(self.inputs.items) :]
+        weight = np.logaddexp(is_open + log_off, through)
+        total = np.logaddexp(weight, is_shut)
+        return np.exp(weight - total), np.exp(through - total)
 
     def summarised(self, n_on: Indices, n_seen: int) -> Indices:
         return np.where(n_on == n_seen, n_seen, 0) if self.needs_all else np.minimum(n_on, 1)
 
     def log_potential(self, index: int, n_on: Indices, target: Mask) -> Floats:
-        log_on, log_off = self._log_on_off
+        log_on, log_off, log_leak, log_tight = (each[index] for each in (*self._log_on_off, *self._log_leak))
         is_open = n_on >= (self.inputs.sizes[index] if self.needs_all else 1)
-        return np.where(is_open, np.where(target, log_on[index], log_off[index]), np.where(target, -np.inf, 0.0))
+        if_open = np.where(target, np.logaddexp(log_on, log_off + log_leak), log_off + log_tight)
+        return np.where(is_open, if_open, np.where(target, log_leak, log_tight))
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,15 +21,23 @@ def bounded_if_needed(
     return prior
 
 
+def default_bound(
+    prior: AnyPrior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = ()
+) -> tuple[AnyPrior, str | None]:
+    """The prior as it is if the answer exists; otherwise with a bound, and a sentence that says so."""
+    if getattr(prior, "bound", None) or prior.is_proper(incidence, observed=observed, held=held):
+        return prior, None
+    return replace(prior, bound=BOUND.start), (  # type: ignore[call-arg]
+        f"{type(prior).__name__} is improper here, so each variance is kept between 1/{BOUND.start:g} and "
+        f"{BOUND.start:g}, and the result depends on that bound."
+    )
+
+
 def with_default_bound(
     prior: AnyPrior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = (), stacklevel: int
 ) -> AnyPrior:
-    """The prior as it is if the answer exists; otherwise with a bound, and a warning."""
-    if getattr(prior, "bound", None) or prior.is_proper(incidence, observed=observed, held=held):
-        return prior
-    warnings.warn(
-        f"{type(prior).__name__} is improper here, so each variance is kept between 1/{BOUND.start:g} and "
-        f"{BOUND.start:g}, and the result depends on that; pass bound= to choose it.",
-        stacklevel=stacklevel + 1,
-    )
-    return replace(prior, bound=BOUND.start)  # type: ignore[call-arg]
+    """The same, with the sentence as a warning."""
+    bounded, note = default_bound(prior, incidence, observed=observed, held=held)
+    if note:
+        warnings.warn(f"{note} Pass bound= to choose it.", stacklevel=stacklevel + 1)
+    return bounded

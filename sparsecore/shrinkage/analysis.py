@@ -1,5 +1,6 @@
 """What a prior does to y ~ N(β, I): the quantities of the paper's Section 4, with their input checks."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -22,6 +23,7 @@ from sparsecore.shrinkage.solvers import kappa_solver, solver_for
 
 LARGEST_Y = 1e6
 _MOST_ROUNDS = 8
+_MOST_ERROR = 0.01  # a standard error; past it, a slow chain's bias can be several times as large
 
 Result = Floats | tuple[Floats, Floats]
 
@@ -57,6 +59,7 @@ def posterior_mean(
     -----
     UserWarning
         If the prior is improper, has no bound, and the result does not exist without one. A bound of 10,000 is used.
+        Also if sampling leaves a value with a standard error over 0.01. That value is NaN.
 
     Examples
     --------
@@ -112,6 +115,7 @@ def explain_away(
     -----
     UserWarning
         If the prior is improper, has no bound, and the result does not exist without one. A bound of 10,000 is used.
+        Also if sampling leaves a value with a standard error over 0.01. That value is NaN.
 
     Examples
     --------
@@ -168,6 +172,7 @@ def joint_log_density(
     -----
     UserWarning
         If the prior is improper, has no bound, and the result does not exist without one. A bound of 10,000 is used.
+        Also if sampling leaves a value with a standard error over 0.01. That value is NaN.
 
     Examples
     --------
@@ -209,7 +214,15 @@ def _answer(solver: Any, compute: Callable[[Any], Floats], with_error: bool) -> 
     if isinstance(solver, Quadrature) and not with_error:
         value = compute(solver)
         return value, np.zeros_like(value)
-    return solver.estimate(compute)
+    value, error = solver.estimate(compute)
+    if not isinstance(solver, Quadrature) and (is_unsure := ~(error <= _MOST_ERROR)).any():
+        warnings.warn(
+            f"Sampling could not settle {is_unsure.sum():,} of {is_unsure.size:,} values to within {_MOST_ERROR:g}, "
+            "so those are NaN. That happens far out in the tails of a tightly coupled prior on groups with loops.",
+            stacklevel=3,
+        )
+        value = np.where(is_unsure, np.nan, value)
+    return value, error
 
 
 def _observations(y: ArrayLike) -> Floats:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sparsecore.arrays import Tick
 from sparsecore.estimators.decisions import find_sets
+from sparsecore.estimators.group_verdict import NO_VERDICT
 from sparsecore.estimators.selection import CredibleSet
 from sparsecore.experiments.own_data import Model
 from sparsecore.io.datasets import Dataset
@@ -58,7 +59,7 @@ def sets_of(model: Model, n_rows: int, tick: Tick = lambda: None) -> Sets:
         return Sets(None)
     found = {kind: find_sets(model, _COVERAGE, _MIN_CORRELATION, kind, tick) for kind in _kinds(model)}
     troubles = [each.trouble for each in found.values() if each.trouble and each.trouble not in model.caveats()]
-    trouble = f"The credible sets come from a separate run. {troubles[0]}" if troubles else None
+    trouble = f"The sampler was run to see which members of a set go together. {troubles[0]}" if troubles else None
     return Sets({kind: each.sets for kind, each in found.items()}, trouble)
 
 
@@ -123,11 +124,16 @@ def selection(model: Model, fdr: float) -> list[str]:
 def _undecided(model: Model, kind: str, found: CredibleSet) -> str:
     inclusion = model.summary(kind)["inclusion"].iloc[list(found.members)].sort_values(ascending=False, kind="stable")
     names, sure = [brief(name) for name in inclusion.index], f"({found.probability:.2f})"
-    # After another method, the model's probabilities are not those of the draws that the set came from.
-    if model.method_ == "gibbs" and inclusion.iloc[0] > _FAVOURITE and inclusion.iloc[1] < 0.5:
+    if inclusion.iloc[0] > _FAVOURITE and inclusion.iloc[1] < 0.5:
         return f"At least one of the {kind} {_listed(names)} matters {sure}, and it is probably {names[0]}."
     names = [brief(name) for name in found.names]
     return f"The data cannot tell apart the {kind} {_listed(names)}: at least one of them matters {sure}."
+
+
+def remarks(model: Model, sets: Sets) -> list[str]:
+    """Whether the groups helped, unless that is among the warnings, and what the data cannot tell apart."""
+    verdict = model.group_verdict()
+    return [*([] if verdict in (NO_VERDICT.sentence, *model.caveats()) else [verdict]), *ambiguities(model, sets)]
 
 
 def ambiguities(model: Model, sets: Sets) -> list[str]:

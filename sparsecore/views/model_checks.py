@@ -18,6 +18,7 @@ from sparsecore.experiments.own_data import Model, leading, value_of
 from sparsecore.experiments.recovery import fitted
 from sparsecore.io.datasets import Dataset
 from sparsecore.priors.base import Parameter
+from sparsecore.priors.binary import P_GROUP
 
 N_FOLDS = 5
 # Sweeps and folds need many fits, and only a rough answer from each.
@@ -50,14 +51,18 @@ def competition(model: Model) -> pd.DataFrame:
 
 def sensitivity(model: Model, dataset: Dataset, parameter: Parameter, tick: Tick) -> tuple[Floats, list[Model]]:
     """Refits with one hyperparameter fixed at values around its own. What was learned is learned again."""
-    values = (value_of(model, parameter) or parameter.start) * np.geomspace(1 / 16, 16, 7)
+    own = value_of(model, parameter)
+    values = (own if 0 < own < np.inf else parameter.start) * np.geomspace(1 / 16, 16, 7)
     if parameter.is_rate:
         values = np.minimum(values, parameter.high)
     elif not model.prior_.is_binary and not parameter.name.endswith("_var"):
         values = np.clip(values, parameter.low, parameter.high)
     values = np.unique(np.maximum(values.round(), 1) if parameter.domain == "{1, 2, …}" else values)
     name = parameter.name if parameter.name.endswith("_var") else f"prior__{parameter.name}"
-    return values, [fitted(_rough_copy(model, **{name: each}), dataset.X, dataset.y, tick) for each in values]
+    # Stating the groups' rate would otherwise take the leak away as well.
+    kept = model.prior_.extensions if parameter.name == P_GROUP.name else ()
+    held = {f"prior__{each.name}": value_of(model, each) for each in kept}
+    return values, [fitted(_rough_copy(model, **{name: each}, **held), dataset.X, dataset.y, tick) for each in values]
 
 
 def held_out(model: Model | Baseline, dataset: Dataset, seed: int, tick: Tick) -> HeldOut:

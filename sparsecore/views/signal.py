@@ -13,7 +13,15 @@ from sparsecore.experiments.own_data import value_of
 from sparsecore.experiments.problems import Problem, Signal
 from sparsecore.experiments.recovery import Recovery, group_chances
 from sparsecore.experiments.structures import TEN_GROUPS, Structure
-from sparsecore.experiments.tuning import FROM_TRUTH, METHODS, ON_EXTRA_RUNS, Method, Tuning
+from sparsecore.experiments.tuning import (
+    FROM_DATA,
+    FROM_TRUTH,
+    LEARNED_SET_COVER,
+    METHODS,
+    ON_EXTRA_RUNS,
+    Method,
+    Tuning,
+)
 from sparsecore.figures import maps, scores
 from sparsecore.figures import signal as figures
 from sparsecore.figures.figure import Figure, animated
@@ -61,6 +69,14 @@ class Settings:
         return Signal(groups, self.n_rows, n_active, self.noise_sd, self.stray, self.mislabelled, self.correlation)
 
     @property
+    def compared(self) -> list[Method]:
+        """Where the groups are broken, set cover with stated rates has the learned one beside it."""
+        methods = list(self.methods)
+        if (self.stray or self.mislabelled) and self.scheme != FROM_DATA and METHODS["SCP"] in methods:
+            methods.insert(methods.index(METHODS["SCP"]) + 1, LEARNED_SET_COVER)
+        return methods
+
+    @property
     def priors(self) -> list[Card]:
         return [each for each in self.methods if isinstance(each, Card)]
 
@@ -77,6 +93,8 @@ def _one_prior(settings: Settings) -> Card:
 
 
 def _tuning(method: Method, settings: Settings, host: Host) -> Tuning:
+    if method is LEARNED_SET_COVER:
+        return Tuning(method, FROM_DATA)
     scheme, signal, tick = settings.scheme, settings.signal, host.ticker(f"Tuning {method.short}")
     tuning = host.cache("tunings", 30).fetch((method, scheme, signal), Tuning.of, method, scheme, signal.draw, tick)
     return _with_belief(tuning, settings)
@@ -103,7 +121,7 @@ def _outcome(tuning: Tuning, signal: Signal, seed: int, tick: Tick, host: Host) 
 
 
 def _one_draw(settings: Settings, problem: Problem, host: Host) -> Parts:
-    fits = {method: _fit(method, problem, settings, host) for method in settings.methods}
+    fits = {method: _fit(method, problem, settings, host) for method in settings.compared}
     best, floor = min(fits, key=lambda method: fits[method].error), recovery.oracle_error(problem)
     rank = "the lowest error on this draw," if len(fits) > 1 else "an error on this draw of"
     caption = (
@@ -143,7 +161,7 @@ def _iterations(settings: Settings, problem: Problem, host: Host) -> Parts:
 
 
 def _many_runs(settings: Settings, problem: Problem, host: Host) -> Parts:
-    tunings, n_runs = [_tuning(each, settings, host) for each in settings.methods], settings.n_runs
+    tunings, n_runs = [_tuning(each, settings, host) for each in settings.compared], settings.n_runs
     finished: list[dict[str, object]] = []
 
     def so_far() -> Figure:
@@ -191,7 +209,7 @@ def _map_axis(parameter: Parameter, learned: float, implied: float) -> maps.MapA
 def _error_map(problem: Problem, card: Card, across: Parameter, up: Parameter, tick: Tick) -> maps.ErrorMap:
     """The other hyperparameters stay as learned."""
     model = recovery.fitted(recovery.model_for(problem, card, {}), problem.X, problem.y, tick)
-    learned = {each.name: float(value_of(model, each)) for each in map_parameters(card)}
+    learned = {each.name: float(value_of(model, each)) for each in (*map_parameters(card), *card.prior.extensions)}
     implied = recovery.implied_values(card, problem)
     x_axis, y_axis = (_map_axis(each, learned[each.name], implied[each.name]) for each in (across, up))
     cells = [[learned | {across.name: x, up.name: y} for x in x_axis.values] for y in y_axis.values]
@@ -250,9 +268,14 @@ def introduction(settings: Settings, host: Host) -> Parts:
     if not settings.methods:
         raise NothingToShow("Pick a method in the sidebar.")
     signal, n_on = settings.signal, np.count_nonzero(settings.signal.draw(settings.seed).coef)
+    learned = (
+        " SCP is told that the groups are right. SCP learned works out its own rates, with a leak that lets a variable "
+        "be on without its groups."
+    )
     yield Text(
         f"The signal is drawn on {signal.n_active} of {count(len(signal.groups), 'group')}: {n_on} of "
         f"{settings.structure.size} variables, seen through {signal.n_rows} noisy random mixtures."
+        + (learned if LEARNED_SET_COVER in settings.compared else "")
     )
 
 
@@ -269,8 +292,9 @@ def notes(settings: Settings, host: Host) -> Parts:
 
 def _script(settings: Settings, problem: Problem, host: Host) -> scripts.Script:
     """For this one draw, whatever the mode."""
-    values = {card: _tuning(card, settings, host).values_for(problem) for card in settings.priors}
-    fits = {card: _fit(card, problem, settings, host) for card in settings.priors}
+    cards = [each for each in settings.compared if isinstance(each, Card)]
+    values = {card: _tuning(card, settings, host).values_for(problem) for card in cards}
+    fits = {card: _fit(card, problem, settings, host) for card in cards}
     return scripts.recovery(scripts.signal_code(settings.signal, settings.seed), problem, values, fits)
 
 

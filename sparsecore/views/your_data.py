@@ -63,7 +63,7 @@ class Settings:
     seed: int = 0
     check: str | None = None
     swept: Parameter | None = None
-    noise: str = "gaussian"
+    noise: str = "auto"
     fdr: float = 0.1
 
     @property
@@ -140,7 +140,7 @@ def fit(settings: Settings, host: Host) -> Parts:
     model, card, dataset, sets = _model(settings, host), settings.prior, settings.data.dataset, _sets(settings, host)
     yield Python(lambda: _script(settings, model))
     yield Text("\n\n".join(map(plain, answer.warnings_of(model, sets))), "warning")
-    headline, *details = map(plain, [*answer.selection(model, settings.fdr), *answer.ambiguities(model, sets)])
+    headline, *details = map(plain, [*answer.selection(model, settings.fdr), *answer.remarks(model, sets)])
     yield Text("\n".join([f"**{headline}**", *(f"- {each}" for each in details)]))
     caption = _ranking_caption(model, answer.has_findings(model, sets, settings.fdr))
     if dataset.has_classes:
@@ -152,11 +152,13 @@ def fit(settings: Settings, host: Host) -> Parts:
     yield Chart("rankings", figures.rankings(model, card.colour), "The likeliest groups and variables", caption)
     scores = group_scores(model)
     yield Numbers("group", {str(number): each for number, each in enumerate(scores, 1)})
-    values = {
-        title_of(each): f"{value_of(model, each):.3g} ({'fixed' if each.name in dict(settings.fixed) else 'learned'})"
-        for each in hyperparameters(card, dataset)
-    }
+    values = {title_of(each): _value_in_use(model, each, settings) for each in hyperparameters(card, dataset)}
     yield Table.of("in_use", "Prior", {card.short: values})
+
+
+def _value_in_use(model: Model, parameter: Parameter, settings: Settings) -> str:
+    value, is_fixed = value_of(model, parameter), parameter.name in dict(settings.fixed)
+    return f"{value:.3g} ({'fixed' if is_fixed else 'learned'})" if 0 < value < np.inf else "none"
 
 
 def downloads(settings: Settings, host: Host) -> Parts:

@@ -15,18 +15,24 @@ from sparsecore.inference.gibbs.linear_model import SLAB, Data
 from sparsecore.inference.gibbs.marginal_likelihood import factorise, log_scale_terms, rebuild
 from sparsecore.inference.gibbs.metropolis import accepts
 from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
-from sparsecore.inference.gibbs.transaction import Move, finish, flip, redraw_downstream, set_variances
+from sparsecore.inference.gibbs.transaction import Move, finish, flip, follows, redraw_downstream, set_variances
 
 _LARGEST_LOG_ODDS = 27.0
 
 
 @helper
-def _is_trial(graph: FlatGraph, state: SupportState, which: int, node: int) -> bool:
-    """Whether the rate is this node's probability of being on: by its bias, or behind an open gate."""
+def _chances(graph: FlatGraph, state: SupportState, which: int, node: int) -> tuple[bool, float]:
+    """Whether the rate gives this node a chance to be on, and the chance that it has apart from that.
+
+    A rate acts by the node's bias, behind an open gate, or as the leak.
+    """
     factor = graph.source[node]
     if factor < 0:
-        return graph.node_rate[node] == which
-    return graph.gate_rate[factor] == which and state.counts[factor] >= graph.opens_at[factor]
+        return graph.node_rate[node] == which, 0.0
+    is_open = state.counts[factor] >= graph.opens_at[factor]
+    if graph.leak_rate[factor] == which:
+        return True, state.gate_probability[factor] if is_open else 0.0
+    return graph.gate_rate[factor] == which and is_open, state.leak[factor]
 
 
 @helper
@@ -47,30 +53,48 @@ def _log_tail(graph: FlatGraph, which: int, rate: float) -> float:
 
 
 @helper
+def log_rate_prior(graph: FlatGraph, state: SupportState, which: int, rate: float) -> float:
+    """The log density of the rate's log-odds, in which steps are symmetric."""
+    beta = graph.rate_a[which] * np.log(rate) + _prior_b(graph, state, which) * np.log(1 - rate)
+    return beta + _log_tail(graph, which, rate)
+
+
+@helper
 def set_rate(graph: FlatGraph, state: SupportState, which: int, rate: float) -> None:
-    state.rates[which], log_odds = rate, np.log(rate / (1 - rate))
+    state.rates[which], log_odds = rate, 0.0 if graph.is_coupling[which] else np.log(rate / (1 - rate))
     for node in range(len(state.on)):
         if graph.node_rate[node] == which:
             state.bias[node] = log_odds
     for factor in range(len(state.counts)):
         if graph.gate_rate[factor] == which:
             state.gate_probability[factor] = rate
+        if graph.leak_rate[factor] == which:
+            state.leak[factor] = rate
+        if graph.coupling_rate[factor] == which:
+            state.coupling[factor] = rate
 
 
 @helper
-def _from_log_odds(log_odds: float) -> float:
+def from_log_odds(log_odds: float) -> float:
     return 1 / (1 + np.exp(-min(max(log_odds, -_LARGEST_LOG_ODDS), _LARGEST_LOG_ODDS)))
 
 
 @helper
 def draw_rate(graph: FlatGraph, state: SupportState, which: int, rng: np.random.Generator) -> None:
-    """Propose from the Beta posterior, and accept by the prior's tail."""
+    """Propose from the Beta posterior, and accept by the prior's tail.
+
+    A node with two chances to be on takes the other one first. If that is what switched it on, it is no trial.
+    """
     n_on = n_trials = 0
     for node in range(len(state.on)):
-        if _is_trial(graph, state, which, node):
+        is_trial, other = _chances(graph, state, which, node)
+        if is_trial and state.on[node] and other > 0:
+            is_trial = rng.random() * (other + (1 - other) * state.rates[which]) >= other
+        if is_trial:
             n_on, n_trials = n_on + state.on[node], n_trials + 1
-    odds = rng.standard_gamma(1.0 + n_on) / rng.standard_gamma(_prior_b(graph, state, which) + n_trials - n_on)
-    rate = _from_log_odds(np.log(odds))
+    a, b = graph.rate_a[which] + n_on, _prior_b(graph, state, which) + n_trials - n_on
+    odds = rng.standard_gamma(a) / rng.standard_gamma(b)
+    rate = from_log_odds(np.log(odds))
     if accepts(_log_tail(graph, which, rate) - _log_tail(graph, which, state.rates[which]), rng):
         set_rate(graph, state, which, rate)
 
@@ -81,14 +105,12 @@ def move_with_states(
 ) -> float:
     """Takes the log density of y, and returns it as it is afterwards. The factorisation is left out of date."""
     gaussian, old, slab = state.gaussian, state.rates[which], state.gaussian.scales[SLAB]
-    new = _from_log_odds(np.log(old / (1 - old)) + rng.standard_normal() * np.exp(0.7 - 2.5 * rng.random()))
-    # The prior of the log-odds, in which the step is symmetric.
-    log_ratio = np.log(new / old) + _prior_b(graph, state, which) * np.log((1 - new) / (1 - old))
-    log_ratio += _log_tail(graph, which, new) - _log_tail(graph, which, old) - log_scale_terms(data, gaussian)
-    is_rising = new > old
-    p_flip = (new - old) / (1 - old) if is_rising else 1 - new / old
+    new = from_log_odds(np.log(old / (1 - old)) + rng.standard_normal() * np.exp(0.7 - 2.5 * rng.random()))
+    log_ratio = log_rate_prior(graph, state, which, new) - log_rate_prior(graph, state, which, old)
+    log_ratio -= log_scale_terms(data, gaussian)
     for node in range(len(state.on)):
-        if state.on[node] != is_rising and _is_trial(graph, state, which, node) and rng.random() < p_flip:
+        is_trial, other = _chances(graph, state, which, node)
+        if is_trial and follows(state.on[node], other + (1 - other) * old, other + (1 - other) * new, rng):
             flip(graph, state, move, node)
     redraw_downstream(graph, state, move, rng)
     set_variances(graph, data, state, move)

@@ -20,7 +20,7 @@ from sparsecore.compiling import helper
 from sparsecore.inference.gibbs.algebra import span
 from sparsecore.inference.gibbs.metropolis import random_index
 from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
-from sparsecore.inference.gibbs.transaction import N_NODES, Move, flip, redraw_downstream
+from sparsecore.inference.gibbs.transaction import N_NODES, Move, flip, p_target, redraw_downstream
 
 _BIRTH, _DEATH, _SWAP, _OVERLAPPING_SWAP = range(4)
 
@@ -115,3 +115,24 @@ def turn_over(graph: FlatGraph, state: SupportState, move: Move, nodes: Indices,
     for node in nodes:
         log_ratio += flip(graph, state, move, node)
     return log_ratio + redraw_downstream(graph, state, move, rng)
+
+
+@helper
+def redraw_groups(graph: FlatGraph, state: SupportState, rng: np.random.Generator) -> None:
+    """Draw each group given the variables, which a leak lets stay as they are. The data do not come into it."""
+    for node in graph.group_nodes:
+        factors, change = graph.feeds[span(graph.feed_starts, node)], -1 if state.on[node] else 1
+        log_odds, last_ratio, log_ratio = change * state.bias[node], 1.0, 0.0
+        for factor in factors:
+            count = state.counts[factor]
+            if (count >= graph.opens_at[factor]) != (count + change >= graph.opens_at[factor]):
+                before, after = p_target(graph, state, factor, count), p_target(graph, state, factor, count + change)
+                ratio = after / before if state.on[graph.target[factor]] else (1 - after) / (1 - before)
+                if ratio != last_ratio:
+                    last_ratio, log_ratio = ratio, np.log(ratio)
+                log_odds += log_ratio
+        if rng.random() * (1 + np.exp(-log_odds)) < 1:
+            state.on[node] = not state.on[node]
+            for factor in factors:
+                state.counts[factor] += change
+    state.gaussian.work[0] += 20 * len(graph.feeds)

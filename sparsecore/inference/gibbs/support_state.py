@@ -8,7 +8,7 @@ from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.groups import Segments
 from sparsecore.inference.gibbs.linear_model import Gaussian
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
-from sparsecore.priors.binary import group_nodes
+from sparsecore.priors.binary import COUPLING, group_nodes
 from sparsecore.priors.factors import Gates, Tallies
 
 
@@ -29,14 +29,19 @@ class FlatGraph(NamedTuple):
     size: Indices
     level: Indices  # a factor comes after those that decide its inputs
     opens_at: Indices  # how many inputs must be on to open a gate; 0 marks a tally
-    coupling: Floats
     cap: Floats
     roots: Indices  # the variables that no factor decides and that may be off
     group_nodes: Indices
-    node_rate: Indices  # which sampled rate sets a node's bias or a gate's probability, or -1
+    node_rate: Indices  # which sampled rate sets a node's bias, a gate's probability, its leak or a coupling, or -1
     gate_rate: Indices
+    leak_rate: Indices
+    coupling_rate: Indices
+    has_leak: bool
+    is_coupling: Mask  # this and the next are for each sampled rate
+    is_conjugate: Mask
     singleton_rate: int  # which is the uncovered variables' rate, or -1
-    rate_b: Floats  # this and the next two are each rate's ``RatePrior``
+    rate_a: Floats  # this and the next three are each rate's ``RatePrior``
+    rate_b: Floats
     rate_tail: Floats
     rate_knee: Floats
     rate_moves_states: Mask  # not for a rate whose trials depend on each other, as on a tree
@@ -47,13 +52,16 @@ class SupportState(NamedTuple):
     counts: Indices  # inputs that are on, for each factor
     bias: Floats  # each node's own log prior odds
     gate_probability: Floats  # P(target on) for each gate that is open
+    leak: Floats  # P(target on) where its gate has not switched it on
+    coupling: Floats
     rates: Floats  # the hyperparameters that are sampled
+    kept_on: Mask  # room for the states, while ``exchange`` draws others
+    kept_counts: Indices
     gaussian: Gaussian
 
 
-def flattened(model: SupportModel, sampled: tuple[str, ...]) -> FlatGraph:
-    """``sampled`` names the rates that the chains will draw."""
-    graph, members = model.graph, model.incidence.members
+def flattened(model: SupportModel) -> FlatGraph:
+    graph, members, sampled = model.graph, model.incidence.members, model.sampled
     families, n_nodes = graph.families, len(graph.bias)
     if not all(isinstance(each, Gates | Tallies) for each in families):
         raise ValueError(f"{type(model.prior).__name__} has factors that the sampler cannot move; use method='ep'.")
@@ -71,15 +79,13 @@ def flattened(model: SupportModel, sampled: tuple[str, ...]) -> FlatGraph:
             break
         level = deeper
 
-    def per_factor(name: str, default: float) -> Floats:
-        return _joined([np.broadcast_to(getattr(each, name, default), len(each.targets)) for each in families], float)
-
     # A rate acts wherever the graph changes with it, so priors need not say where that is.
-    node_rate, gate_rate = np.full(n_nodes, -1), np.full(len(target), -1)
+    node_rate, (gate_rate, leak_rate, coupling_rate) = np.full(n_nodes, -1), np.full((3, len(target)), -1)
     for index, name in enumerate(sampled):
         one, other = (model.with_values({name: probe}) for probe in (0.25, 0.75))
         node_rate[one.graph.bias != other.graph.bias] = index
-        gate_rate[_gate_probabilities(one) != _gate_probabilities(other)] = index
+        for rates, part in (gate_rate, "p_on"), (leak_rate, "leak"), (coupling_rate, "coupling"):
+            rates[_per_factor(one, part, 0.0) != _per_factor(other, part, 0.0)] = index
     opens_at = [
         np.where(each.needs_all, each.inputs.sizes, 1) if isinstance(each, Gates) else np.zeros_like(each.targets)
         for each in families
@@ -100,13 +106,18 @@ def flattened(model: SupportModel, sampled: tuple[str, ...]) -> FlatGraph:
         size=inputs.sizes,
         level=level,
         opens_at=_joined(opens_at),
-        coupling=per_factor("coupling", 0.0),
-        cap=per_factor("cap", np.inf),
+        cap=_per_factor(model, "cap", np.inf),
         roots=np.setdiff1d(np.flatnonzero(source[graph.variables] < 0), model.always_on),
         group_nodes=group_nodes(model.incidence),
         node_rate=node_rate,
         gate_rate=gate_rate,
+        leak_rate=leak_rate,
+        coupling_rate=coupling_rate,
+        is_coupling=np.array([name == COUPLING.name for name in sampled], dtype=bool),
+        is_conjugate=np.array([name in model.conjugate_rates for name in sampled], dtype=bool),
+        has_leak=bool(_per_factor(model, "leak", 0.0).any()),
         singleton_rate=sampled.index(SINGLETON_RATE) if SINGLETON_RATE in sampled else -1,
+        rate_a=np.array([each.a for each in priors]),
         rate_b=np.array([each.b for each in priors]),
         rate_tail=np.array([each.tail for each in priors]),
         rate_knee=np.array([each.knee for each in priors]),
@@ -114,9 +125,9 @@ def flattened(model: SupportModel, sampled: tuple[str, ...]) -> FlatGraph:
     )
 
 
-def _gate_probabilities(model: SupportModel) -> Floats:
+def _per_factor(model: SupportModel, name: str, default: float) -> Floats:
     return _joined(
-        [np.broadcast_to(getattr(each, "p_on", 1.0), len(each.targets)) for each in model.graph.families], float
+        [np.broadcast_to(getattr(each, name, default), len(each.targets)) for each in model.graph.families], float
     )
 
 
@@ -130,7 +141,11 @@ def empty_support(model: SupportModel, graph: FlatGraph, gaussian: Gaussian) -> 
         on=np.isin(np.arange(len(model.graph.bias)), model.always_on),
         counts=np.zeros(len(graph.target), dtype=np.intp),
         bias=model.graph.bias.copy(),
-        gate_probability=_gate_probabilities(model),
-        rates=np.array([model.values[name] for name in model.conjugate_rates], dtype=float),
+        gate_probability=_per_factor(model, "p_on", 1.0),
+        leak=_per_factor(model, "leak", 0.0),
+        coupling=_per_factor(model, "coupling", 0.0),
+        rates=np.array([model.values[name] for name in model.sampled], dtype=float),
+        kept_on=np.zeros(len(model.graph.bias), dtype=bool),
+        kept_counts=np.zeros(len(graph.target), dtype=np.intp),
         gaussian=gaussian,
     )

@@ -1,6 +1,7 @@
 """One sweep of the sampler for a binary prior.
 
-1. The rates (``rate_moves``), and then the slab and the noise.
+1. Under a leak, each group given the variables. The rates (``rate_moves`` or ``exchange``), and then the slab and
+   the noise.
 2. Births, deaths and swaps of variables and groups, and turning over single members or whole groups
    (``support_moves``).
 3. Slots that choose among all the candidate variables (``slot_moves``).
@@ -17,6 +18,7 @@ import numpy as np
 from sparsecore.arrays import Floats
 from sparsecore.compiling import entry, helper
 from sparsecore.inference.gibbs.algebra import add_scaled, span
+from sparsecore.inference.gibbs.exchange import exchange
 from sparsecore.inference.gibbs.linear_model import Data
 from sparsecore.inference.gibbs.marginal_likelihood import (
     draw_coefficients,
@@ -40,7 +42,7 @@ from sparsecore.inference.gibbs.rate_moves import draw_rate, move_with_states
 from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.slot_moves import Candidates, redraw_singly, refill_slots
-from sparsecore.inference.gibbs.support_moves import Lottery, birth_death_or_swap, reshare, turn_over
+from sparsecore.inference.gibbs.support_moves import Lottery, birth_death_or_swap, redraw_groups, reshare, turn_over
 from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
 from sparsecore.inference.gibbs.transaction import Move, finish, p_target, set_variances
 
@@ -135,6 +137,8 @@ def advance(
     for record in range(len(totals.beta)):
         group_lottery = Lottery(room.nodes, room.tickets[: reshare(room, visits)], room.log_chances)
         for _ in range(n_sweeps):
+            if graph.has_leak:
+                redraw_groups(graph, state, rng)
             if is_held:
                 hold_quantiles(data, gaussian)
             elif len(data.signs):
@@ -143,6 +147,9 @@ def advance(
                 rebuild(data, gaussian)
                 log_density = factorise(data, gaussian)
                 for which in range(len(state.rates)):
+                    if not graph.is_conjugate[which]:
+                        exchange(graph, data, state, move, which, rng)
+                        continue
                     draw_rate(graph, state, which, rng)
                     for _ in range((3 if is_held else 2) if graph.rate_moves_states[which] else 0):
                         log_density = move_with_states(graph, data, state, move, which, log_density, rng)
@@ -165,6 +172,12 @@ def advance(
                     nodes = graph.members[span(graph.member_starts, random_index(graph.n_groups, rng))]
                 if len(nodes) <= len(gaussian.y):
                     _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
+
+            # A variable between a gate and a tally is neither a root nor a candidate, so only this moves it alone.
+            is_between = graph.selects_groups and graph.feed_starts[graph.n_variables] > 0
+            for _ in range(min(len(data.optional), 5 * most_moves) if is_between else 0):
+                nodes = data.optional[random_index(len(data.optional), rng) :][:1]
+                _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
 
             redraw_length(data, gaussian, rng)
             refill_slots(data, gaussian, pool, count, rng)

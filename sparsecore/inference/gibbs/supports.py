@@ -32,7 +32,7 @@ class _SupportChain(Chain):
     def __init__(
         self, model: SupportModel, graph: FlatGraph, data: Data, number: int, rng: np.random.Generator
     ) -> None:
-        self.graph, self.data, self.rng, self.rate_names = graph, data, rng, model.conjugate_rates
+        self.graph, self.data, self.rng, self.rate_names = graph, data, rng, model.sampled
         self.state = empty_support(model, graph, first_gaussian(data, rng, is_sparse=True))
         self.move, self.candidates = empty_move(graph), room_for_candidates(graph.n_variables)
         self.visits = np.zeros(len(self.state.on))
@@ -74,10 +74,10 @@ class _SupportChain(Chain):
 
 
 def sample_supports(problem: Regression, model: SupportModel, random_state: Seed, effort: float) -> Iterator[Posterior]:
-    """Yield the posterior so far. Free rates are sampled where that is conjugate; the rest stay as they are."""
-    sampled, graph = model.conjugate_rates, model.graph
+    """Yield the posterior so far. A free hyperparameter that the chains cannot draw stays as it is."""
+    sampled, graph = model.sampled, model.graph
     data = compressed(problem, problem.slab_prior, with_gram=True)
-    start = partial(_SupportChain, model, flattened(model, sampled), data)
+    start = partial(_SupportChain, model, flattened(model), data)
     for pooled in run_chains(start, random_state, effort):
         yield Posterior(
             inclusion=pooled.means.watched[graph.variables],
@@ -90,7 +90,7 @@ def sample_supports(problem: Regression, model: SupportModel, random_state: Seed
 
 def sweep_by_sweep(problem: Regression, model: SupportModel, n_sweeps: int, random_state: Seed) -> Mask:
     """Which variables are on after every sweep from the first, as (chain, sweep, variable)."""
-    data, graph = compressed(problem, problem.slab_prior, with_gram=True), flattened(model, model.conjugate_rates)
+    data, graph = compressed(problem, problem.slab_prior, with_gram=True), flattened(model)
     chains = [
         _SupportChain(model, graph, data, *each)
         for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))

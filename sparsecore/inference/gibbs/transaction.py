@@ -2,7 +2,8 @@
 
 A move flips some nodes. Each node downstream whose probability has changed is then redrawn from the prior: switching
 a group on draws its newly covered members. Those draws appear in both the prior and the proposal, so they cancel
-from the move's acceptance ratio.
+from the move's acceptance ratio. They change as little as they can: where the probability rises, a node that is on
+stays on.
 """
 
 from __future__ import annotations
@@ -42,14 +43,23 @@ def p_target(graph: FlatGraph, state: SupportState, factor: int, count: int) -> 
     """P(a factor's target is on), given how many of its inputs are."""
     if graph.opens_at[factor] == 0:
         return 1.0 if count > 0 else 0.0
-    return state.gate_probability[factor] if count >= graph.opens_at[factor] else 0.0
+    through = state.gate_probability[factor] if count >= graph.opens_at[factor] else 0.0
+    return through + (1 - through) * state.leak[factor]
 
 
 @helper
-def _log_tally(graph: FlatGraph, factor: int, count: int) -> float:
+def follows(is_on: bool, before: float, after: float, rng: np.random.Generator) -> bool:
+    """Whether a node flips as its probability of being on changes, so that it stays a draw from the prior."""
+    if is_on:
+        return after < before and rng.random() * before >= after
+    return after > before and rng.random() * (1 - before) < after - before
+
+
+@helper
+def _log_tally(graph: FlatGraph, state: SupportState, factor: int, count: int) -> float:
     if count > graph.cap[factor]:
         return -np.inf
-    return -graph.coupling[factor] * count * (graph.size[factor] - count) / max(graph.size[factor] - 1, 1)
+    return -state.coupling[factor] * count * (graph.size[factor] - count) / max(graph.size[factor] - 1, 1)
 
 
 @helper
@@ -93,10 +103,10 @@ def redraw_downstream(graph: FlatGraph, state: SupportState, move: Move, rng: np
                 p_target(graph, state, factor, new),
             )
             if graph.opens_at[factor] == 0:
-                log_ratio += _log_tally(graph, factor, new) - _log_tally(graph, factor, old)
+                log_ratio += _log_tally(graph, state, factor, new) - _log_tally(graph, state, factor, old)
             if move.is_flipped[target]:
                 log_ratio += np.log(after / (1 - before) if state.on[target] else (1 - after) / before)
-            elif before != after and (rng.random() < after) != state.on[target]:
+            elif follows(state.on[target], before, after, rng):
                 log_ratio += flip(graph, state, move, target)
         level += 1
     return log_ratio
@@ -114,16 +124,23 @@ def set_variances(graph: FlatGraph, data: Data, state: SupportState, move: Move)
 
 
 @helper
-def finish(graph: FlatGraph, data: Data, state: SupportState, move: Move, accepted: bool) -> None:
-    """Keep the move in progress, or undo it."""
+def keep_or_undo(state: SupportState, move: Move, accepted: bool) -> None:
+    """The prior's part of ending a move. The flipped nodes stay listed."""
     for node in move.nodes[: move.counters[N_NODES]]:
         move.is_flipped[node] = False
         if not accepted:
             state.on[node] = not state.on[node]
-    set_variances(graph, data, state, move)
     for factor in move.factors[: move.counters[N_FACTORS]]:
         if not accepted:
             state.counts[factor] = move.old_count[factor]
         move.old_count[factor] = -1
+    move.counters[N_FACTORS] = 0
+
+
+@helper
+def finish(graph: FlatGraph, data: Data, state: SupportState, move: Move, accepted: bool) -> None:
+    """Keep the move in progress, or undo it."""
     state.gaussian.work[0] += 2000 + 200 * move.counters[N_FACTORS]
-    move.counters[N_NODES] = move.counters[N_FACTORS] = 0
+    keep_or_undo(state, move, accepted)
+    set_variances(graph, data, state, move)
+    move.counters[N_NODES] = 0
