@@ -58,9 +58,9 @@ class DecidingEstimator(DerivingEstimator):
         """Small sets that each hold something that is on, although the data may not say which member it is.
 
         The sets are disjoint, and a greedy search over the sampler's joint draws makes each as small as it can.
-        The probabilities are always this fit's own. After another method the sampler is run now, once, to learn
+        The probabilities are this fit's own. After another method the sampler is run now, once, to learn
         which members go together, and that can take as long as a fit by it. It is skipped where every set must have
-        one member.
+        one member. If you chose the method and the sampler contradicts it, you get the sampler's sets and a warning.
 
         Parameters
         ----------
@@ -85,7 +85,7 @@ class DecidingEstimator(DerivingEstimator):
         Warns
         -----
         ConvergenceWarning
-            If the fit behind the sets did not converge.
+            If the fit behind the sets did not converge, or the sampler contradicts it.
         """
         found = find_sets(self, coverage, min_correlation, of, lambda: None)
         if found.trouble:
@@ -228,7 +228,7 @@ def find_sets(model: DecidingEstimator, coverage: float, min_correlation: float,
         trouble = None if model.converged_ else model.why_not_converged()
     else:
         found = selection.credible_sets(model._candidates(of, tick), coverage, min_correlation)
-        trouble = model._joint()["trouble"]
+        trouble = model._doubt_about_sets()
     found.sort(key=lambda each: (len(each.members), -each.probability))
     return SetsFound(
         [CredibleSet(tuple(each.members), tuple(names[i] for i in each.members), each.probability) for each in found],

@@ -20,6 +20,7 @@ from sparsecore.estimators.training import Training
 from sparsecore.estimators.uncertainty import PosteriorEstimator
 
 MOST_REFITS = 20
+_AGREED = 0.2  # the largest difference in a probability
 _REFIT_EFFORT = 0.2  # a prediction needs far fewer draws than a probability does
 
 
@@ -62,7 +63,10 @@ class DerivingEstimator(PosteriorEstimator):
         """The sampler's draws. After any other method it is run now, once, and the fit's attributes stay."""
 
         def of(model: PosteriorEstimator) -> dict[str, Any]:
+            is_binary = model.prior_.is_binary
             return {
+                "variables": model.inclusion_ if is_binary else None,
+                "groups": model.group_inclusion_ if is_binary else None,
                 "coef": model._draws,
                 "groups_on": model._group_draws,
                 "traces": model._traces or {},
@@ -72,6 +76,18 @@ class DerivingEstimator(PosteriorEstimator):
         if self._draws is not None:
             return of(self)
         return self._once("joint", lambda: of(self._refitted(slice(None), tick, method="gibbs")))
+
+    def _gap_to_sampler(self) -> float:
+        return float(np.abs(self._joint()["variables"] - self.inclusion_).max())
+
+    def _doubt_about_sets(self) -> str | None:
+        """Once the sampler has been run for them."""
+        if self._joint()["trouble"] or (gap := self._gap_to_sampler()) <= _AGREED:
+            return self._joint()["trouble"]
+        return (
+            f"The sampler's probabilities differ from those of this fit by up to {gap:.2f}, so this method does not "
+            "suit these columns; fit by the sampler."
+        )
 
     def _optional(self, of: str) -> Mask:
         """Which variables or groups the data could have switched off."""
@@ -95,6 +111,8 @@ class DerivingEstimator(PosteriorEstimator):
             on = joint["groups_on"] if of == "groups" else coef != 0
             # The probabilities are the fit's own. The draws tell only which members go together.
             inclusion = self.group_inclusion_ if of == "groups" else self.inclusion_
+            if self.method != "auto" and self._gap_to_sampler() > _AGREED:
+                inclusion = joint[of]  # the method that was asked for does not suit these columns
             chosen = selection.likeliest(inclusion, (on.any(axis=0) | (inclusion >= 0.5)) & self._optional(of))
             if of == "variables":
                 return selection.candidates(chosen, inclusion, on, X[:, chosen])._asdict()

@@ -40,9 +40,14 @@ def _suspects(problem: Regression, fit: Training) -> Floats:
     """As ``_far_rows``, but allowing for a row that has pulled the fit towards itself, and with a nearer limit."""
     X, y = problem.data.X, problem.data.y
     limit = min(-stdtrit(len(y) / 2, _FALSE_ALARMS / 2 / len(y)), _WILD)
-    if fit.method == "amp":  # no row has much leverage on its designs
+    # No row has much leverage on AMP's designs, and a slab that was given cannot widen to reach one.
+    if fit.method == "amp" or problem.slab_var is not None:
         return _far_rows(problem, fit, limit)
-    extreme, usual = np.argsort(-np.abs(y - np.median(y)))[:_MOST_NAMED], slice(None, None, 1 + len(y) // 20)
+    # Leverages cost too much to find for every row, so rough ones pick the rows.
+    likely = np.argsort(-fit.posterior.variance * problem.column_power)[:50]
+    rough = X[:, likely] ** 2 @ fit.posterior.variance[likely]
+    extreme = np.union1d(np.argsort(-rough)[:5], np.argsort(-np.abs(y - np.median(y)))[:5])
+    usual = slice(None, None, 1 + len(y) // 20)
     left, usually_left = (
         np.maximum(1 - fit.variance_along(X[rows]) / fit.posterior.noise_var, 0.1) for rows in (extreme, usual)
     )
@@ -66,8 +71,8 @@ def _far_rows(problem: Regression, fit: Training, limit: float, stretch: Floats 
     if len(y) < FEWEST_ROWS or not y.any():
         return np.zeros(len(y))
     distance, of_residual, of_y = np.abs(residual - np.median(residual)), robust_spread(residual), robust_spread(y)
-    least = NEGLIGIBLE * (of_y or y.std())
-    is_bent = of_y > 0 and of_residual > max(of_y, least)
+    least = max(NEGLIGIBLE * (of_y or y.std()), (problem.noise_var or 0) ** 0.5)
+    is_bent = of_y > 0 and of_residual > max(1.5 * of_y, least)
     sizes = np.abs(y - np.median(y)) / of_y if is_bent else stretch * distance / max(of_residual, least)
     sizes = np.where((sizes > limit) & (distance > NEGLIGIBLE * y.std()), sizes, 0)
     return sizes if sizes @ sizes > len(y) / 4 else np.zeros(len(y))

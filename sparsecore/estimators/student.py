@@ -59,7 +59,7 @@ def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -
         )
     has_intercept, weights = (
         problem.data.n_free < len(y),
-        np.minimum(_first_weights(y), 1 / (1 + 10 * np.square(suspects))),
+        np.minimum(_first_weights(problem), 1 / (1 + 10 * np.square(suspects))),
     )
     least = 1e-10 * float(np.mean(weights * (y - np.median(y)) ** 2)) or 1e-30
     for _ in range(_MOST_ROUNDS):
@@ -93,12 +93,16 @@ def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -
         yield Training(last, method, answer, level, scale_var)
 
 
-def _first_weights(y: Floats) -> Floats:
+def _first_weights(problem: Regression) -> Floats:
     """Only wild values are held back at first, since a large one may yet be explained by its predictors."""
+    y = problem.data.y
     distance = np.abs(y - np.median(y))
     reach = 3 * np.quantile(distance, 0.9, method="lower")
     # An effect shows in several rows, so a row is wild if it stands alone, or else if it is very far out.
     is_wild = distance > min(3 * np.sort(distance)[-2:][0], 30 * reach)
+    if np.count_nonzero(is_wild) > 1:  # unless one column accounts for them, as a rare category with a huge effect does
+        excess = np.where(is_wild, y - np.median(y), 0)
+        is_wild &= np.max((excess @ problem.data.X) ** 2 / problem.column_power) < 0.8 * len(y) * (excess @ excess)
     return np.where(is_wild, reach / np.maximum(distance, reach), 1.0) ** 2 if reach > 0 else np.ones(len(y))
 
 

@@ -59,7 +59,7 @@ def sets_of(model: Model, n_rows: int, tick: Tick = lambda: None) -> Sets:
         return Sets(None)
     found = {kind: find_sets(model, _COVERAGE, _MIN_CORRELATION, kind, tick) for kind in _kinds(model)}
     troubles = [each.trouble for each in found.values() if each.trouble and each.trouble not in model.caveats()]
-    trouble = f"The sampler was run to see which members of a set go together. {troubles[0]}" if troubles else None
+    trouble = f"The credible sets took a run of the sampler. {troubles[0]}" if troubles else None
     return Sets({kind: each.sets for kind, each in found.items()}, trouble)
 
 

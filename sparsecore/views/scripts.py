@@ -93,7 +93,7 @@ def model_lines(model: SparseEstimator, groups: str = "groups", **changes: Any) 
 
 def exact_model_lines(prior: Prior, slab_var: float) -> list[str]:
     """The same for enumeration at unit noise."""
-    options = {"noise_var": 1.0, "method": "exact", "fit_intercept": False, "standardize": False}
+    options = {"noise_var": 1.0, "method": "exact", "fit_intercept": False, "standardize": False, "noise": "gaussian"}
     estimator = call("sc.SparseRegressor", "prior", slab_var=slab_var, **options)
     return [f"prior = {prior_code(prior)}", f"model = {estimator}"]
 

@@ -29,9 +29,10 @@ def one_draw(seed, rates, given):
     """The intervals' coverage, and for each fifth of the probabilities, their excess over the truth and their count."""
     warnings.simplefilter("ignore")
     rng = np.random.default_rng(seed)
-    p_group, p_within = rates(rng)
+    p_group, p_within, leak = rates(rng)
     on = np.isin(np.arange(82), [i for group in CHAIN if rng.random() < p_group for i in group])
     on &= rng.random(82) < p_within
+    on |= rng.random(82) < leak
     X = rng.normal(size=(150, 82))
     y = X @ (on * rng.normal(size=82)) + rng.normal(size=150)
     known = sc.SparseRegressor(sc.SetCover(CHAIN, p_group, p_within), 1, 1, random_state=0)
@@ -51,16 +52,18 @@ def calibration(label, runs, rates, given=False):
     print(f"    standard errors: {errors.round(3)}", flush=True)
 
 
-def sparse_rate(rng):
-    """A draw from the density ∝ (rate + 1/G)^−1.5, by inverting its distribution function."""
-    knee = 1 / len(CHAIN)
+def sparse_rate(rng, knee):
+    """A draw from the density ∝ (rate + knee)^−1.5, by inverting its distribution function."""
     return rng.uniform((1 + knee) ** -0.5, knee**-0.5) ** -2 - knee
 
 
+def typical_rates(rng):
+    return sparse_rate(rng, 1 / len(CHAIN)), rng.beta(3, 1), sparse_rate(rng, 0.001)
+
+
 def drawn_from_the_prior():
-    calibration("Hyperparameters given", 1000, lambda rng: (0.2, 0.8), given=True)
-    calibration("Learned, rates drawn from their priors", 500, lambda rng: (sparse_rate(rng), rng.random()))
-    calibration("Learned, rates always 0.2 and 0.8", 300, lambda rng: (0.2, 0.8))
+    calibration("Hyperparameters given", 1000, lambda rng: (0.2, 0.8, 0), given=True)
+    calibration("Learned, rates drawn from their priors", 500, typical_rates)
 
 
 if __name__ == "__main__":

@@ -62,7 +62,8 @@ def test_student_noise_refuses_a_response_that_is_nearly_all_one_value():
 @pytest.mark.parametrize("shape", [(60, 8), (40, 300), (600, 20)])
 def test_a_mistyped_response_is_named(shape):
     X, y = problem(*shape)
-    assert "row 7 (counting from 0)" in caveats(np.exp(X), mistyped(y))[0]
+    gaussian = sc.SparseRegressor(method="ep", max_iter=100, noise="gaussian")
+    assert "row 7 (counting from 0)" in caveats(np.exp(X), mistyped(y), gaussian)[0]
     with pytest.warns(UserWarning, match="row mouse 7 is an outlier"):
         sc.SparseRegressor(method="ep").fit(X, pd.Series(mistyped(y), [f"mouse {i}" for i in range(len(y))]))
 
@@ -123,3 +124,37 @@ def test_a_random_state_is_a_seed(draw):
     first, again, other = (draw(np.random.RandomState(seed)) for seed in (0, 0, 1))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize(
+    ("shape", "skewed"), [((20, 5), False), ((60, 30), True), ((40, 200), False), ((300, 400), False)]
+)
+@pytest.mark.parametrize("excess", [25, 1e4])
+def test_by_default_a_wild_response_is_withstood_and_named(shape, skewed, excess):
+    X, y = problem(*shape)
+    if skewed:
+        X, y = np.exp(X), y + (np.exp(X) - X)[:, :3] @ [2, -2, 1.5]
+    with pytest.warns(UserWarning, match=r"row 7 \(counting from 0\).*uses Student noise"):
+        model = sc.SparseRegressor(random_state=0).fit(X, y + excess * (np.arange(len(y)) == 7))
+    assert model.noise_ == "student"
+    assert sorted(model.discoveries(0.05)) == [0, 1, 2]
+
+
+def test_many_moderate_outliers_count_together():
+    X, y = problem(1000, 10)
+    y[:50] += 12
+    assert "45 more" in caveats(X, y)[0]
+
+
+@pytest.mark.parametrize("shape", [(15, 4), (30, 60), (300, 400)])
+def test_clean_data_get_the_gaussian_fit_itself(shape):
+    auto, plain = (
+        sc.SparseRegressor(random_state=0, noise=each).fit(*problem(*shape)) for each in ("auto", "gaussian")
+    )
+    assert auto.noise_ == "gaussian"
+    assert np.array_equal(auto.coef_, plain.coef_)
+
+
+def test_a_response_that_is_nearly_all_one_value_is_fitted_with_a_warning():
+    X, _ = problem(60, 4)
+    assert "Nearly all the responses are the same" in caveats(X, np.where(np.arange(60) == 7, 100.0, 0))[0]

@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, chain_problem
+from sparsecore.priors.base import Parameter
 
 PROBLEM = chain_problem(0)
 X, y = PROBLEM.X, PROBLEM.y
@@ -78,9 +80,24 @@ def test_each_fold_of_a_cross_validation_warns_for_itself():
     assert len(caught) == 3
 
 
+@dataclass(frozen=True)
+class Tilted(sc.GroupCounting):
+    """Its hyperparameter is one that the sampler does not know."""
+
+    tilt: float | None = None
+
+    parameters = (*sc.GroupCounting.parameters, Parameter("tilt", "t", "Tilt", 0.1, 10, 1, optional=True))
+
+    def graph(self, incidence, values):
+        return super().graph(incidence, {**values, "p_on": 1 / (1 + values["tilt"])})
+
+    def starting_values(self, incidence, fraction_on):
+        return {"tilt": 0.01}
+
+
 def test_rates_that_ep_left_unsettled_are_not_passed_off():
-    with pytest.warns(ConvergenceWarning, match="learning of p_group.*did not converge"):
-        sc.SparseRegressor(sc.GroupCounting(CHAIN), random_state=0, max_iter=3, effort=0.1).fit(X, y)
+    with pytest.warns(ConvergenceWarning, match="learning of tilt.*did not converge"):
+        sc.SparseRegressor(Tilted(CHAIN, 0.3, 0.5), random_state=0, max_iter=3, effort=0.1).fit(X, y)
 
 
 @pytest.mark.parametrize("shape", [(200, 50_000), (100_000, 200)])
@@ -99,8 +116,9 @@ def test_memory_is_a_few_copies_of_the_data(shape):
 def test_learned_hyperparameters_leave_the_probabilities_calibrated():
     claimed, truly = [], []
     for rng in map(np.random.default_rng, range(150)):
-        p_group, p_within = rng.beta(1, 3), rng.random()
-        on = np.repeat(rng.random(3) < p_group, 8) & (rng.random(24) < p_within)
+        p_group, leak = (rng.uniform((1 + knee) ** -0.5, knee**-0.5) ** -2 - knee for knee in (1 / 3, 0.001))
+        p_within = rng.beta(3, 1)
+        on = np.repeat(rng.random(3) < p_group, 8) & (rng.random(24) < p_within) | (rng.random(24) < leak)
         columns = rng.normal(size=(20, 24))
         model = sc.SparseRegressor(sc.SetCover(np.arange(24).reshape(3, 8)), 1, 1, standardize=False, random_state=0)
         model.set_params(effort=0.2).fit(columns, columns @ (on * rng.normal(size=24)) + rng.normal(size=20))

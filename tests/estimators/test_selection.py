@@ -96,6 +96,7 @@ def test_discoveries_are_the_longest_list_within_the_false_share():
     subsets = [list(each) for size in range(1, 13) for each in combinations(range(12), size)]
     for fdr in 0.0, 0.05, 0.2, 0.4:
         longest = max((len(each) for each in subsets if np.mean(1 - model.inclusion_[each]) <= fdr), default=0)
+        longest = min(longest, np.sum(model.inclusion_ >= 0.5))
         assert model.discoveries(fdr).tolist() == np.argsort(-np.abs(observed))[:longest].tolist()
 
 
@@ -143,3 +144,36 @@ def test_arviz_gets_joint_draws_by_chain_in_the_units_given(method):
     assert (coef.dims, coef.sizes["chain"]) == (("chain", "draw", "feature"), 4)
     assert float(coef.sel(feature="g").mean()) == pytest.approx(model.coef_[6], abs=0.005)
     assert (coef.sel(feature=["a", "b", "c"]) != 0).any("feature").mean() > 0.99
+
+
+@pytest.mark.quick
+def test_sure_entries_do_not_carry_an_unlikely_one():
+    model = regressor("exact").fit(np.eye(13), np.append(np.full(12, 9.0), 0))
+    assert sorted(model.discoveries(0.1)) == list(range(12))
+
+
+@pytest.mark.parametrize("method", ["ep", "gibbs"])
+def test_a_group_that_is_always_in_is_reported_whole(method):
+    prior = sc.SetCover({"block": list("abcdef"), "covariates": ["g", "h"]})
+    model = regressor(method, prior, always_in=["g", "h"]).fit(X, y)
+    table = model.summary("groups")
+    assert table.index.tolist() == ["block", "covariates"]
+    assert table.loc["covariates"].tolist() == pytest.approx([2, 1, np.sqrt(np.mean(model.coef_[6:] ** 2))])
+    assert 1 not in model.discoveries(0.1, "groups")
+
+
+def test_an_improper_prior_is_among_the_caveats():
+    with pytest.warns(UserWarning, match="improper") as heard:
+        model = regressor(prior=sc.ARD()).fit(X, y)
+    assert [str(each.message) for each in heard] == model.caveats()
+
+
+def test_by_default_the_credible_sets_have_the_fits_own_probabilities():
+    rng = np.random.default_rng(0)
+    columns = rng.normal(size=(150, 24))
+    response = columns[:, :12] @ np.repeat([1, 0.2, 0.17, 0.15], 3) + rng.normal(size=150)
+    model = sc.SparseRegressor(sc.SetCover(np.arange(24).reshape(8, 3)), random_state=0).fit(columns, response)
+    assert model.method_ == "ep"
+    for of, inclusion in ("groups", model.group_inclusion_), ("variables", model.inclusion_):
+        expected = {(each,): inclusion[each] for each in np.flatnonzero(inclusion >= 0.95)}
+        assert {each.members: each.probability for each in model.credible_sets(of=of)} == expected

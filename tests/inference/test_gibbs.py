@@ -25,6 +25,9 @@ def correlated(n_rows):
         sc.SetCover(LOOPS, 0.3, 1),
         sc.SetCover(LOOPS, [0.1, 0.3, 0.5, 0.7], 0.6),
         sc.SetCover(LOOPS, 0.6, 0.8, combine="min"),
+        sc.SetCover(LOOPS, 0.3, 1, 0.2),
+        sc.SetCover([*LOOPS, [5]], 0.2, 0.6, 0.1),
+        sc.SetCover(LOOPS, 0.6, 0.8, 0.15, combine="min"),
         sc.TreeSetCover(NESTED, 0.6, 0.8),
         sc.SmoothSetCover(LOOPS, 0.3, 0.7, 1.5),
         sc.CappedSetCover(LOOPS, 0.4, 0.6, 2),
@@ -114,16 +117,18 @@ def test_chains_that_never_move_and_disagree_are_not_trusted():
 
 
 @pytest.mark.parametrize("n_rows", [3, 6, 12])
-@pytest.mark.parametrize("is_probit", [False, True])
-@pytest.mark.slow
-def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_rows, is_probit):
+@pytest.mark.parametrize(("is_probit", "has_leak"), [(False, False), (False, True), (True, True)])
+def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_rows, is_probit, has_leak):
     """The posterior is the prior's draws weighted by their likelihood. With three rows the model is often dense."""
     X, y = correlated(n_rows)
     y = np.where(y > np.median(y), 1.0, -1.0) if is_probit else y
     rng, size = np.random.default_rng(0), 2_000_000
     p_group, p_within = rng.random((2, size, 1))
     groups = rng.random((size, 4)) < p_group
+    leak = has_leak * (rng.uniform(1.001**-0.5, 0.001**-0.5, (size, 1)) ** -2 - 0.001)
+    p_within = p_within ** (1 / 3) if has_leak else p_within
     on = (groups @ [np.isin(range(6), group) for group in LOOPS]) & (rng.random((size, 6)) < p_within)
+    on |= rng.random((size, 6)) < leak
     slab = 0.1 * np.mean(y**2) / np.mean(X**2) * np.exp((1.0 if is_probit else 1.5) * rng.normal(size=(size, 1)))
     fitted = (on * np.sqrt(slab) * rng.normal(size=(size, 6))) @ X.T
     likelihood = special.ndtr(y * fitted) if is_probit else np.exp(-((y - fitted) ** 2) / 4)
@@ -131,7 +136,7 @@ def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_row
 
     settings = {"method": "gibbs", "fit_intercept": False, "standardize": False, "random_state": 0, "effort": 9}
     model = sc.SparseClassifier(**settings) if is_probit else sc.SparseRegressor(noise_var=2, **settings)
-    model.set_params(prior=sc.SetCover(LOOPS)).fit(X, y)
+    model.set_params(prior=sc.SetCover(LOOPS, leak=None if has_leak else 0)).fit(X, y)
     np.testing.assert_allclose(model.inclusion_, weights @ on / weights.sum(), atol=0.025)
     np.testing.assert_allclose(model.group_inclusion_, weights @ groups / weights.sum(), atol=0.025)
 

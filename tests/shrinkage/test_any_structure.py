@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, logsumexp
 
 import sparsecore as sc
 from sparsecore import shrinkage
@@ -165,3 +165,18 @@ def test_what_is_drawn_of_a_stiff_field_on_a_long_chain_is_right(seed, monkeypat
     sampled = drawn()
     assert np.nanmax(np.abs(sampled - exact)) < 0.5  # one band of colour
     assert np.isfinite(sampled[exact > -1]).all()
+
+
+def test_a_stiff_field_gives_nan_and_never_a_number_that_is_far_off():
+    prior, kappa = sc.ContinuousMarkovField(TRIANGLE, b=2, alpha=1), np.array([0.05, 0.5, 0.9])
+    with pytest.warns(UserWarning, match="could not settle"):
+        found = shrinkage.joint_log_density(prior, kappa, kappa, random_state=0)
+    # Past z = 30 the springs are narrower than any such grid, but little of the prior lies there.
+    fine, pins = np.append(np.arange(-14, -2, 0.2), np.arange(-2, 3.4, 0.03)), np.log(1 / kappa - 1)
+    log_steps = np.log(np.gradient(fine))
+    cells = log_steps[:, None, None] + log_steps[:, None] + log_steps
+    total = logsumexp(brute_force(prior, fine, fine, fine) + cells)
+    true = logsumexp(brute_force(prior, pins, pins, fine) + log_steps, axis=2) - total
+    true -= np.log(np.outer(kappa * (1 - kappa), kappa * (1 - kappa)))
+    assert np.isfinite(found[1:, 1:]).all()
+    assert np.nanmax(np.abs(found - true)) < 0.03
