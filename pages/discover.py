@@ -7,7 +7,11 @@ from pages.shell.showing import page_host, show
 from pages.shell.surface import st
 from sparsecore.views import discover
 
-NULLS = {"Theoretical, N(0, 1)": "theoretical", "Empirical, from the central scores": "empirical"}
+NULLS = {
+    "Automatic, allowing for correlation": "auto",
+    "Theoretical, N(0, 1)": "theoretical",
+    "Empirical, from the central scores": "empirical",
+}
 
 st.title("Which of your nodes, sets and modules are on?")
 with st.sidebar:

@@ -3,7 +3,7 @@
 from pages.controls import linked, readings, sliders
 from pages.controls.uploads import UPLOAD, reading, uploader
 from pages.shell.surface import st
-from sparsecore.io.columns import kind_of, names_column, scores_of, usual_column
+from sparsecore.io.columns import kind_of, names_column, needs_df, scores_of, usual_column
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.tables import MAX_TABLE_MEGABYTES
 from sparsecore.views.discover import EXAMPLES, OwnScores, Simulated
@@ -30,7 +30,7 @@ def _uploaded() -> OwnScores:
             "Upload scores in the sidebar, such as a DESeq2 or limma table, and gene sets or a network."
         )
     (table, key), universe = readings.columns(upload), None
-    column = names = None
+    column = names = df = None
     with about_scores:
         if table.shape[1] == 1 and names_column(table):
             if (
@@ -50,8 +50,19 @@ def _uploaded() -> OwnScores:
                 raise NothingToShow("Choose the column of scores, in the sidebar.")
             start = list(KINDS.values()).index(kind_of(column) or "z")
             kind = KINDS[st.radio("They are", list(KINDS), start, horizontal=True, **upload.own(f"kind:{column}"))]
+            if kind == "z" and needs_df(table, column):
+                meaning = "For two groups it is the number of samples less 2. limma calls it df.total."
+                df = st.number_input("Degrees of freedom", 1.0, value=None, help=meaning, **upload.own("df"))
+                if df is None:
+                    raise NothingToShow(
+                        "These are t statistics, which are wider than z-scores. Give their degrees of freedom, in the "
+                        "sidebar."
+                    )
     groups, groups_key = readings.groups(groups_file) if groups_file else (None, None)
     with reading(upload, mend="Choose its columns in the sidebar."):
         return OwnScores(
-            (key, column, names, kind, groups_key), kind, scores_of(table, kind, column, names, universe), groups
+            (key, column, names, kind, df, groups_key),
+            kind,
+            scores_of(table, kind, column, names, universe, df),
+            groups,
         )

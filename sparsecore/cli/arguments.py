@@ -99,8 +99,9 @@ def _discover(parser: argparse.ArgumentParser) -> None:
     add("--column", metavar="NAME", help="the scores' column (default: the usual one for their kind)")
     add("--names", metavar="NAME", help="the names' column (default: the first with text)")
     add("--kind", choices=["z", "p", "hit"], help="default: what the column's name says, or else z")
+    add("--df", type=float, metavar="N", help="the degrees of freedom, for t statistics with no p-values")
     add("--universe", metavar="FILE", type=Path, help="all the names that were tested, for a list of hits")
-    add("--null", choices=["theoretical", "empirical"], default="theoretical", help="default: theoretical")
+    add("--null", choices=["auto", "theoretical", "empirical"], default="auto", help="default: auto")
     add("--fdr", type=float, default=0.1, metavar="Q", help="the false share to allow in a selection (default: 0.1)")
 
 

@@ -20,12 +20,13 @@ def run(arguments: argparse.Namespace) -> None:
             universe = reported(arguments.universe, columns_reading(arguments.universe))
     with naming(arguments.scores):
         table = reported(arguments.scores, columns_reading(arguments.scores))
-        scores = scores_of(table, kind or "z", arguments.column, arguments.names, universe)
+        scores = scores_of(table, kind or "z", arguments.column, arguments.names, universe, arguments.df)
     kind, groups = kind or kind_of(scores.name) or "z", groups_from(arguments)
     make_folder(arguments.out)
     outputs = [arguments.out / name for name in findings.FILES]
     check_writable(outputs, [arguments.scores, arguments.groups, arguments.universe])
-    print(f"Read {len(scores):,} scores of the kind {kind} from the column '{scores.name}'.", flush=True)
+    origin = "" if "source" in scores.attrs else f" from the column '{scores.name}'"
+    print(f"Read {len(scores):,} scores of the kind {kind}{origin}.", flush=True)
     with progress_bar("Fitting") as progress:
         found = discovery(scores, groups, kind, None, arguments.null, progress)
     print(*found.notes, findings.headline(found, arguments.fdr), sep="\n")

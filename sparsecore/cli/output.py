@@ -8,6 +8,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from sparsecore.questions import Question
+
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
@@ -28,13 +30,19 @@ def warn(sentences: Iterable[str]) -> None:
         print(f"sparsecore: warning: {sentence}", file=sys.stderr)
 
 
+def worded(error: ValueError) -> str:
+    """With a flag in place of Python's argument."""
+    return f"{error.problem}, with --{error.option.replace('_', '-')}." if isinstance(error, Question) else str(error)
+
+
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """Put the file's name before a reader's complaint, since a command may read several."""
     try:
         yield
     except ValueError as error:
-        raise ValueError(str(error) if path.name in str(error) else f"{path.name}: {error}") from None
+        sentence = worded(error)
+        raise ValueError(sentence if path.name in sentence else f"{path.name}: {sentence}") from None
 
 
 def check_writable(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:

@@ -16,6 +16,7 @@ from sparsecore.discovery.fitting import MOST_ITERATIONS, ScoreFit, fit_with_gro
 from sparsecore.discovery.likelihoods import HitRates, Likelihood, ScoreMixture
 from sparsecore.discovery.result import Discovery
 from sparsecore.discovery.scores import Scores
+from sparsecore.discovery.shifts import find_shifts
 from sparsecore.groups import Groups
 from sparsecore.groups.matching import located, loosely, match_positions
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
@@ -34,7 +35,8 @@ def discover(
     prior: BinaryPrior | None = None,
     random_state: Seed = None,
     *,
-    null: str = "theoretical",
+    null: str = "auto",
+    df: float | None = None,
     progress: Progress | None = None,
 ) -> Discovery:
     """Find which nodes are on, and which few groups explain them, from one score for each node.
@@ -56,8 +58,13 @@ def discover(
         By default `SetCover` on the groups. Values that it states are kept, and ``groups`` replaces its own.
     random_state : int, Generator or None, optional
         The fit draws no random numbers, so every seed gives the same result.
-    null : {"theoretical", "empirical"}, default "theoretical"
-        "empirical" fits the null's mean and spread to the central scores, of which it needs 200.
+    null : {"auto", "theoretical", "empirical"}, default "auto"
+        "auto" allows for correlated scores: the null may move and widen as far as correlation could take it, and a
+        set's members may shift together with nothing on. "theoretical" takes the scores as independent N(0, 1).
+        "empirical" fits the null to the central scores, however wide they are. Fitting a null takes 200 scores, and
+        none is narrower than N(0, 1).
+    df : float, optional
+        The degrees of freedom, if the scores are t statistics. They then become the z-scores with the same p-values.
     progress : callable, optional
         Called with the share of the iteration limit that is used. Raise an exception from it to stop.
 
@@ -69,7 +76,8 @@ def discover(
     Raises
     ------
     ValueError
-        If the scores cannot be of this kind at all, or no member of a group has one.
+        If the scores cannot be of this kind at all, if no member of a group has one, or if they are a Series named as
+        t statistics and have no ``df``.
 
     Warns
     -----
@@ -88,19 +96,25 @@ def discover(
     >>> found.discoveries(0.1, of="groups").tolist()
     [2]
     """
-    found = discovery(scores, groups, kind, prior, null, progress or (lambda _: None))
+    found = discovery(scores, groups, kind, prior, null, progress or (lambda _: None), df)
     for caveat in found.caveats:
         warnings.warn(caveat, ConvergenceWarning if caveat.startswith(_NOT_CONVERGED) else UserWarning, stacklevel=2)
     return found
 
 
 def discovery(
-    scores: Any, groups: Any, kind: str, prior: BinaryPrior | None, null: str, progress: Progress
+    scores: Any,
+    groups: Any,
+    kind: str,
+    prior: BinaryPrior | None,
+    null: str,
+    progress: Progress,
+    df: float | None = None,
 ) -> Discovery:
     """`discover` with no warnings, for callers that report ``caveats`` themselves."""
     if prior is not None and not isinstance(prior, BinaryPrior):
         raise ValueError(f"Give a prior under which nodes are on or off, such as SetCover, not {type(prior).__name__}.")
-    read = Scores.of(scores, kind, null)
+    read = Scores.of(scores, kind, null, df)
     given = prior.structure if groups is None and prior else groups
     is_grouped = given is not None and (prior is None or prior.structure is not None)
     if kind == "hit" and not is_grouped:
@@ -118,7 +132,7 @@ def discovery(
     gain, group_inclusion, converged, caveats = 0.0, np.zeros(0), True, list(read.doubts)
     if placed:
         start = alone if likelihood.has_leak else replace(alone, likelihood=likelihood)
-        fit, group_inclusion = _with_groups(start, is_scored, placed, prior, progress)
+        fit, group_inclusion = _with_groups(start, is_scored, placed, prior, null != "theoretical", progress)
         gain, converged = fit.log_score - alone.log_score, fit.converged
         falls_back = likelihood.has_leak and prior is None and (gain < HELPS_FROM or not converged)
         instead = " The nodes' probabilities are those of the fit without groups." if falls_back else ""
@@ -136,7 +150,7 @@ def discovery(
 
     effect = np.zeros(len(is_scored))
     effect[is_scored] = fit.likelihood.effect_if_on() * sd
-    effect = (np.abs(effect) if kind == "p" else effect) * fit.inclusion
+    effect *= fit.inclusion
     return Discovery(
         read.names, read.values, kind, fit.inclusion[:n_named], effect[:n_named], placed, group_inclusion, converged,
         pd.Series(fit.inclusion[n_named:], extra), read.null, fit.likelihood.weights, float(np.median(fit.leak)), gain,
@@ -171,15 +185,23 @@ def _placed(given: Any, read: Scores) -> tuple[Groups, list[str]]:
 
 
 def _with_groups(
-    start: ScoreFit, is_scored: Mask, groups: Groups, prior: BinaryPrior | None, progress: Progress
+    start: ScoreFit, is_scored: Mask, groups: Groups, prior: BinaryPrior | None, may_shift: bool, progress: Progress
 ) -> tuple[ScoreFit, Floats]:
     """The fit, and the probability of each group as it was given."""
     matching, has_leak = match_positions(groups), start.likelihood.has_leak
-    # For hits, a member that is not one is already a false negative, so a group switches on all its members.
-    prior = (
-        SetCover(groups, p_within=None if has_leak else 1) if prior is None else replace(prior, **{"groups": groups})
-    )
-    model = SupportModel.bind(prior, matching, float(np.clip(start.leak[0] / 2, 1e-3, 0.2)) if has_leak else 0.02)
+    if prior is None:
+        # For hits, a member that is not one is already a false negative, so a group switches on all its members.
+        prior = SetCover(groups, p_within=None if has_leak else 1)
+    # The leak is kept outside the prior's factor graph, so that it can be learned along with the likelihood.
+    leak, tight = getattr(prior, "leak", None), dict.fromkeys((each.name for each in prior.extensions), 0)
+    share_on = float(np.clip(start.leak[0] / 2, 1e-3, 0.2)) if has_leak else 0.02
+    model = SupportModel.bind(replace(prior, **{"groups": groups, **tight}), matching, share_on)
     model = replace(model, free=tuple(name for name in model.free if name != SINGLETON_RATE))
-    fit = fit_with_groups(start, is_scored, model, progress)
+    fit = fit_with_groups(start, is_scored, model, progress, stated_leak=leak)
+    if may_shift and isinstance(scores := start.likelihood, ScoreMixture) and prior.generative:
+        z = np.full(len(is_scored), np.nan)
+        z[is_scored] = scores.z
+        if shifts := find_shifts(z, scores.is_signed, model.incidence, fit.group_inclusion, fit.inclusion):
+            model, doubt = replace(model, handicaps=shifts.handicaps), shifts.false_members
+            fit = fit_with_groups(start, is_scored, model, progress, stated_leak=leak, false_members=doubt)
     return fit, np.append(fit.group_inclusion, 0)[matching.slot]

@@ -59,11 +59,19 @@ def fit_without_groups(likelihood: Likelihood, is_scored: Mask, rate: float | No
 
 
 def fit_with_groups(
-    start: ScoreFit, is_scored: Mask, model: SupportModel, progress: Progress, *, learns: bool = True
+    start: ScoreFit,
+    is_scored: Mask,
+    model: SupportModel,
+    progress: Progress,
+    *,
+    learns: bool = True,
+    stated_leak: float | None = None,
+    false_members: float = 0.0,
 ) -> ScoreFit:
     """Nodes in no group have a leak of their own, since those that someone has grouped are seldom like the rest.
 
-    Unless it ``learns``, the likelihood and the leak stay as they are in ``start``.
+    Unless it ``learns``, the likelihood and the leak stay as they are in ``start``. ``false_members`` is taken off a
+    learned ``p_within`` before the nodes are judged.
     """
     likelihood, is_covered = start.likelihood, model.incidence.degree > 0
     leak = np.where(is_covered & learns, 0.5, 1) * start.leak
@@ -71,6 +79,8 @@ def fit_with_groups(
     if "cover" not in model.prior.wiring and "tied" not in model.prior.wiring:
         # Such a prior has a rate for single nodes already, and the data could not tell a leak from it.
         leak, kinds = np.where(is_covered, 0, leak), kinds[1:]
+    elif stated_leak is not None:
+        leak, kinds = np.where(is_covered, stated_leak, leak), kinds[1:]
     damping, bayes, residual = Damping(), np.ones(len(is_scored)), np.inf
     beliefs = propagate(model.graph, np.zeros(len(is_scored)), sweeps=0)
     for n_iter in range(1, MOST_ITERATIONS + 1):
@@ -102,5 +112,10 @@ def fit_with_groups(
     )
     marginals = shared_among_rivals(model, beliefs, log_bayes) if has_rivals else beliefs.marginals
     explained = np.where(is_covered, marginals[model.graph.variables], 0)
+    if false_members and "p_within" in model.free:
+        within, passed_on = np.array(model.values["p_within"]), np.exp(log_bayes)
+        explained *= _posterior(np.maximum(within - false_members, within / 2), passed_on) / _posterior(
+            within, passed_on
+        )
     inclusion = explained + (1 - explained) * _posterior(leak, bayes)
     return ScoreFit(likelihood, inclusion, leak, log_score, residual < TOLERANCE, marginals[model.graph.groups])

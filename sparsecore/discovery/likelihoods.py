@@ -12,9 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import ndtr
-from scipy.stats import median_abs_deviation
+from scipy.special import softmax
 
 from sparsecore.arrays import Floats
 
@@ -35,18 +33,16 @@ class ScoreMixture:
     z: Floats
     relative: Floats
     weights: Floats
+    is_signed: bool
     has_leak = True
     log_null = 0.0  # up to a constant, since this null is not learned
 
     @classmethod
     def of(cls, z: Floats, *, is_signed: bool) -> ScoreMixture:
-        def log_ratio(at: Floats) -> Floats:
-            return 0.5 * (at[:, None] ** 2 - ((at[:, None] - MEANS) / SDS) ** 2) - np.log(SDS)
-
-        logs = log_ratio(z) if is_signed else np.logaddexp(log_ratio(z), log_ratio(-z)) - np.log(2)
+        logs = _log_ratios(z) if is_signed else np.logaddexp(_log_ratios(z), _log_ratios(-z)) - np.log(2)
         # Scaling a row down keeps the components' shares, and leaves its node as surely on.
         logs -= np.maximum(logs.max(axis=1, keepdims=True) - _MOST_LOG_BAYES, 0)
-        return cls(z, np.exp(logs), np.full(len(MEANS), 1 / len(MEANS)))
+        return cls(z, np.exp(logs), np.full(len(MEANS), 1 / len(MEANS)), is_signed)
 
     @cached_property
     def bayes(self) -> Floats:
@@ -57,9 +53,16 @@ class ScoreMixture:
         return replace(self, weights=counts / counts.sum())
 
     def effect_if_on(self) -> Floats:
-        """The posterior mean of the score without its unit noise."""
-        means = MEANS + (1 - SDS**-2.0) * (self.z[:, None] - MEANS)
-        return (self.relative * means) @ self.weights / self.bayes
+        """The posterior mean of the score without its unit noise. An unknown sign is taken as positive."""
+        readings = [self.z] if self.is_signed else [self.z, -self.z]
+        shares = softmax(np.hstack([_log_ratios(z) + np.log(self.weights) for z in readings]), axis=1)
+        means = [MEANS + (1 - SDS**-2.0) * (z[:, None] - MEANS) for z in readings]
+        # The second reading is the mirror image, so its means are mirrored back.
+        return np.vecdot(shares, np.hstack([sign * each for sign, each in zip((1, -1), means, strict=False)]))
+
+
+def _log_ratios(z: Floats) -> Floats:
+    return 0.5 * (z[:, None] ** 2 - ((z[:, None] - MEANS) / SDS) ** 2) - np.log(SDS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,20 +106,3 @@ Likelihood = ScoreMixture | HitRates
 
 def alternative_density(z: Floats, weights: Floats) -> Floats:
     return np.exp(-0.5 * ((z[:, None] - MEANS) / SDS) ** 2) / (SDS * np.sqrt(2 * np.pi)) @ weights
-
-
-def empirical_null(z: Floats, *, is_signed: bool) -> tuple[float, float]:
-    """The mean and sd of a Gaussian, fitted to the central scores as a truncated sample (Efron, 2007)."""
-    z = z if is_signed else np.r_[z, -z]
-    centre, spread = float(np.median(z)), float(median_abs_deviation(z, scale="normal"))
-    if not spread:
-        return centre, 0.0
-    middle = ((z - centre) / spread)[np.abs(z - centre) < 1.6 * spread]
-
-    def cost(point: Floats) -> float:
-        mean, sd = point[0], np.exp(point[1])
-        inside = ndtr((1.6 - mean) / sd) - ndtr((-1.6 - mean) / sd)
-        return 0.5 * np.mean((middle - mean) ** 2) / sd**2 + np.log(sd * inside)
-
-    mean, log_sd = minimize(cost, [0, 0], bounds=[(-0.5, 0.5), (-0.7, 0.3)]).x
-    return centre + spread * float(mean) * is_signed, spread * float(np.exp(log_sd))

@@ -58,7 +58,8 @@ class Discovery(PickledByPublicName):
     inclusion : ndarray
         The probability that each node is on.
     effect : ndarray
-        The posterior mean of each score without its noise, counted from the null's mean. For hits it is ``inclusion``.
+        The posterior mean of each score without its noise, counted from the null's mean. For p-values it is
+        the size of that, and for hits it is ``inclusion``.
     groups : Groups or None
         The groups by position. Positions past the last score stand for ``unscored``.
     group_inclusion : ndarray

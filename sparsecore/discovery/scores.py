@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
 from sparsecore.arrays import Floats
-from sparsecore.discovery.likelihoods import LARGEST_Z, empirical_null
+from sparsecore.discovery.likelihoods import LARGEST_Z
+from sparsecore.discovery.nulls import ENOUGH, NULLS, automatic_null, central_gaussian
+from sparsecore.inference.z_scores import T_NAMES, size_of_p, z_of_t
 
-KINDS, NULLS = ("z", "p", "hit"), ("theoretical", "empirical")
-_ENOUGH = 200  # scores, to judge their distribution or fit a null to it
+KINDS = ("z", "p", "hit")
 _FOLD_CHANGE = re.compile(r"log.*(fc|fold)|fold.?change|^lfc$", re.IGNORECASE)
 _ADJUSTED = re.compile(r"adj|fdr|^q.?val", re.IGNORECASE)
 
@@ -31,11 +31,12 @@ class Scores:
     doubts: list[str]
 
     @classmethod
-    def of(cls, scores: ArrayLike | pd.Series, kind: str, null: str) -> Scores:
+    def of(cls, scores: ArrayLike | pd.Series, kind: str, null: str, df: float | None) -> Scores:
         if kind not in KINDS or null not in NULLS:
             raise ValueError(f"kind must be one of {', '.join(KINDS)}, and null one of {', '.join(NULLS)}.")
-        notes: list[str] = []
-        given = _as_series(scores)
+        notes, given = [*filter(None, [getattr(scores, "attrs", {}).get("source")])], _as_series(scores)
+        if kind == "z" and (df is not None or re.sub(r"[\W_]", "", str(given.name)).lower() in T_NAMES):
+            given = z_of_t(given, df, given.name)
         is_named = isinstance(scores, pd.Series | dict) and not given.index.equals(pd.RangeIndex(len(given)))
         names = [str(each).strip() if isinstance(scores, pd.Series | dict) else f"x{each}" for each in given.index]
         doubts = {"z": _doubts_about_z, "p": _doubts_about_p, "hit": _doubts_about_hits}[kind](given.dropna())
@@ -47,7 +48,7 @@ class Scores:
             notes.append(f"Rows that repeat a name: {n_repeats:,}. Such a name {treatment}.")
         if n_missing := int(values.isna().sum()):
             notes.append(f"Missing scores: {n_missing:,}. Those nodes are unobserved, and are never selected.")
-        fitted = (0.0, 1.0) if kind == "hit" else _null(values.dropna().to_numpy(), kind, null, doubts)
+        fitted = (0.0, 1.0) if kind == "hit" else _null(values.dropna().to_numpy(), kind, null, notes, doubts)
         return cls(tuple(values.index), values.to_numpy(), is_named, fitted, notes, doubts)
 
 
@@ -66,7 +67,7 @@ def _as_series(scores: ArrayLike | pd.Series) -> pd.Series:
 
 
 def _as_z(values: Floats, kind: str, notes: list[str]) -> Floats:
-    z = -ndtri(values / 2) if kind == "p" else values
+    z = size_of_p(values) if kind == "p" else values
     if n_extreme := int(np.sum(np.abs(z) > LARGEST_Z)):
         which = "p-values of 0, or next to it" if kind == "p" else f"Scores beyond ±{LARGEST_Z:g}"
         notes.append(f"{which}: {n_extreme:,}. They count as a z-score of size {LARGEST_Z:g}.")
@@ -93,8 +94,8 @@ def _doubts_about_p(p: pd.Series) -> list[str]:
         )
     # Raw p-values are level or fall towards 1. Adjusting piles them up near the top, in runs of equal values.
     inner = p[(p > 0.05) & (p < 1)]
-    is_tied = len(inner) >= _ENOUGH and inner.nunique() < 0.5 * len(inner) and (inner.round(4) != inner).any()
-    is_piled = len(p) >= _ENOUGH and (p > 0.5).sum() > 2 * p.between(0.05, 0.5).sum()
+    is_tied = len(inner) >= ENOUGH and inner.nunique() < 0.5 * len(inner) and (inner.round(4) != inner).any()
+    is_piled = len(p) >= ENOUGH and (p > 0.5).sum() > 2 * p.between(0.05, 0.5).sum()
     if _ADJUSTED.search(str(p.name)) or is_tied or is_piled:
         return ["These look like adjusted p-values, or those of a discrete test, which hide signal; give the raw ones."]
     return []
@@ -108,25 +109,29 @@ def _doubts_about_hits(hits: pd.Series) -> list[str]:
     return []
 
 
-def _null(z: Floats, kind: str, null: str, doubts: list[str]) -> tuple[float, float]:
-    if len(z) < _ENOUGH:
+def _null(z: Floats, kind: str, null: str, notes: list[str], doubts: list[str]) -> tuple[float, float]:
+    if len(z) < ENOUGH:
         if null == "empirical":
-            raise ValueError(f"It takes {_ENOUGH} scores to fit an empirical null, and there are {len(z)}.")
+            raise ValueError(f"It takes {ENOUGH} scores to fit an empirical null, and there are {len(z)}.")
         return 0.0, 1.0
-    mean, sd = empirical_null(z, is_signed=kind == "z")
-    if null == "empirical":
-        if not sd:
-            raise ValueError("Most scores are equal, so no null can be fitted to them.")
-        return mean, sd
-    slack = 5 / np.sqrt(len(z))
+    (mean, sd), slack = central_gaussian(z, is_signed=kind == "z"), 5 / np.sqrt(len(z))
     if kind == "z" and sd < 0.85 - slack and not doubts:
         doubts.append(
-            f"The central scores have a spread of {sd:.2g}, where z-scores have 1. They may be fold changes; give the "
-            "test statistic, or use the empirical null."
+            f"The central scores have a spread of {sd:.2g}, where z-scores have 1. They may be fold changes, which "
+            "hide signal; give the test statistic or the p-value."
         )
-    elif sd > 1.15 + slack or abs(mean) > 0.2 + slack:
+    if null == "empirical":
+        return mean, max(sd, 1.0)
+    used = automatic_null(z, is_signed=kind == "z") if null == "auto" else (0.0, 1.0)
+    if abs(used[0]) >= 0.05 or used[1] >= 1.05:
+        notes.append(
+            f"Correlation can move and widen scores with nothing on, so the null has the mean {used[0]:.2f} and the "
+            f"spread {used[1]:.2f}."
+        )
+    if sd > (1.15 + slack) * used[1] or abs(mean - used[0]) > 0.2 + slack:
         doubts.append(
-            f"The central z-scores have the mean {mean:.2f} and the spread {sd:.2f}, where the null has 0 and 1. "
-            "Either much is on, or the null is wrong and discoveries are inflated; try the empirical null."
+            f"The central z-scores have the mean {mean:.2f} and the spread {sd:.2f}, where the null has {used[0]:.2g} "
+            f"and {used[1]:.2g}. Either much is on, or the null is wrong and discoveries are inflated; try the "
+            "empirical null."
         )
-    return 0.0, 1.0
+    return used

@@ -45,6 +45,7 @@ class SupportModel:
     free: tuple[str, ...]
     always_on: Indices
     expected_rate: float | None = None  # the prior mean of the rate that sets the sparsity, if one was given
+    handicaps: Floats | None = None  # taken off each group's prior log-odds
 
     @classmethod
     def bind(
@@ -67,6 +68,8 @@ class SupportModel:
         graph = self.prior.graph(self.incidence, self.values)
         if SINGLETON_RATE in self.values:
             graph.bias[self.incidence.uncovered] = logit(self.values[SINGLETON_RATE])
+        if self.handicaps is not None:
+            graph.bias[graph.groups] -= self.handicaps
         graph.bias[self.always_on] = _SURE
         return graph
 

@@ -3,9 +3,11 @@
 import io
 import re
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from sparsecore.inference.z_scores import T_NAMES, size_of_p, z_of_t
 from sparsecore.io.numbers import number
 from sparsecore.io.reading import Column, Reading, position_of, some
 from sparsecore.io.rows import is_number, keyword, split_rows, without_comments
@@ -14,10 +16,11 @@ from sparsecore.io.tables import MAX_TABLE_MEGABYTES, one_column, table_reading
 
 # The columns that DESeq2, limma, edgeR and plain scripts write, without their case and punctuation.
 _USUAL = {
-    "z": ("stat", "t", "z", "zscore", "statistic", "score"),
-    "p": ("pvalue", "pval", "p"),
+    "z": ("stat", *T_NAMES, "z", "zscore", "statistic", "score", "scores"),
+    "p": ("pvalue", "pval", "p", "pvals", "prt"),
     "hit": ("hit", "significant"),
 }
+_FOLD_CHANGES = ("logfc", "log2fc", "log2foldchange", "logfoldchange", "logfoldchanges", "avglog2fc", "avglogfc")
 _TIMES = re.compile(r"(t|time|index|sample|x|unnamed 1)\b.*", re.IGNORECASE)
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
@@ -79,7 +82,39 @@ def usual_column(table: pd.DataFrame, kind: str, names: str | None) -> str | Non
     """The only column that could hold the scores, or else the one that is named as such scores usually are."""
     numeric = [name for name in numeric_columns(table) if name != names]
     by_word = {keyword(name): name for name in table if name != names}
-    return next((by_word[word] for word in _USUAL[kind] if word in by_word), numeric[0] if len(numeric) == 1 else None)
+    words = _USUAL[kind] + (_FOLD_CHANGES if kind == "z" and _named(table, _USUAL["p"]) else ())
+    return next((by_word[word] for word in words if word in by_word), numeric[0] if len(numeric) == 1 else None)
+
+
+def _named(table: pd.DataFrame, words: tuple[str, ...]) -> str | None:
+    by_word = {keyword(name): name for name in numeric_columns(table)}
+    return next((by_word[word] for word in words if word in by_word), None)
+
+
+def needs_df(table: pd.DataFrame, column: str) -> bool:
+    return keyword(column) in T_NAMES and not _named(table, _USUAL["p"])
+
+
+def _as_z(table: pd.DataFrame, column: str, df: float | None) -> pd.Series:
+    """A statistic may be a t or a chi-square, so where there are p-values, they give the size."""
+    values, word, p_column = table[column], keyword(column), _named(table, _USUAL["p"])
+    if df is not None or needs_df(table, column):
+        z, note = z_of_t(values, df, column), f"The t statistics in '{column}' became z-scores with the same p-values."
+    elif p_column and word in (*_USUAL["z"], *_FOLD_CHANGES) and word not in ("z", "zscore"):
+        p, signs = table[p_column], column
+        if not p.dropna().between(0, 1).all():
+            raise ValueError(f"'{p_column}' is named as p-values, but not all of it lies from 0 to 1.")
+        if values.min() >= 0:  # a likelihood ratio has no sign
+            signs = _named(table, _FOLD_CHANGES) or column
+        # A p-value that was rounded to 0 says less than its statistic does.
+        sizes = size_of_p(p).where((p > 0) | (word in _FOLD_CHANGES), values.abs())
+        z = np.copysign(sizes, table[signs]).where(table[signs].notna() & p.notna())
+        note = f"The z-scores have their sizes from the p-values in '{p_column}', and their signs from '{signs}'."
+    else:
+        return values
+    z = z.rename("z")
+    z.attrs["source"] = note
+    return z
 
 
 def names_column(table: pd.DataFrame) -> str | None:
@@ -96,7 +131,12 @@ def _labels(table: pd.DataFrame, names: str) -> list[str]:
 
 
 def scores_of(
-    table: pd.DataFrame, kind: str, column: Column | None, names: Column | None, universe: pd.DataFrame | None
+    table: pd.DataFrame,
+    kind: str,
+    column: Column | None,
+    names: Column | None,
+    universe: pd.DataFrame | None,
+    df: float | None = None,
 ) -> pd.Series:
     label = names_column(table) if names is None else _chosen(table, names)
     if universe is not None:
@@ -116,6 +156,8 @@ def scores_of(
         if not values.dropna().str.lower().isin(_TRUTHS).all():
             raise ValueError(f"'{brief(chosen)}' holds text; choose a column of numbers.")
         values = values.str.lower().map(_TRUTHS)
+    elif kind == "z":
+        values = _as_z(table, chosen, df)
     return values.set_axis(_labels(table, label)) if label else values
 
 
@@ -126,6 +168,7 @@ def read_scores(
     kind: str = "z",
     names: Column | None = None,
     universe: Source | None = None,
+    df: float | None = None,
 ) -> pd.Series:
     r"""Read a score for each name, from a ranked list, a table of results or a list of hits.
 
@@ -136,11 +179,14 @@ def read_scores(
     column : str or int, optional
         The scores' column, by name or by position from 0. By default it is the usual one for ``kind``, or the only one.
     kind : {"z", "p", "hit"}, default "z"
-        What the scores are. It serves only to choose the column.
+        What the scores should be. For "z", a table that has p-values gives their sizes, and its statistic or its fold
+        change gives the signs.
     names : str or int, optional
         The names' column. By default it is the first that holds text.
     universe : path or binary file, optional
         Every name that was tested. The names in ``source`` are then the hits, and any that it lacks are added to it.
+    df : float, optional
+        The degrees of freedom, if the column holds t statistics. A table with t and no p-values needs it.
 
     Returns
     -------
@@ -162,4 +208,4 @@ def read_scores(
     if kind not in _USUAL:
         raise ValueError(f"kind must be 'z', 'p' or 'hit', not {kind!r}.")
     tested = None if universe is None else columns_reading(universe).warned()
-    return scores_of(columns_reading(source).warned(), kind, column, names, tested)
+    return scores_of(columns_reading(source).warned(), kind, column, names, tested, df)

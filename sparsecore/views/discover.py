@@ -63,7 +63,7 @@ class Settings:
 
     data: Simulated | OwnScores = field(default_factory=Simulated)
     fdr: float = 0.1
-    null: str = "theoretical"
+    null: str = "auto"
     examined: str | None = None
 
     @property
@@ -174,7 +174,7 @@ def fit(settings: Settings, host: Host) -> Parts:
         )
     else:
         null = f"N({found.null[0]:.2g}, {found.null[1]:.2g}²)"
-        caption = f"If the middle of the histogram does not follow the null, {null}, try the other null.{helps}"
+        caption = f"If the middle of the histogram does not follow the null, {null}, try another null.{helps}"
         yield Chart("score_fit", figures.score_fit(found), "The scores' histogram, under the fitted densities", caption)
     yield Folded("The model", [Text(_MODEL, "latex"), Text(_WORDS)])
 

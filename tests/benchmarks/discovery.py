@@ -18,6 +18,9 @@ import sparsecore as sc
 from sparsecore.experiments.planting import benjamini_hochberg, in_sets, on_graph, power_and_false_share, two_sided
 from sparsecore.io import read_graph, read_groups, read_scores
 
+sys.path.insert(0, str(Path(__file__).parents[2]))
+from tests.discovery.real_noise import Expression
+
 DATA = Path(os.environ["SPARSECORE_DATA"])
 FOLDER, N_RUNS = DATA / "scores", 20
 LYMPHOMA = pd.read_csv(FOLDER / "dlbcl_scores.csv", index_col="gene")
@@ -100,6 +103,20 @@ def nulls():
     report("Shuffled graph", rows)
 
 
+def permuted_labels():
+    for name in "leukemia", "p53":
+        study = Expression.read(DATA, name)
+        for label, groups in ("sets", study.sets), ("network", study.network):
+            for null in "auto", "theoretical":
+                anything = np.mean([study.finds_anything(groups, seed, null) for seed in range(100, 140)])
+                planted = np.mean([study.power(groups, seed, null) for seed in range(200, 240)], axis=0)
+                cells = "genes {:.2f} ({:.2f}), sets {:.2f} ({:.2f})".format(*planted)
+                print(f"{name}, {label}, {null}: {anything:.0%} of runs find anything; planted {cells}", flush=True)
+        z = study.scores(study.labels)
+        counts = len(sc.discover(z, study.sets).discoveries()), len(benjamini_hochberg(two_sided(z.to_numpy()), 0.1))
+        print("{}, real labels: {:,} genes, and {:,} by BH".format(name, *counts))
+
+
 def scale():
     rng = np.random.default_rng(0)
     sc.discover(rng.normal(size=9), [[0, 1]])  # loads the compiled loop
@@ -126,7 +143,7 @@ def real_scores():
     graph = read_graph(FOLDER / "hprd_edges.csv")
     cases = [(name, LYMPHOMA[name], graph, "p") for name in ("p_subtype", "p_survival")]
     for name, scores, groups, kind in [*cases, ("mds.2k.rnk", read_scores(FOLDER / "mds.2k.rnk"), pathways(), "z")]:
-        for null in "theoretical", "empirical":
+        for null in "auto", "empirical":
             found = sc.discover(scores, groups, kind, null=null)
             effects, largest = found.summary()["effect"].abs(), found.modules()[0]
             print(f"{name}, null {np.round(found.null, 2)}: {len(found.discoveries())} nodes, gain {found.gain:.1f}")
@@ -136,6 +153,6 @@ def real_scores():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for study in (scale, modules, sets, grid, nulls, real_scores):
+    for study in (scale, modules, sets, grid, nulls, permuted_labels, real_scores):
         if study.__name__ in sys.argv or len(sys.argv) == 1:
             study()

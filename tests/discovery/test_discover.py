@@ -13,7 +13,8 @@ import sparsecore as sc
 from sparsecore import plots
 from sparsecore.cli import main
 from sparsecore.discovery import fitting
-from sparsecore.discovery.likelihoods import ScoreMixture, alternative_density, empirical_null
+from sparsecore.discovery.likelihoods import ScoreMixture, alternative_density
+from sparsecore.discovery.nulls import central_gaussian
 from sparsecore.experiments import planted_scores
 from sparsecore.experiments.planting import benjamini_hochberg, in_sets, on_graph, power_and_false_share, two_sided
 from sparsecore.groups import match
@@ -133,7 +134,7 @@ def test_modules_rivals_and_the_usual_test():
     assert found.modules()[0].names[0] in sum((each.text for each in plots.discovery(found).data[1:]), ())
 
     planted = planted_scores("sets", random_state=0)
-    found, hits = sc.discover(planted.scores, planted.groups), planted.scores.abs() >= 1.96
+    found, hits = sc.discover(planted.scores, planted.groups, null="theoretical"), planted.scores.abs() >= 1.96
     table = found.summary("groups")
     loser = table[table["inclusion"] < 0.1]["p_value"].idxmin()
     counts = pd.crosstab(hits.index.isin(planted.groups[loser]), hits.to_numpy())
@@ -166,7 +167,7 @@ _Z = np.random.default_rng(0).normal(size=3000)
         (pd.Series(_Z, name="log2FoldChange"), "z", "named as a fold change"),
         (two_sided(_Z), "z", "look like p-values"),
         (np.minimum(5 * two_sided(_Z), 1), "p", "adjusted"),
-        (1.5 * _Z, "z", "empirical null"),
+        (2.5 * _Z, "z", "empirical null"),
         (_Z + np.resize([0, 4, -4], 3000), "z", "selected means little"),
     ],
 )
@@ -180,7 +181,7 @@ def test_scores_that_are_not_what_they_claim_get_a_warning(scores, kind, cause):
 @pytest.mark.filterwarnings("error")
 def test_an_empirical_null_undoes_an_inflated_one():
     z = np.append(0.4 + 1.5 * _Z, np.full(40, 9.0))
-    assert empirical_null(z, is_signed=True) == pytest.approx((0.4, 1.5), abs=0.12)
+    assert central_gaussian(z, is_signed=True) == pytest.approx((0.4, 1.5), abs=0.12)
     assert power_and_false_share(
         sc.discover(z, null="empirical").discoveries(0.05), np.arange(3040) >= 3000
     ) == pytest.approx((1, 0), abs=0.15)
@@ -222,8 +223,14 @@ def test_bad_input_names_the_cause(arguments, cause):
     [
         ("My ranks\n\nC\tNA\t\nA\t2.5\t\nB\t-1\t\n", {}),
         ("# made today\nA\t2.5\nB\t-1\nC\tNA\n", {}),
-        ('"","baseMean","log2FoldChange","stat","pvalue"\n"A",9,1,2.5,0.1\n"B",9,1,-1,0.3\n"C",0,NA,NA,NA\n', {}),
-        ("logFC\tt\tP.Value\nA\t1\t2.5\t0.1\nB\t1\t-1\t0.3\nC\t1\tNA\tNA\n", {}),
+        (
+            '"","baseMean","log2FoldChange","stat","pvalue"\n"A",9,1,2.5,0.01241933\n"B",9,1,-1,0.3173105\n"C",0,NA,NA,NA\n',
+            {},
+        ),
+        ("logFC\tt\tP.Value\nA\t1\t4.3\t0.01241933\nB\t1\t-1.1\t0.3173105\nC\t1\tNA\tNA\n", {}),
+        ("id,logFC,logCPM,F,PValue\nA,3,5,18,0.01241933\nB,-2,5,1.3,0.3173105\nC,1,5,,\n", {}),
+        ("id,log2FoldChange,stat,pvalue\nA,3,6.25,0.01241933\nB,-2,1,0.3173105\nC,1,,\n", {}),
+        ("gene,t\nA,4.322864\nB,-1.141627\nC,\n", {"df": 4}),
         ("gene;mine;other\n A ;2,5;1\nB;-1;2\nC;;3\n", {"column": "mine"}),
     ],
 )

@@ -1,0 +1,12 @@
+"""Bad input that an option would settle. Each front end words the advice for the options that it has."""
+
+
+class Question(ValueError):
+    """``problem`` is a sentence with no full stop, and ``option`` is the argument that answers it in Python."""
+
+    def __init__(self, problem: str, option: str) -> None:
+        super().__init__(problem, option)
+        self.problem, self.option = problem, option
+
+    def __str__(self) -> str:
+        return f"{self.problem}, with {self.option}=."
