@@ -21,7 +21,9 @@ st.title("Which groups are in the data?")
 mode = linked.tabs("View", "example", learning.MODES)
 with st.sidebar:
     mode_controls = st.container()
-    method = linked.choice("Method", "learner", METHODS, control=linked.radio)
+    # The studies repeat the slides' method, and a table of your own starts with the one that has no bias.
+    key, start = ("own_learner", "sampling") if mode == learning.OWN else ("learner", "variational")
+    method = linked.choice("Method", key, METHODS, start, control=linked.radio)
     beta = sliders.magnitude("Regulariser, β", "beta", 0, 0.3, 0, "Pushes weak groups to be dropped.")
     by_size, tails = linked.toggle("Scale β by the group's size", key="by_size"), linked.choice("Tails", "tails", TAILS)
     settings = learning.Settings(mode, Learner(method, tails, beta, by_size), linked.seed())

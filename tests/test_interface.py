@@ -38,10 +38,10 @@ SIGNATURES = {
         "GroupCounting": "(groups, p_group=None, p_on=None)",
         "Groups": "(groups, n_features=None)",
         "MarkovField": "(groups, p_on=None, coupling=None)",
-        "SetCover": "(groups, p_group=None, p_within=None, *, combine='max')",
+        "SetCover": "(groups, p_group=None, p_within=None, leak=None, *, combine='max')",
         "SparseRegressor": "(prior=None, slab_var=None, noise_var=None, method='auto', fit_intercept=True, "
         "standardize=True, random_state=None, *, always_in=None, max_iter=1000, tol=0.0001, effort=1.0, "
-        "noise='gaussian', expected_size=None)",
+        "noise='auto', expected_size=None)",
         "CredibleSet": "(members, names, probability)",
         "LeaveOneOut": "(elpd, se, pointwise, pareto_k, refitted, unreliable)",
         "SparseClassifier": "(prior=None, slab_var=None, method='auto', fit_intercept=True, "
@@ -49,12 +49,12 @@ SIGNATURES = {
         "expected_size=None)",
         "SpikeSlab": "(p_on=None)",
         "LearnedStructure": "(groups, weights, signal_var, coef, noise_var, converged, n_iter, bound, method, prior, "
-        "shape, columns)",
-        "learn_structure": "(Y, groups=None, noise_var=1.0, method='variational', X=None, *, prior='student', "
-        "shape=None, beta=0.0, beta_by_size=False, tied=False, max_iter=None, tol=0.0001, random_state=None, "
-        "progress=None)",
+        "shape, columns, mean=None, intercept=0.0)",
+        "learn_structure": "(Y, groups=None, noise_var=None, method='sampling', X=None, *, centre=True, "
+        "prior='student', shape=None, beta=0.0, beta_by_size=False, tied=False, max_iter=None, tol=0.0001, "
+        "random_state=None, progress=None)",
         "denoise": "(data=None, sigma=None, quality='fast', noise='auto', mask=None, *, progress=None, image=None)",
-        "discover": "(scores, groups=None, kind='z', prior=None, random_state=None, *, null='theoretical', "
+        "discover": "(scores, groups=None, kind='z', prior=None, random_state=None, *, null='auto', df=None, "
         "progress=None)",
         "Discovery": "(names, scores, kind, inclusion, effect, groups, group_inclusion, converged, unscored, null, "
         "weights, leak, gain, notes, caveats)",
@@ -78,7 +78,7 @@ SIGNATURES = {
         "read_image": "(source, *, megapixels=60)",
         "read_table": "(source, *, transpose=False, classes=None, decimal=None, header_line=None, "
         "leave_out=(), categorical=(), class_order=None)",
-        "read_scores": "(source, *, column=None, kind='z', names=None, universe=None)",
+        "read_scores": "(source, *, column=None, kind='z', names=None, universe=None, df=None)",
     },
     "sparsecore.baselines": {
         "ccr": "(X, y, groups, budget)",

@@ -78,7 +78,6 @@ def choose_tasks() -> OwnTasks | None:
     key = table_key, groups_key, missing
     with reading(table_file, groups_file, mend=_MEND):
         tasks = cache("task tables", 1).fetch(key, prepare_tasks, table, groups, missing=missing)
-    meaning = "Such a table cannot tell its own noise. Left empty, the quietest column is taken to be all noise."
-    look = {"format": "%g", "placeholder": f"{tasks.quietest_var:.3g}", "help": meaning, **table_file.own("noise")}
-    given = st.number_input("Noise variance, σ²", 0.0, value=None, **look)
-    return OwnTasks(key, tasks, tasks.quietest_var if given is None else given)
+    meaning = "Only the signal's heavy tails tell it from the noise in such a table, so give it if you know it."
+    look = {"format": "%g", "placeholder": "Learned", "help": meaning, **table_file.own("noise")}
+    return OwnTasks(key, tasks, st.number_input("Noise variance, σ²", 0.0, value=None, **look))

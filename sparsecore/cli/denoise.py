@@ -7,8 +7,8 @@ from sparsecore.arrays import Floats, Mask
 from sparsecore.cli.inputs import reported
 from sparsecore.cli.output import check_writable, naming, progress_bar, save
 from sparsecore.imaging.channels import Channels, colour_channels
-from sparsecore.imaging.denoising import denoised, described, noise_of, uncertainty
-from sparsecore.io.images import encode_image, output_format, read_image
+from sparsecore.imaging.denoising import denoised, described, needs_floats, noise_of, uncertainty
+from sparsecore.io.images import FORMATS, encode_image, output_format, read_image
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
@@ -32,6 +32,10 @@ def run(arguments: argparse.Namespace) -> None:
         output_format(target.name, data)
     channels = Channels.of(data, _mask(arguments.mask))
     noise = noise_of(channels, arguments.sigma, arguments.noise)
+    if not is_table and needs_floats(channels, noise) and FORMATS[target.suffix.lower()] != "TIFF":
+        raise ValueError(
+            "These values are so low that rounding would lose much of the result; write a .tif, which holds fractions."
+        )
     print(described(noise, channels.values), flush=True)
     with progress_bar("Denoising") as progress:
         result = denoised(channels, noise, arguments.quality, progress)

@@ -131,7 +131,10 @@ def discovery(
     fit = alone = fit_without_groups(likelihood, is_scored, None if is_grouped else getattr(prior, "p_on", None))
     gain, group_inclusion, converged, caveats = 0.0, np.zeros(0), True, list(read.doubts)
     if placed:
-        start = alone if likelihood.has_leak else replace(alone, likelihood=likelihood)
+        learned = alone.likelihood
+        start = replace(
+            alone, likelihood=learned.with_weak_effects() if isinstance(learned, ScoreMixture) else likelihood
+        )
         fit, group_inclusion = _with_groups(start, is_scored, placed, prior, null != "theoretical", progress)
         gain, converged = fit.log_score - alone.log_score, fit.converged
         falls_back = likelihood.has_leak and prior is None and (gain < HELPS_FROM or not converged)

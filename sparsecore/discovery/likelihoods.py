@@ -52,6 +52,10 @@ class ScoreMixture:
         counts = self.weights * ((on / self.bayes) @ self.relative) + _IMAGINED
         return replace(self, weights=counts / counts.sum())
 
+    def with_weak_effects(self) -> ScoreMixture:
+        """A start for a fit with groups, which can find effects that are too weak to show without them."""
+        return replace(self, weights=(self.weights + (np.abs(MEANS) == _MEANS[0]) / 2) / 2)
+
     def effect_if_on(self) -> Floats:
         """The posterior mean of the score without its unit noise. An unknown sign is taken as positive."""
         readings = [self.z] if self.is_signed else [self.z, -self.z]

@@ -51,6 +51,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     max_iter: int
     tol: float
     effort: float
+    _scale: Floats
+    _borrowed: Floats  # the part of each scale that a nearly empty column has from others
     # A model that was pickled by an earlier release has none of these.
     _training: Training | None = None
     _traces: dict[str, Floats] | None = None

@@ -10,6 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.imaging.channels import Channels
+from sparsecore.imaging.denoising import needs_floats
 from sparsecore.imaging.noise import Noise
 from sparsecore.imaging.recipes import NoisyPlane, Recipe, apply_recipe
 from sparsecore.imaging.rules import Rule, SlabRule
@@ -147,7 +148,8 @@ def run_recipe(
     channels, details = Channels.of(noisy), brightness_details(noisy, noise, recipe.wavelet)
     fitted = recipe.rule.fitted(_a_quarter_of(details) if is_draft else details)
     recipe = replace(recipe, rule=fitted) if len(noise.sigmas) == 1 else recipe
-    image = channels.like_original(apply_recipe(channels.values, noise, recipe, lambda _: tick()))
+    estimate = apply_recipe(channels.values, noise, recipe, lambda _: tick())
+    image = channels.like_original(estimate, as_floats=needs_floats(channels, noise))
     maps = []
     for level, on in enumerate(reversed(fitted.inclusion(details)), 1):
         rows, columns = (ceil(side / 2**level) for side in noisy.shape[:2])

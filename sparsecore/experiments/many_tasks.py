@@ -31,12 +31,13 @@ Watch = Callable[[LearnedStructure], object] | None
 
 @dataclass(frozen=True)
 class Learner:
-    """The arguments of ``learn_structure`` that the studies vary."""
+    """The arguments of ``learn_structure`` that the studies vary. The defaults are the slides'."""
 
     method: str = "variational"
     prior: str = "student"
     beta: float = 0.0
     beta_by_size: bool = False
+    centre: bool = False
 
     def arguments(self, model: str, groups: Groups | None, n_variables: int) -> dict[str, Any]:
         singletons = Groups([[i] for i in range(n_variables)])
@@ -44,7 +45,14 @@ class Learner:
         return vars(self) | {"groups": chosen, "tied": model == LASSO_LIKE}
 
     def fit(
-        self, model: str, Y: Any, groups: Groups | None, noise: float, seed: Seed, watch: Watch = None, **more: Any
+        self,
+        model: str,
+        Y: Any,
+        groups: Groups | None,
+        noise: float | None,
+        seed: Seed,
+        watch: Watch = None,
+        **more: Any,
     ) -> LearnedStructure:
         """Callers report ``converged`` themselves."""
         arguments = self.arguments(model, groups, Y.shape[1]) | more

@@ -48,13 +48,14 @@ class Channels:
         """A single row or column is a signal too."""
         return min(self.values.shape[1:]) == 1
 
-    def like_original(self, values: Floats) -> Floats:
+    def like_original(self, values: Floats, *, as_floats: bool = False) -> Floats:
         """In the original's shape and type, with its alpha and its gaps. Integers are rounded and clipped."""
-        if self.original.dtype.kind != "f":
+        kind = self.values.dtype if as_floats else self.original.dtype
+        if kind.kind != "f":
             limits = np.iinfo(self.original.dtype)
             values = np.rint(values)
             values.clip(limits.min, limits.max, out=values)
-        result, has_data = self.original.copy(), True if self.missing is None else ~self.missing[..., None]
+        result, has_data = self.original.astype(kind), True if self.missing is None else ~self.missing[..., None]
         np.copyto(colour_channels(result), np.moveaxis(values, 0, 2), "unsafe", has_data)
         return result
 

@@ -26,14 +26,21 @@ class Counts:
     gain: float = 1.0
     floor: float = 0.0
 
+    def in_photons(self, values: Floats) -> Floats:
+        """On the scale where the variance equals the mean."""
+        return values / self.gain + self.floor / self.gain**2
+
+    def from_photons(self, photons: Floats) -> Floats:
+        return self.gain * photons - self.floor / self.gain
+
     def stabilised(self, values: Floats) -> Floats:
-        return 2 * np.sqrt(np.maximum(values / self.gain + (3 / 8 + self.floor / self.gain**2), 0))
+        return 2 * np.sqrt(np.maximum(self.in_photons(values) + 3 / 8, 0))
 
     def restored(self, stabilised: Floats) -> Floats:
         rates, means = _mean_by_rate()
         large = np.maximum(stabilised, 0) ** 2 / 4 - 1 / 8
         photons = np.where(stabilised > means[-1], large, np.interp(stabilised, means, rates))
-        return (self.gain * photons - self.floor / self.gain).astype(stabilised.dtype)
+        return self.from_photons(photons).astype(stabilised.dtype)
 
 
 @cache

@@ -10,11 +10,16 @@ from numpy.typing import ArrayLike
 
 from sparsecore.arrays import Floats, Progress
 from sparsecore.imaging.channels import Channels, colour_channels
+from sparsecore.imaging.counts import Counts
 from sparsecore.imaging.noise import KINDS, Noise
 from sparsecore.imaging.noise_estimation import estimate_noise
+from sparsecore.imaging.peaks import variance_at_peaks, with_peaks
 from sparsecore.imaging.recipes import QUALITIES, apply_recipe, is_noiseless, posterior_variances, recipe_for
 from sparsecore.imaging.signals import N_SHIFTS, estimate_signal_noise, signal_posterior
 from sparsecore.pickling import PickledByPublicName
+
+# Denoising leaves an error of about σ / 3. Under this σ, rounding would add over a fiftieth to its square.
+_FINE_NOISE, _FEW_LEVELS = 6.0, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +29,7 @@ class Denoised(PickledByPublicName):
     Attributes
     ----------
     image : ndarray
-        The denoised image or signal, with the shape and type of the input.
+        The denoised image or signal, with the shape of the input, and its type unless rounding would cost accuracy.
     sigma : float
         The noise's standard deviation in the data's own units, as given or as estimated. Where it varies with
         brightness, this is its typical value.
@@ -87,8 +92,9 @@ def denoise(
     Returns
     -------
     Denoised
-        The data in their original shape and type, the noise, and the uncertainty. Integers are rounded and clipped to
-        the range of their type, so give low counts as floats. Floats are not clipped.
+        The data in their original shape, the noise, and the uncertainty. Integers come back as floats if the noise is
+        under 6 of their steps, as for low counts, since rounding would then cost accuracy. Otherwise, and for an 8-bit
+        photograph, they are rounded and clipped to the range of their type. Floats are not clipped.
 
     Raises
     ------
@@ -132,9 +138,9 @@ def noise_of(channels: Channels, sigma: float | None = None, kind: str = "auto")
 
 
 def denoised(channels: Channels, noise: Noise, quality: str, progress: Progress | None = None) -> Floats:
-    """In the original's shape and type."""
+    """In the original's shape."""
     if not channels.is_signal:
-        return channels.like_original(apply_recipe(channels.values, noise, recipe_for(quality, noise), progress))
+        return _finished(apply_recipe(channels.values, noise, recipe_for(quality, noise), progress), channels, noise)
     return denoised_signal(channels, noise, N_SHIFTS[quality], progress)[0]
 
 
@@ -150,13 +156,44 @@ def denoised_signal(
 ) -> tuple[Floats, Floats]:
     """The estimate and its standard deviations, which one pass gives together."""
     removed, variances = _along_signal(channels.values, noise, n_shifts, progress)
-    estimate = channels.like_original(noise.without(removed, channels.values))
+    estimate = _finished(noise.without(removed, channels.values), channels, noise)
     return estimate, _in_original_shape(variances, channels, noise, estimate)
+
+
+def _finished(estimate: Floats, channels: Channels, noise: Noise) -> Floats:
+    if noise.counts:
+        for channel in np.flatnonzero(noise.mixing.any(axis=0)):
+            estimate[channel] = with_peaks(channels.values[channel], estimate[channel], noise.counts)
+    return channels.like_original(estimate, as_floats=needs_floats(channels, noise))
+
+
+def needs_floats(channels: Channels, noise: Noise) -> bool:
+    """Whether the data are integers whose rounding would undo much of the denoising.
+
+    An 8-bit picture is for looking at, and stays as it is unless it holds counts or only a few levels.
+    """
+    original, values = channels.original, channels.values
+    if original.dtype.kind == "f" or not 0 < noise.sigma(values) < _FINE_NOISE:
+        return False
+    if channels.is_signal or original.dtype != np.uint8 or noise.counts == Counts():
+        return True
+    return len(values) == 1 and bool(np.ptp(values) < _FEW_LEVELS)
 
 
 def _in_original_shape(variances: Floats, channels: Channels, noise: Noise, estimate: Floats) -> Floats:
     """Each plane's variances, as standard deviations of the original's samples."""
-    sds = noise.in_channels(variances, np.moveaxis(colour_channels(estimate), 2, 0))
+    found = np.moveaxis(colour_channels(estimate), 2, 0)
+    found = (
+        found.astype(channels.values.dtype)
+        if channels.missing is None
+        else np.where(channels.missing, channels.values, found)
+    )
+    sds = noise.in_channels(variances, found)
+    if noise.counts:
+        for channel in np.flatnonzero(noise.mixing.any(axis=0)):
+            sds[channel] = np.sqrt(
+                sds[channel] ** 2 + variance_at_peaks(channels.values[channel], found[channel], noise.counts)
+            )
     if channels.missing is not None:
         sds[:, channels.missing] = np.nan
     std = np.zeros(estimate.shape, np.result_type(estimate, np.float32))

@@ -21,7 +21,8 @@ from scipy.stats import chi2
 
 from sparsecore.arrays import Floats, Mask
 from sparsecore.imaging.channels import Channels
-from sparsecore.imaging.counts import Growth
+from sparsecore.imaging.counts import Counts, Growth
+from sparsecore.imaging.dark_field import sparse_counts
 from sparsecore.imaging.noise import N_FREQUENCIES, Noise, mixing_for
 from sparsecore.imaging.wavelets import noise_level
 
@@ -77,6 +78,8 @@ def _blocks(windows: Floats) -> Floats:
 
 def estimate_noise(channels: Channels, kind: str = "auto") -> Noise:
     values, mixing = channels.values, mixing_for(channels.values)
+    if counts := _counts_in_the_dark(channels, mixing, kind):
+        return Noise(mixing, (1.0,) * len(mixing), counts=counts)
     if min(values.shape[1:]) < _SIDE:
         return _of_small_image(channels, mixing, kind)
     every = _Windows.of(channels)
@@ -105,6 +108,15 @@ def estimate_noise(channels: Channels, kind: str = "auto") -> Noise:
             mixing = mixing_for(values, np.where(levels > 1e-3 * levels.max(), levels, 0))
             squares = _squares(windows, mixing)
     return Noise(mixing, tuple(_white_levels(squares).tolist()))
+
+
+def _counts_in_the_dark(channels: Channels, mixing: Floats, kind: str) -> Counts | None:
+    """From the middle of a large image. Grey that was saved as RGB has one plane."""
+    if kind not in ("auto", "poisson"):
+        return None
+    middle = tuple(slice(max(side // 2 - 512, 0), side // 2 + 512) for side in channels.values.shape[1:])
+    planes = channels.values[:, *middle][mixing.any(axis=0)][: len(mixing)]
+    return sparse_counts(planes, None if channels.missing is None else channels.missing[middle])
 
 
 def _observed_sample(channels: Channels, mixing: Floats) -> Floats:

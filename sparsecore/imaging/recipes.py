@@ -24,6 +24,8 @@ from sparsecore.imaging.wavelets import QuadTree
 _PASS_COST = 10  # of one pass over similar patches, in wavelet trees
 _N_THREADS, _WORTH_THREADS = 2, 1_000_000  # pixels; each thread holds several copies of a plane
 _BEYOND_A_PATCH = 4.0  # the width of a Gaussian blur, in pixels
+# Under correlated noise the coefficients err together, and a camera has already smoothed some of the picture away.
+_SHARED_ERRORS = 1.4
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,8 @@ def posterior_variances(values: Floats, noise: Noise) -> Floats:
         tree = plane.tree(wavelet)
         by_level = SlabRule(graded=True).fitted(tree.details).variances(tree.details)
         coarsest = float(np.mean(noise.band_sds(plane.index, wavelet, len(by_level)) ** 2))
-        variances[plane.index] = plane.unit**2 * tree.variances(plane.scale(by_level, wavelet, 2), coarsest)
+        unit = plane.unit * (1 if noise.spectra is None else _SHARED_ERRORS)
+        variances[plane.index] = unit**2 * tree.variances(plane.scale(by_level, wavelet, 2), coarsest)
     return variances
 
 

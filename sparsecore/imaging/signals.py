@@ -21,6 +21,7 @@ from scipy.optimize import nnls
 from sparsecore.arrays import Floats, Mask, Progress
 from sparsecore.imaging.channels import Channels
 from sparsecore.imaging.counts import Growth
+from sparsecore.imaging.dark_field import sparse_counts
 from sparsecore.imaging.filter_bank import MODE, Wavelet
 from sparsecore.imaging.noise import N_FREQUENCIES, Noise, mixing_for, wavelet_energies
 from sparsecore.imaging.rules import SlabRule
@@ -120,6 +121,8 @@ def estimate_signal_noise(channels: Channels, kind: str = "auto") -> Noise:
     values = values if channels.missing is None else values[:, ~channels.missing.ravel()]
     if values.shape[1] < SHORTEST:
         raise ValueError(f"It takes {SHORTEST} samples to estimate the noise of a signal; give sigma.")
+    if kind in ("auto", "poisson") and (counts := sparse_counts(values[mixing.any(axis=0), None])):
+        return Noise(mixing, (1.0,) * len(mixing), counts=counts)
     planes = mixing @ values.astype(float)
     levels = np.array([_levels_by_scale(plane) for plane in planes])
     n_samples, first = values.shape[1], levels[0]

@@ -108,7 +108,7 @@ class SupportModel:
         """The rate behind an open gate is uniform, as is the rate of a tree, where most groups are behind one."""
         incidence = self.incidence
         if name == LEAK.name:
-            return RatePrior.rare(np.count_nonzero(~incidence.has_own_group))
+            return RatePrior.rare(int(np.sum(~incidence.has_own_group)))
         if name == P_WITHIN.name and LEAK.name in self.free:
             return WITHIN_BESIDE_LEAK
         if name == COUPLING.name:

@@ -107,14 +107,14 @@ def _as_z(table: pd.DataFrame, column: str, df: float | None) -> pd.Series:
         if values.min() >= 0:  # a likelihood ratio has no sign
             signs = _named(table, _FOLD_CHANGES) or column
         # A p-value that was rounded to 0 says less than its statistic does.
-        sizes = size_of_p(p).where((p > 0) | (word in _FOLD_CHANGES), values.abs())
-        z = np.copysign(sizes, table[signs]).where(table[signs].notna() & p.notna())
+        sizes = np.where((p == 0) & (word not in _FOLD_CHANGES), values.abs(), size_of_p(p))
+        z = np.where(table[signs].isna(), np.nan, np.copysign(sizes, table[signs]))
         note = f"The z-scores have their sizes from the p-values in '{p_column}', and their signs from '{signs}'."
     else:
         return values
-    z = z.rename("z")
-    z.attrs["source"] = note
-    return z
+    scores = pd.Series(z, table.index, name="z")
+    scores.attrs["source"] = note
+    return scores
 
 
 def names_column(table: pd.DataFrame) -> str | None:

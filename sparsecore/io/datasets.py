@@ -7,7 +7,6 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from scipy.stats import median_abs_deviation
 
 from sparsecore.groups import Groups, match
 from sparsecore.groups.matching import located, lookalikes, loosely
@@ -158,11 +157,10 @@ def _matched(
 
 @dataclass(frozen=True, eq=False)
 class TaskTable:
-    """A row per task and a column per variable, centred, as the model has no mean."""
+    """A row per task and a column per variable."""
 
     table: pd.DataFrame
     groups: Groups | None
-    quietest_var: float  # a robust variance of the quietest column, which bounds the noise's from above
     notes: tuple[str, ...]
 
 
@@ -170,9 +168,8 @@ def prepare_tasks(table: pd.DataFrame, groups: Groups | None, *, missing: str | 
     left_out = [name for name in table if not is_numeric_dtype(table[name]) or _identifies(name, table[name])]
     notes = [f"Left out as text or identifiers: {some(left_out)}."] if left_out else []
     numbers = _without_gaps(table.drop(columns=left_out), None, missing, notes)
-    deviations = median_abs_deviation(numbers, scale="normal") if not numbers.empty else np.zeros(0)
-    if not deviations.any():
+    if not (numbers.nunique() > 1).any():
         raise ValueError("The table needs columns of numbers that vary from row to row.")
-    notes.append(f"{len(numbers):,} tasks of {numbers.shape[1]:,} variables, each centred on its median.")
+    notes.append(f"{len(numbers):,} tasks of {numbers.shape[1]:,} variables.")
     matched = _matched(groups, {}, list(numbers.columns), notes)
-    return TaskTable(numbers - numbers.median(), matched, float(deviations[deviations > 0].min() ** 2), tuple(notes))
+    return TaskTable(numbers, matched, tuple(notes))

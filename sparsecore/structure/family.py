@@ -68,7 +68,11 @@ class Family:
         return self.tails.mean_scale(self.sizes)
 
     def first_noise(self) -> float:
-        return self.noise or self.tasks.mean_square / 2
+        if self.noise or self.tasks.designs is not None:
+            return self.noise or self.tasks.mean_square / 2
+        # No variable is quieter than the noise.
+        variances = (np.quantile(np.abs(self.tasks.responses), 0.8, axis=0) / 1.282) ** 2
+        return float(variances[variances > 0].min(initial=self.tasks.mean_square))
 
     def next_noise(self, noise: float, factor: float) -> float:
         return self.noise or max(noise * factor, _SMALLEST_NOISE * self.tasks.mean_square)

@@ -4,6 +4,7 @@ The model is set out in this package's docstring.
 """
 
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -61,6 +62,10 @@ class LearnedStructure(PickledByPublicName):
         That density's shape.
     columns : tuple of str, or None
         The variables' names, if a DataFrame gave any.
+    mean : ndarray of shape (n_features,), or None
+        The coefficients that all the tasks have in common, which ``coef`` includes. None if they were not centred.
+    intercept : float
+        What was taken off every response besides. It is 0 unless there are designs.
     """
 
     groups: Groups
@@ -75,6 +80,8 @@ class LearnedStructure(PickledByPublicName):
     prior: str
     shape: float
     columns: tuple[str, ...] | None
+    mean: Floats | None = None
+    intercept: float = 0.0
 
     @property
     def lasso_weights(self) -> Floats:
@@ -106,9 +113,13 @@ class LearnedStructure(PickledByPublicName):
         tasks, columns = checked_tasks(Y, X)
         if tasks.n_variables != self.coef.shape[1] or (columns and self.columns and tuple(columns) != self.columns):
             raise ValueError(f"The new tasks must have the same {self.coef.shape[1]} variables, in the same order.")
-        kept = np.flatnonzero(np.isfinite(self.weights))
+        kept, mean = (
+            np.flatnonzero(np.isfinite(self.weights)),
+            np.zeros(tasks.n_variables) if self.mean is None else self.mean,
+        )
         if not kept.size:
-            return np.zeros((len(tasks), tasks.n_variables))
+            return np.tile(mean, (len(tasks), 1))
+        tasks = tasks.without(mean, self.intercept)
         members = Segments.of([self.groups[index] for index in kept.tolist()])
         family, group_vars = _family(tasks, members, TAILS[self.prior](self.shape), None), 1 / self.weights[kept]
         n_steps, rng = ITERATIONS[self.method], np.random.default_rng(random_state)
@@ -116,16 +127,17 @@ class LearnedStructure(PickledByPublicName):
             coef = sampling.average_draws(family, group_vars, self.noise_var, rng, n_sweeps=n_steps)
         else:
             coef = variational.settle_scales(family, group_vars, self.noise_var, max_iter=n_steps)
-        return np.hstack(coef).T
+        return np.hstack(coef).T + mean
 
 
 def learn_structure(
     Y: Any,
     groups: Any = None,
-    noise_var: float | None = 1.0,
-    method: str = "variational",
+    noise_var: float | None = None,
+    method: str = "sampling",
     X: Any = None,
     *,
+    centre: bool = True,
     prior: str = "student",
     shape: float | None = None,
     beta: float = 0.0,
@@ -139,7 +151,7 @@ def learn_structure(
     """Learn from many related tasks how relevant each group of variables is, or find the groups themselves.
 
     Each task is a regression y = Xw + noise. Its w is a sum of one heavy-tailed part v_A for each group A, whose
-    precision f(A) is the same in every task (Shervashidze and Bach, 2015). The model has no mean, so centre Y first.
+    precision f(A) is the same in every task (Shervashidze and Bach, 2015).
 
     Parameters
     ----------
@@ -149,12 +161,16 @@ def learn_structure(
     groups : Groups, or what `Groups` takes, optional
         The candidate groups, matched to the variables as for `SparseRegressor`. By default they are searched for.
         Singletons give the slides' weighted LASSO-like model.
-    noise_var : float or None, default 1.0
-        The noise's variance. None learns it, which needs designs that can tell the noise from the signal.
-    method : {"variational", "sampling"}, default "variational"
-        "variational" is quick, but overstates weak groups. "sampling" is slower, and has no such bias.
+    noise_var : float, optional
+        The noise's variance. By default it is learned. Without designs that have spare rows, only the signal's heavy
+        tails tell it from the noise, so give it if you know it.
+    method : {"sampling", "variational"}, default "sampling"
+        "variational" is the slides' method. It is about three times as quick, but overstates weak groups and misses
+        nested ones.
     X : array-like of shape (n_rows, n_features), or a list of them, optional
         One design for all the tasks, or one for each. By default each task observes each variable once.
+    centre : bool, default True
+        Whether to take out what all the tasks have in common first. The groups then describe how the tasks vary.
     prior : {"student", "generalised-gaussian"}, default "student"
         The density of each group's part.
     shape : float, optional
@@ -199,15 +215,16 @@ def learn_structure(
     >>> rng = np.random.default_rng(0)
     >>> Y = rng.normal(size=(2000, 6))
     >>> Y[:, :3] += 2 * rng.standard_t(3, size=(2000, 1)) * rng.normal(size=(2000, 3))
-    >>> fit = sc.learn_structure(Y)
+    >>> fit = sc.learn_structure(Y, random_state=0)
     >>> fit.groups[int(fit.signal_var.argmax())]
     (0, 1, 2)
     >>> fit.apply(Y[:5]).shape
     (5, 6)
     """
     result = learned_structure(
-        Y, groups, noise_var, method, X, prior, shape, beta, beta_by_size, tied, max_iter, tol, random_state, progress
-    )
+        Y, groups, noise_var, method, X, centre, prior, shape, beta, beta_by_size, tied, max_iter, tol, random_state,
+        progress,
+    )  # fmt: skip
     if not result.converged:
         message = f"The weights were still moving after {result.n_iter:,} iterations; raise max_iter."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -217,9 +234,10 @@ def learn_structure(
 def learned_structure(
     Y: Any,
     groups: Any = None,
-    noise_var: float | None = 1.0,
-    method: str = "variational",
+    noise_var: float | None = None,
+    method: str = "sampling",
     X: Any = None,
+    centre: bool = True,
     prior: str = "student",
     shape: float | None = None,
     beta: float = 0.0,
@@ -240,14 +258,19 @@ def learned_structure(
         raise ValueError(f"max_iter must be a positive whole number, not {max_iter!r}.")
     if len(tasks) < FEWEST_TASKS:
         raise ValueError(f"Weights are learned across tasks: it takes at least {FEWEST_TASKS}, and Y has {len(tasks)}.")
-    if noise_var is None and not (tasks.identify_noise() and tasks.mean_square):
-        raise ValueError(
-            "These tasks cannot tell noise from signal, which takes a design with more rows; give noise_var."
-        )
+    mean, intercept = tasks.common_part() if centre else (None, 0.0)
+    tasks, rng = tasks if mean is None else tasks.without(mean, intercept), np.random.default_rng(random_state)
     noise = None if noise_var is None else _within("noise_var", noise_var, 1e-100, 1e200)
+    if noise is None and not tasks.mean_square:
+        noise = 1.0  # nothing varies, and any value gives the same answer
+    elif noise is None and method == "variational" and not tasks.identify_noise():
+        # The bound would take the noise for signal, so sampling finds it.
+        singletons = _family(tasks, Segments.singles(np.arange(tasks.n_variables)), tails, None)
+        [last] = deque(_learn("sampling", tol, rng, singletons, ITERATIONS["sampling"]), maxlen=1)
+        noise = last.noise
     beta = _within("beta", beta, 0, 100)
     family_of = partial(_family, tasks, tails=tails, noise=noise, beta=beta, beta_by_size=beta_by_size, tied=tied)
-    learn = partial(_learn, method, _within("tol", tol, 0, 1), np.random.default_rng(random_state))
+    learn = partial(_learn, method, _within("tol", tol, 0, 1), rng)
     labels, budget = columns or [f"x{i}" for i in range(tasks.n_variables)], max_iter or ITERATIONS[method]
 
     if groups is None and not tied:
@@ -263,7 +286,7 @@ def learned_structure(
             groups=matched.groups,
             weights=np.divide(1, group_vars, out=np.full(len(group_vars), np.inf), where=group_vars > 0),
             signal_var=_reported(matched, family.signal_var(estimate.group_vars)),
-            coef=np.hstack(estimate.coef).T,
+            coef=np.hstack(estimate.coef).T + (0 if mean is None else mean),
             noise_var=float(estimate.noise),
             converged=bool(estimate.converged),
             n_iter=n_iter,
@@ -272,6 +295,8 @@ def learned_structure(
             prior=prior,
             shape=tails.shape,
             columns=tuple(columns) if columns else None,
+            mean=mean,
+            intercept=intercept,
         )
         if progress:
             progress(result)

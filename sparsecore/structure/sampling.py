@@ -91,7 +91,7 @@ def stochastic_em(
 ) -> Iterator[Estimate]:
     """The estimate after each sweep. In the second half it is the average of that half so far."""
     chains, velocity, floor = _Chains(family, rng), np.zeros(len(group_vars)), family.floor
-    group_vars = np.maximum(group_vars, floor)
+    group_vars, noise_velocity = np.maximum(group_vars, floor), 0.0
     kept: list[Floats] = []  # for each sweep, the groups' variances and then the noise's
     coef: list[Floats] = []
     for sweep in range(n_sweeps):
@@ -111,7 +111,9 @@ def stochastic_em(
         step = np.log(np.maximum(family.pooled(drawn.observed) / denominator, 1e-3))
         velocity = (_MOMENTUM * velocity + step).clip(-_LONGEST_STEP, _LONGEST_STEP)
         group_vars = np.maximum(group_vars * np.exp(velocity), floor)
-        noise = family.next_noise(noise, drawn.noise_factor)
+        # The noise trades off against weak groups, along a ridge that plain steps would crawl on.
+        noise_velocity = np.clip(_MOMENTUM * noise_velocity + np.log(drawn.noise_factor or 1) / 2, -0.1, 0.1)
+        noise = family.next_noise(noise, float(np.exp(noise_velocity)))
 
 
 def _drift(family: Family, kept: Floats) -> float:

@@ -9,8 +9,10 @@ q_i is the expectation of r_i² under the model. So a variance should grow when 
 *expected* q, and both learners compare those two. For the noise, ‖C⁻¹y‖² and the trace of C⁻¹ play the same parts.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -54,10 +56,11 @@ class Direct:
         precision = 1 / (variances + noise)
         gradient = self.y * precision
         log_likelihoods = (np.log(precision) - gradient * self.y).sum(axis=0) / 2
+        of_noise = float(np.vdot(gradient, gradient)), float(precision.sum())
         if draw is None:
-            return Solved(gradient, precision, log_likelihoods)
+            return Solved(gradient, precision, log_likelihoods, *of_noise)
         simulated = draw.coef + np.sqrt(noise) * draw.rng.standard_normal(gradient.shape)
-        return Solved(gradient, precision, log_likelihoods, draw_gradient=gradient - simulated * precision)
+        return Solved(gradient, precision, log_likelihoods, *of_noise, gradient - simulated * precision)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +128,24 @@ class Tasks:
             return np.ones(self.n_variables)
         return sum((np.einsum("ni,ni->i", X, X) for X in self.designs), np.zeros(self.n_variables)) / len(self.designs)
 
+    def common_part(self) -> tuple[Floats, float]:
+        """The coefficients that all the tasks have in common, by least squares, and an intercept if they need one."""
+        if self.designs is None:
+            return np.mean(self.responses, axis=0), 0.0
+        is_shared = len(self.designs) == 1
+        X, y = np.vstack(self.designs), np.mean(self.responses, axis=0) if is_shared else np.concatenate(self.responses)
+        # The shortest solution avoids so faint a column, unless the others cannot do its work.
+        faint = 1e-5 * (np.abs(X).max() or 1.0)
+        solution = np.linalg.lstsq(np.column_stack([X, np.full(len(X), faint)]), y)[0]
+        return solution[:-1], float(faint * solution[-1])
+
+    def without(self, coef: Floats, intercept: float) -> Tasks:
+        if self.designs is None or len(self.designs) == 1:
+            fitted = coef if self.designs is None else self.designs[0] @ coef
+            return replace(self, responses=np.subtract(self.responses, fitted + intercept))
+        pairs = zip(self.responses, self.designs, strict=True)
+        return replace(self, responses=[y - X @ coef - intercept for y, X in pairs])
+
     def noiseless_variances(self) -> Floats:
         """What each variable's variance would be if there were no noise."""
         if self.designs is None:
@@ -133,7 +154,10 @@ class Tasks:
         return np.divide(share, self.information, out=np.zeros(self.n_variables), where=self.information > 0)
 
     def identify_noise(self) -> bool:
-        """Whether no variances of the variables can stand in for the noise in every task's covariance."""
+        """Whether no variances of the variables can stand in for the noise in every task's covariance.
+
+        If some can, only the signal's heavy tails tell the two apart.
+        """
         if self.designs is None:
             return False
         if any(len(X) > self.n_variables for X in self.designs):

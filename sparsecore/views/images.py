@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from sparsecore.arrays import Floats
 from sparsecore.experiments.denoising import GRAIN, add_grain, add_noise, count_photons
 from sparsecore.imaging.channels import Channels, white_level
@@ -64,7 +66,9 @@ def noisy_photo(name: str = "Camera", level: float = 25, seed: int = 0, added: s
 def own_image(identity: object, pixels: Floats, sigma: float | None = None, kind: str = "auto") -> NoisyImage:
     """Pass it through ``window`` before showing it."""
     noise = noise_of(Channels.of(pixels), sigma, kind)
-    return NoisyImage(identity, pixels, pixels, noise, white_level(pixels), (), sigma, kind)
+    # On the scale of their type, a few photons would all look black.
+    white = min(white_level(pixels), float(np.nanmax(pixels))) if noise.counts else white_level(pixels)
+    return NoisyImage(identity, pixels, pixels, noise, white, (), sigma, kind)
 
 
 def window(image: NoisyImage, file_name: str, top: int = 0, left: int = 0) -> NoisyImage:

@@ -41,7 +41,7 @@ class OwnTasks:
 
     identity: object
     tasks: TaskTable = field(compare=False, repr=False)
-    noise_var: float
+    noise_var: float | None
 
 
 @dataclass(frozen=True)
@@ -224,7 +224,8 @@ def _own_table(settings: Settings, host: Host) -> Parts:
         yield Text(advice, "info")
         return
     tasks, noise_var, learner, seed = settings.own.tasks, settings.own.noise_var, settings.learner, settings.seed
-    yield Text(plain(f"{' '.join(tasks.notes)} The noise variance is taken as {noise_var:.3g}."))
+    learner = replace(learner, centre=True)
+    yield Text(plain(" ".join(tasks.notes)))
     watch = _previewing(host, lambda fit: figures.ranked(fit.groups.names, fit.signal_var))
     learn = partial(learner.fit, STRUCTURED, tasks.table, tasks.groups, noise_var, seed, watch)
     fit = host.cache("own tasks", 2).fetch((settings.own.identity, noise_var, learner, seed), learn)
@@ -233,9 +234,14 @@ def _own_table(settings: Settings, host: Host) -> Parts:
         yield Text("Every group was dropped: at this noise level and β, the table looks like noise alone.", "info")
         return
     caption = f"{plain(names[top])} leads, with {variances[top] / variances.sum():.0%} of the signal."
+    caption += f" The noise variance is {fit.noise_var:.3g}, as {'learned' if noise_var is None else 'given'}."
     yield Chart("ranked", figures.ranked(names, variances), "The groups with the most signal variance", caption)
     start = reading_table(tasks.table, tasks.groups)
-    lines = [*start.lines, f"Y, noise_var = table, {noise_var!r}", f"fit = {_learning(settings, 'groups')}"]
+    lines = [
+        *start.lines,
+        f"Y, noise_var = table, {noise_var!r}",
+        f"fit = {_learning(replace(settings, learner=learner), 'groups')}",
+    ]
     yield Python(
         lambda: Script([*lines, "numbers['signal_var'] = fit.signal_var"], {"signal_var": variances}, start.files)
     )
@@ -279,7 +285,8 @@ def _drawing_lines(drawn: Drawn, settings: Settings) -> list[str]:
 
 def _learning(settings: Settings, groups: str, **more: Any) -> str:
     """The call, once ``Y`` and ``noise_var`` are set."""
-    changed = {key: value for key, value in vars(settings.learner).items() if value != getattr(Learner(), key)}
+    usual = Learner("sampling", centre=True)
+    changed = {key: value for key, value in vars(settings.learner).items() if value != getattr(usual, key)}
     return call("sc.learn_structure", "Y", groups, "noise_var", **changed, **more, random_state=settings.seed)
 
 

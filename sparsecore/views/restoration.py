@@ -64,14 +64,16 @@ def is_slow(settings: Settings, host: Host) -> bool:
 
 def whole_file(settings: Settings, host: Host) -> Parts:
     """A user's own image, denoised whole."""
-    image, name = settings.image, f"denoised{lossless_suffix(settings.image.whole)}"
+    image = settings.image
 
-    def encoded() -> bytes:
+    def encoded() -> tuple[str, bytes]:
         is_shown_whole = image.whole.shape == image.noisy.shape
-        return encode_image(_result(settings, host) if is_shown_whole else _denoised(image.whole, settings, host), name)
+        result = _result(settings, host) if is_shown_whole else _denoised(image.whole, settings, host)
+        name = f"denoised{lossless_suffix(result)}"
+        return name, encode_image(result, name)
 
     if image.clean is None:
-        content = host.cache("denoised file", 1).fetch(_file_key(settings), encoded)
+        name, content = host.cache("denoised file", 1).fetch(_file_key(settings), encoded)
         yield Download("Download the denoised image", name, lambda: content)
 
 

@@ -118,11 +118,13 @@ def structure():
         if n_tasks == 10_000:
             for method in "variational", "sampling":
                 print(f"K = 10,000, P = 10, {method}: {timed(partial(learn, method), 1)[0]:.2f} s")
-        seconds[f"K = {n_tasks:,}"] = timed(partial(learn, max_iter=20, tol=0))[0]
+        seconds[f"K = {n_tasks:,}"] = timed(partial(learn, "variational", max_iter=20, tol=0))[0]
     for width in 100, 1000:
         groups = [range(first, first + 5) for first in range(width - 4)]
         Y = np.random.default_rng(0).standard_t(3, (1000, width))
-        seconds[f"{width} variables"] = timed(partial(sc.learn_structure, Y, groups, max_iter=20, tol=0))[0]
+        seconds[f"{width} variables"] = timed(
+            partial(sc.learn_structure, Y, groups, 1.0, "variational", max_iter=20, tol=0)
+        )[0]
     print("20 iterations:", ", ".join(f"{name} {each:.3f} s" for name, each in seconds.items()))
 
 

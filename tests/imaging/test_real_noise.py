@@ -27,12 +27,16 @@ CAMERA, ASTRONAUT = (
 
 
 def test_fast_reaches_its_target_on_real_photographs(data):
-    scores = []
+    scores, inside = [], []
     for path in sorted((data / "camera_noise").glob("*_real.png")):
         result = sc.denoise(read_image(path))
         assert result.noise == "correlated"
-        scores.append(psnr(read_image(str(path).replace("_real", "_mean")), result.image))
+        assert result.image.dtype == np.uint8
+        clean = read_image(str(path).replace("_real", "_mean")).astype(float)
+        scores.append(psnr(clean, result.image))
+        inside.append(np.mean(np.abs(result.image - clean) <= 1.96 * result.std))
     assert np.mean(scores) >= 35.7
+    assert np.mean(inside) >= 0.92
 
 
 @pytest.mark.quick

@@ -71,7 +71,10 @@ def objects():
     for method in "variational", "sampling":
         stored[f"structure {method}"] = sc.learn_structure(TASKS, [[0, 1], [2]], method=method, random_state=0)
     edges = sc.Groups.from_graph(nx.path_graph(8))
+    scores = experiments.planted_scores("sets", random_state=0).scores[:200]
     return stored | {
+        "regressor student": sc.SparseRegressor(method="ep", noise="student").fit(X, Y),
+        "discovery": sc.discover(scores, [list(scores.index[i : i + 20]) for i in range(0, 190, 10)]),
         "unfitted": sc.SparseRegressor(cover, slab_var=2.0),
         "groups": edges,
         "denoised": sc.denoise(np.random.default_rng(0).normal(size=(16, 16))),
@@ -86,6 +89,8 @@ def answers(stored):
         return _model_answers(stored)
     if isinstance(stored, sc.Groups):
         return {"members": stored.members, "n_features": stored.n_features}
+    if isinstance(stored, sc.Discovery):
+        return {"inclusion": stored.inclusion, "groups": stored.summary("groups").to_numpy(), "effect": stored.effect}
     if isinstance(stored, sc.Denoised):
         return {"image": stored.image, "sigma": stored.sigma}
     if isinstance(stored, sc.LearnedStructure):

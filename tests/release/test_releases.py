@@ -23,6 +23,7 @@ def entries(file):
     return [
         pytest.param(release, name, entry, id=f"{release.name} {name}")
         for release in RELEASES
+        if (release / file).exists()
         for name, entry in json.loads((release / file).read_text("utf-8")).items()
     ]
 

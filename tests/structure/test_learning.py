@@ -19,6 +19,10 @@ def singletons(n):
     return sc.Groups([[i] for i in range(n)])
 
 
+def as_in_the_slides(Y, groups=None, noise_var=1.0, method="variational", X=None, **options):
+    return sc.learn_structure(Y, groups, noise_var, method, X, centre=False, **options)
+
+
 def designed(coef, low, high, seed=0, noise_sd=2.0):
     rng = np.random.default_rng(seed)
     X = [rng.normal(size=(rng.integers(low, high), coef.shape[1])) for _ in coef]
@@ -53,7 +57,7 @@ def test_the_bound_never_falls(prior, shape, seed):
     coef = rng.standard_t(3, (40, 5)) * rng.choice([0, 1, 5], 5)
     Y, X = designed(coef, 2, 9, seed) if seed % 2 else (coef + rng.normal(size=coef.shape), None)
     options = {"beta": [0, 0.02, 0.2][seed % 3], "beta_by_size": seed > 3, "tied": seed == 2, "max_iter": 120}
-    sc.learn_structure(
+    as_in_the_slides(
         Y, groups, None if X else 1.0, X=X, prior=prior, shape=shape, progress=lambda fit: bounds.append(fit.bound),
         **options,
     )  # fmt: skip
@@ -74,7 +78,7 @@ def test_it_ends_where_the_plain_mean_field_updates_do(prior, beta):
         energy = c * sizes + c**2 * (((Y / total) ** 2 - 1 / total) @ member.T)
         scales = (1 + f * energy / 2) / (1.5 + sizes / 2) if prior == "student" else np.sqrt(f * energy)
         f = 200 * (sizes + 2 * beta) / (energy / scales).sum(axis=0)
-    fit = sc.learn_structure(Y, groups, prior=prior, beta=beta, tol=1e-7)
+    fit = as_in_the_slides(Y, groups, prior=prior, beta=beta, tol=1e-7)
     assert fit.weights == pytest.approx(f, rel=1e-3)
     assert fit.coef == pytest.approx(Y * (1 - 1 / total), abs=1e-3)
 
@@ -90,7 +94,7 @@ def test_sampling_reaches_the_maximum_likelihood_and_the_posterior_mean(prior, s
         return likelihood * density.pdf(w * np.exp(log_f / 2)) * np.exp(log_f / 2)
 
     best = optimize.minimize_scalar(lambda at: -np.log(joint(at).sum(axis=1)).sum(), bounds=(-5, 2)).x
-    fit = sc.learn_structure(y[:, None], [[0]], method="sampling", prior=prior, shape=shape, random_state=0)
+    fit = as_in_the_slides(y[:, None], [[0]], method="sampling", prior=prior, shape=shape, random_state=0)
     assert fit.weights[0] == pytest.approx(np.exp(best), rel=0.05)
     assert fit.signal_var[0] == pytest.approx(density.var() / fit.weights[0])
     exact = joint(best) @ w / joint(best).sum(axis=1)
@@ -99,7 +103,7 @@ def test_sampling_reaches_the_maximum_likelihood_and_the_posterior_mean(prior, s
 
 
 def test_the_sampler_shares_an_observation_between_overlapping_groups_as_quadrature_does():
-    fit = sc.learn_structure(draw_tasks(PAIR, np.ones(3), 50, "student", 0, 1.0).Y, [[0], [0, 1]], max_iter=5000)
+    fit = as_in_the_slides(draw_tasks(PAIR, np.ones(3), 50, "student", 0, 1.0).Y, [[0], [0, 1]], max_iter=5000)
     fit = sc.LearnedStructure(**vars(fit) | {"weights": np.array([0.5, 2.0]), "method": "sampling"})
     y, logs = np.array([6.0, 1.5]), np.linspace(-4, 12, 400)
     alone, pair = np.meshgrid(np.exp(logs), np.exp(logs))
@@ -113,15 +117,15 @@ def test_the_sampler_shares_an_observation_between_overlapping_groups_as_quadrat
 def test_one_variable_the_bound_is_biased_and_sampling_is_not():
     true = np.array([0.02, 0.2, 1, 5])
     Y = draw_tasks(singletons(4), true, 10_000, "student", 0, 1.0).Y
-    assert sc.learn_structure(Y, singletons(4)).weights == pytest.approx([0.020, 0.16, 0.58, 1.6], rel=0.1)
-    assert sc.learn_structure(Y, singletons(4), method="sampling", random_state=0).weights == pytest.approx(true, 0.2)
+    assert as_in_the_slides(Y, singletons(4)).weights == pytest.approx([0.020, 0.16, 0.58, 1.6], rel=0.1)
+    assert as_in_the_slides(Y, singletons(4), method="sampling", random_state=0).weights == pytest.approx(true, 0.2)
 
 
 @pytest.mark.parametrize("name", TOYS)
 @pytest.mark.slow
 def test_sampling_finds_each_toy_structure(name):
     drawn = toy(name, 10_000, 0)
-    fit = sc.learn_structure(drawn.Y, FAMILY, drawn.noise_var, "sampling", random_state=0)
+    fit = as_in_the_slides(drawn.Y, FAMILY, drawn.noise_var, "sampling", random_state=0)
     assert fit.converged
     assert drawn.share_found(fit) >= 0.9
     assert (fit.signal_var > 0.4 * drawn.signal_var)[drawn.signal_var > 0].all()
@@ -129,8 +133,8 @@ def test_sampling_finds_each_toy_structure(name):
 
 def test_the_slides_regulariser_merges_the_singletons_and_the_scaled_one_does_not():
     drawn = toy("Singletons", 5000, 0)
-    merged = sc.learn_structure(drawn.Y, FAMILY, drawn.noise_var, beta=0.05)
-    scaled = sc.learn_structure(drawn.Y, FAMILY, drawn.noise_var, beta=0.01, beta_by_size=True)
+    merged = as_in_the_slides(drawn.Y, FAMILY, drawn.noise_var, beta=0.05)
+    scaled = as_in_the_slides(drawn.Y, FAMILY, drawn.noise_var, beta=0.01, beta_by_size=True)
     assert np.array(FAMILY.names)[np.isfinite(merged.weights)].tolist() == ["1–5"]
     assert np.array(FAMILY.names)[np.isfinite(scaled.weights)].tolist() == ["1", "2", "3", "4", "5"]
 
@@ -138,7 +142,7 @@ def test_the_slides_regulariser_merges_the_singletons_and_the_scaled_one_does_no
 @pytest.mark.parametrize(("method", "seed"), [("variational", 0), ("variational", 1), ("sampling", 2)])
 def test_the_search_finds_the_group_of_five_among_shuffled_columns(method, seed):
     drawn, order = toy("One group", 2000, seed), np.random.default_rng(seed).permutation(10)
-    fit = sc.learn_structure(drawn.Y[:, order], None, drawn.noise_var, method, random_state=0)
+    fit = as_in_the_slides(drawn.Y[:, order], None, drawn.noise_var, method, random_state=0)
     assert sorted(order[list(fit.groups[int(fit.signal_var.argmax())])]) == [0, 1, 2, 3, 4]
     assert fit.signal_var.max() > 0.7 * fit.signal_var.sum()
 
@@ -146,24 +150,24 @@ def test_the_search_finds_the_group_of_five_among_shuffled_columns(method, seed)
 def test_the_search_finds_two_groups_that_overlap():
     groups = sc.Groups([range(5), range(3, 8), [9]])
     drawn = draw_tasks(groups, np.array([0.2, 0.2, np.inf]), 5000, "student", 2)
-    assert drawn.share_found(sc.learn_structure(drawn.Y, noise_var=drawn.noise_var)) > 0.9
+    assert drawn.share_found(as_in_the_slides(drawn.Y, noise_var=drawn.noise_var)) > 0.9
 
 
 def test_the_generalised_gaussian_recovers_its_groups():
     groups, options = sc.Groups([[0, 1, 2], [3, 4, 5], [6, 7], [8, 9]]), {"prior": "generalised-gaussian"}
     drawn = draw_tasks(groups, np.array([0.2, np.inf, 0.2, np.inf]), 2000, options["prior"], 0)
-    fit = sc.learn_structure(drawn.Y, groups, drawn.noise_var, beta=0.02, **options)
+    fit = as_in_the_slides(drawn.Y, groups, drawn.noise_var, beta=0.02, **options)
     assert np.isfinite(fit.weights).tolist() == [True, False, True, False]
     drawn = draw_tasks(PAIR, np.array([np.inf, np.inf, 0.2]), 3000, options["prior"], 0, 1.0)
-    assert drawn.share_found(sc.learn_structure(drawn.Y, PAIR, method="sampling", random_state=0, **options)) > 0.9
+    assert drawn.share_found(as_in_the_slides(drawn.Y, PAIR, method="sampling", random_state=0, **options)) > 0.9
 
 
 def test_no_design_a_shared_one_and_one_each_agree():
     Y = draw_tasks(PAIR, np.array([0.3, np.inf, 0.3]), 80, "student", 0, 1.0).Y
     basis = np.linalg.qr(np.random.default_rng(0).normal(size=(5, 2)))[0]
-    plain = sc.learn_structure(Y, PAIR, tol=1e-7)
+    plain = as_in_the_slides(Y, PAIR, tol=1e-7)
     for X in basis, [basis] * 80, np.tile(basis, (80, 1, 1)):
-        fit = sc.learn_structure(Y @ basis.T, PAIR, X=X, tol=1e-7)
+        fit = as_in_the_slides(Y @ basis.T, PAIR, X=X, tol=1e-7)
         assert fit.signal_var == pytest.approx(plain.signal_var, abs=0.01)
         assert fit.coef == pytest.approx(plain.coef, abs=1e-3)
 
@@ -173,7 +177,7 @@ def test_no_design_a_shared_one_and_one_each_agree():
 def test_the_noise_is_learned_from_tasks_of_different_lengths(method):
     drawn = toy("One group", 150, 0)
     Y, X = designed(drawn.coef, 5, 30)
-    fit = sc.learn_structure(Y, FAMILY, None, method, X, random_state=0)
+    fit = as_in_the_slides(Y, FAMILY, None, method, X, random_state=0)
     assert fit.noise_var == pytest.approx(4, rel=0.1)
     assert FAMILY.names[fit.signal_var.argmax()] == "1–5"
 
@@ -181,13 +185,13 @@ def test_the_noise_is_learned_from_tasks_of_different_lengths(method):
 @pytest.mark.parametrize("unit", [1e-8, 1e6])
 def test_units_do_not_matter(unit):
     drawn = toy("One group", 200, 0)
-    plain, scaled = (sc.learn_structure(drawn.Y * each, FAMILY, drawn.noise_var * each**2) for each in (1, unit))
+    plain, scaled = (as_in_the_slides(drawn.Y * each, FAMILY, drawn.noise_var * each**2) for each in (1, unit))
     assert scaled.signal_var / unit**2 == pytest.approx(plain.signal_var, rel=1e-3, abs=1e-3)
 
 
 def test_learned_weights_serve_new_tasks_and_the_latent_group_lasso():
     old, new = toy("One group", 2000, 0), toy("One group", 100, 1)
-    fit = pickle.loads(stored := pickle.dumps(sc.learn_structure(old.Y, FAMILY, old.noise_var, beta=0.01)))
+    fit = pickle.loads(stored := pickle.dumps(as_in_the_slides(old.Y, FAMILY, old.noise_var, beta=0.01)))
     assert b"sparsecore." not in stored
     assert fit.apply(old.Y[:50]) == pytest.approx(fit.coef[:50], abs=0.01)
 
@@ -205,21 +209,21 @@ def test_learned_weights_serve_new_tasks_and_the_latent_group_lasso():
 def test_named_repeated_empty_and_missing_groups():
     Y = pd.DataFrame(toy("Singletons", 100, 0).Y[:, :3], columns=["a", "b", "c"])
     with pytest.warns(UserWarning, match="match no single column"):
-        fit = sc.learn_structure(Y, {"ab": ["a", "B"], "ba": ["b", "a"], "none": ["z"]}, 5.0)
+        fit = as_in_the_slides(Y, {"ab": ["a", "B"], "ba": ["b", "a"], "none": ["z"]}, 5.0)
     assert fit.groups.names == ("ab", "ba", "none", "c")
     assert np.isfinite(fit.weights).tolist() == [True, False, False, True]
-    [shared] = set(sc.learn_structure(Y, tied=True).weights)
+    [shared] = set(as_in_the_slides(Y, tied=True).weights)
     assert np.isfinite(shared)
 
 
 @pytest.mark.parametrize("method", ["variational", "sampling"])
 def test_silence_drops_every_group_and_a_seed_repeats(method):
-    fit = sc.learn_structure(np.zeros((20, 3)), method=method)
+    fit = as_in_the_slides(np.zeros((20, 3)), method=method)
     assert np.isinf(fit.weights).all()
     assert not fit.apply(np.ones((1, 3))).any()
     Y = toy("One group", 20, 0).Y
     with pytest.warns(ConvergenceWarning, match="raise max_iter"):
-        one, other = (sc.learn_structure(Y, FAMILY, 5, method, max_iter=3, random_state=1) for _ in range(2))
+        one, other = (as_in_the_slides(Y, FAMILY, 5, method, max_iter=3, random_state=1) for _ in range(2))
     assert (one.coef == other.coef).all()
 
 
@@ -235,8 +239,6 @@ def test_silence_drops_every_group_and_a_seed_repeats(method):
         ({"X": [np.eye(2)] * 19}, "19 designs"),
         ({"X": [np.eye(2)] * 19 + [np.ones((3, 2))]}, r"X\[19\] has 3 rows"),
         ({"X": [np.eye(2)] * 19 + [np.ones((2, 3))]}, "same columns"),
-        ({"noise_var": None}, "give noise_var"),
-        ({"noise_var": None, "X": np.eye(2)}, "give noise_var"),
         ({"noise_var": 0}, "noise_var must"),
         ({"groups": [[0, 2]]}, "out of range"),
         ({"groups": [0, 1]}, "flat list"),
@@ -249,3 +251,37 @@ def test_silence_drops_every_group_and_a_seed_repeats(method):
 def test_bad_input_is_named(changes, cause):
     with pytest.raises(ValueError, match=cause):
         sc.learn_structure(**{"Y": np.ones((20, 2))} | changes)
+
+
+@pytest.mark.parametrize(("unit", "level"), [(0.1, 0), (1, 5), (1e6, -3e7)])
+@pytest.mark.parametrize("design", ["none", "shared", "one each"])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_default_depends_on_neither_units_nor_a_mean(unit, level, design):
+    rng = np.random.default_rng(0)
+    coef = np.pad(2 * rng.standard_t(3, size=(300, 1)) * rng.normal(size=(300, 3)), ((0, 0), (0, 3)))
+    X = {"none": None, "shared": rng.normal(size=(9, 6)), "one each": rng.normal(size=(300, 5, 6))}[design]
+    clean = coef if X is None else np.matvec(X, coef)
+    Y = clean + rng.normal(size=clean.shape)
+    plain, moved = (sc.learn_structure(each, X=X, max_iter=60, random_state=0) for each in (Y, unit * Y + level))
+    assert moved.groups[int(moved.signal_var.argmax())] == (0, 1, 2)
+    assert moved.signal_var / unit**2 == pytest.approx(plain.signal_var, rel=0.01, abs=0.01)
+    assert moved.noise_var / unit**2 == pytest.approx(1, rel=0.3)
+    expected = unit * plain.coef + (level if X is None else 0)
+    assert moved.coef == pytest.approx(expected, abs=0.02 * unit)
+    assert np.abs(moved.apply(unit * Y + level, X, random_state=0) - expected).mean() < 0.1 * unit
+
+
+def test_the_default_gives_weak_weights_and_nested_groups_back():
+    true = np.array([0.02, 0.2, 1, 5])
+    fit = sc.learn_structure(
+        draw_tasks(singletons(4), true, 10_000, "student", 1, 1.0).Y, singletons(4), random_state=0
+    )
+    assert fit.weights == pytest.approx(true, rel=0.2)
+    nested = toy("Overlapping", 3000, 0)
+    assert nested.share_found(sc.learn_structure(nested.Y, random_state=0)) > 0.9
+
+
+def test_the_variational_method_takes_its_noise_from_sampling():
+    drawn = toy("One group", 1000, 0)
+    fit = sc.learn_structure(drawn.Y, FAMILY, method="variational", random_state=0)
+    assert fit.noise_var == pytest.approx(drawn.noise_var, rel=0.15)
