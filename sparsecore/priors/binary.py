@@ -113,7 +113,7 @@ class RatePrior(NamedTuple):
     @classmethod
     def rare(cls, n: int) -> Self:
         """The same power law, except that among a few things most likely none is on."""
-        return cls.sparse(max(n, 1000))
+        return cls(tail=1.5, knee=min(1 / max(n, 1), (max(n, 1) / 3000) ** 2))
 
     @classmethod
     def around(cls, mean: float) -> Self:

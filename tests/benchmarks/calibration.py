@@ -58,7 +58,7 @@ def sparse_rate(rng, knee):
 
 
 def typical_rates(rng):
-    return sparse_rate(rng, 1 / len(CHAIN)), rng.beta(3, 1), sparse_rate(rng, 0.001)
+    return sparse_rate(rng, 1 / len(CHAIN)), rng.beta(3, 1), sparse_rate(rng, (82 / 3000) ** 2)
 
 
 def drawn_from_the_prior():

@@ -6,7 +6,7 @@ import pytest
 def test_an_uploaded_table_is_reported_fitted_and_downloaded(visitor, address):
     page, rng = visitor.page, np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(80, 4)), columns=["<b>a</b>", "b", "c", "d"])
-    table["outcome"] = 2 * table.b + rng.normal(size=80)
+    table["outcome"] = 2 * table.b + table["<b>a</b>"] + rng.normal(size=80)
     page.goto(f"{address}/your-data?data=Upload+your+own")
     files = [
         ("t.csv", table.to_csv(sep=";", decimal=",")),

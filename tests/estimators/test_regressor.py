@@ -116,7 +116,7 @@ def test_memory_is_a_few_copies_of_the_data(shape):
 def test_learned_hyperparameters_leave_the_probabilities_calibrated():
     claimed, truly = [], []
     for rng in map(np.random.default_rng, range(150)):
-        p_group, leak = (rng.uniform((1 + knee) ** -0.5, knee**-0.5) ** -2 - knee for knee in (1 / 3, 0.001))
+        p_group, leak = (rng.uniform((1 + knee) ** -0.5, knee**-0.5) ** -2 - knee for knee in (1 / 3, (24 / 3000) ** 2))
         p_within = rng.beta(3, 1)
         on = np.repeat(rng.random(3) < p_group, 8) & (rng.random(24) < p_within) | (rng.random(24) < leak)
         columns = rng.normal(size=(20, 24))

@@ -7,6 +7,7 @@ import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, chain_problem
 from sparsecore.inference.gibbs.diagnostics import bulk_ess, mixing, rank_r_hat
 from sparsecore.inference.gibbs.quantiles import find_quantiles, follow_quantiles, normal_quantile
+from sparsecore.priors.binary import RatePrior
 
 LOOPS, NESTED = [[0, 1, 2], [1, 2, 3], [3, 4], [0, 4, 5]], [range(6), [0, 1, 2], [3, 4], [1]]
 
@@ -118,14 +119,15 @@ def test_chains_that_never_move_and_disagree_are_not_trusted():
 
 @pytest.mark.parametrize("n_rows", [3, 6, 12])
 @pytest.mark.parametrize(("is_probit", "has_leak"), [(False, False), (False, True), (True, True)])
-def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_rows, is_probit, has_leak):
+def test_set_cover_with_every_rate_and_the_slab_learned_against_simulation(n_rows, is_probit, has_leak, monkeypatch):
     """The posterior is the prior's draws weighted by their likelihood. With three rows the model is often dense."""
     X, y = correlated(n_rows)
     y = np.where(y > np.median(y), 1.0, -1.0) if is_probit else y
     rng, size = np.random.default_rng(0), 2_000_000
     p_group, p_within = rng.random((2, size, 1))
     groups = rng.random((size, 4)) < p_group
-    leak = has_leak * (rng.uniform(1.001**-0.5, 0.001**-0.5, (size, 1)) ** -2 - 0.001)
+    monkeypatch.setattr(RatePrior, "rare", lambda n: RatePrior.sparse(10))  # or the leak would hardly show
+    leak = has_leak * (rng.uniform(1.1**-0.5, 0.1**-0.5, (size, 1)) ** -2 - 0.1)
     p_within = p_within ** (1 / 3) if has_leak else p_within
     on = (groups @ [np.isin(range(6), group) for group in LOOPS]) & (rng.random((size, 6)) < p_within)
     on |= rng.random((size, 6)) < leak

@@ -56,7 +56,9 @@ def test_a_model_from_before_the_decision_methods_answers_them_or_asks_for_a_ref
     assert repr(stored) == repr(clone(stored))
     assert stored.summary().index[stored.discoveries(0.05)[0]] == "a"
     assert len(stored.caveats()) == (0 if stored.converged_ else 1)
-    for question in stored.loo, stored.credible_sets:
+    if stored.method_ == "ep":  # its sets all have one member, so they need no rows
+        assert [each.names for each in stored.credible_sets()] == [("a",), ("b",)]
+    for question in [stored.loo] if stored.method_ == "ep" else [stored.loo, stored.credible_sets]:
         with pytest.raises(ValueError, match="fit it again"):
             question()
 
