@@ -10,3 +10,7 @@ class Question(ValueError):
 
     def __str__(self) -> str:
         return f"{self.problem}, with {self.option}=."
+
+    def with_flag(self, prefix: str = "") -> str:
+        """As the command line words it."""
+        return f"{self.problem}, with --{prefix}{self.option.replace('_', '-')}."

@@ -78,7 +78,8 @@ SIGNATURES = {
         "read_image": "(source, *, megapixels=60)",
         "read_table": "(source, *, transpose=False, classes=None, decimal=None, header_line=None, "
         "leave_out=(), categorical=(), class_order=None)",
-        "read_scores": "(source, *, column=None, kind='z', names=None, universe=None, df=None)",
+        "read_scores": "(source, *, column=None, kind='z', names=None, universe=None, df=None, contrast=None, "
+        "header_line=None, decimal=None)",
     },
     "sparsecore.baselines": {
         "ccr": "(X, y, groups, budget)",

@@ -1,16 +1,17 @@
 """The controls that choose an image to denoise, or a frame and its background."""
 
+from dataclasses import replace
+
 from pages.controls import linked, sliders
 from pages.controls.uploads import UPLOAD, Upload, reading, uploader
 from pages.shell import room
 from pages.shell.memory import cache
 from pages.shell.showing import PageHost
 from pages.shell.surface import st
-from sparsecore.arrays import Floats
 from sparsecore.experiments.background import SCENE_FRAMES
 from sparsecore.imaging.foreground import median_background, small_pair
 from sparsecore.io.examples import PHOTOS
-from sparsecore.io.images import MAX_MEGAPIXELS, read_image
+from sparsecore.io.images import MAX_MEGAPIXELS, Picture, read_picture
 from sparsecore.io.source import MAX_MEGABYTES
 from sparsecore.io.video import MAX_VIDEO_MEGABYTES, read_video
 from sparsecore.views import images
@@ -21,8 +22,8 @@ SYNTHETIC, IMAGES, VIDEO = "Synthetic scene", "Your two images", "Your video"
 NOISE_MODELS = {"Work it out": "auto", "White": "white", "Correlated": "correlated", "Photon counts": "poisson"}
 
 
-def _pixels(upload: Upload) -> Floats:
-    return read_image(upload.opened(), megapixels=room.MOST_MEGAPIXELS if room.IS_SHARED else MAX_MEGAPIXELS)
+def _picture(upload: Upload) -> Picture:
+    return read_picture(upload.opened(), room.MOST_MEGAPIXELS if room.IS_SHARED else MAX_MEGAPIXELS)
 
 
 def choose_image() -> images.NoisyImage:
@@ -39,7 +40,7 @@ def choose_image() -> images.NoisyImage:
     if upload is None:
         raise NothingToShow("Upload a noisy image in the sidebar. Its noise is estimated for you.")
     with reading(upload):
-        pixels = cache("uploaded image", 1).fetch(upload.identity, _pixels, upload)
+        pixels, shown_as = cache("uploaded image", 1).fetch(upload.identity, _picture, upload)
     meaning = "A level that you give stands for white noise, in the image's own units."
     look = {"format": "%g", "placeholder": "as estimated", "help": meaning, **upload.own("sigma")}
     given = st.number_input("Noise level, σ", 0.0, value=None, **look)
@@ -52,7 +53,7 @@ def choose_image() -> images.NoisyImage:
         )
     st.caption(f"{pixels.shape[1]:,} × {pixels.shape[0]:,} pixels of {pixels.dtype}, where white is {image.white:g}.")
     top, left = (_offset(label, side, upload) for label, side in zip(("Top", "Left"), pixels.shape, strict=False))
-    return images.window(image, upload.name, top, left)
+    return images.window(replace(image, look=shown_as), upload.name, top, left)
 
 
 def _offset(label: str, side: int, upload: Upload) -> int:
@@ -71,7 +72,7 @@ def choose_scene() -> Scene:
         uploads, pictures = list(filter(None, files)), []
         for each in uploads:
             with reading(each):
-                pictures.append(scenes.fetch(each.identity, _pixels, each))
+                pictures.append(scenes.fetch(each.identity, _picture, each).pixels)
         if len(uploads) < 2:
             advice = "Upload two pictures from a fixed camera in the sidebar: one with something in it, and one"
             raise NothingToShow(f"{advice} without.")

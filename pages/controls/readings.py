@@ -13,7 +13,6 @@ from pages.shell.memory import cache
 from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.groups import Groups
-from sparsecore.io.columns import columns_reading
 from sparsecore.io.edge_lists import FIRST_ROW_DOUBT
 from sparsecore.io.graphs import graph_reading
 from sparsecore.io.groups import groups_reading
@@ -97,11 +96,11 @@ def groups(upload: Upload) -> tuple[Groups, object]:
     return panel.show(groups_reading, *options, columns).content, (upload.identity, *options, columns)
 
 
-def columns(upload: Upload) -> tuple[pd.DataFrame, object]:
+def columns(upload: Upload, reader: Callable[..., Reading[Content]]) -> tuple[Content, object]:
     """A table to take one column from, and a key that tells this reading from any other."""
     panel = Panel(upload)
     options = panel.header_line(), panel.choice("Decimal mark", _MARKS)
-    return panel.show(columns_reading, *options).content, (upload.identity, *options)
+    return panel.show(reader, *options).content, (upload.identity, *options)
 
 
 def table(upload: Upload, rows_are: str, classes: Upload | None = None) -> tuple[pd.DataFrame, object]:

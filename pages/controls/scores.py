@@ -3,8 +3,17 @@
 from pages.controls import linked, readings, sliders
 from pages.controls.uploads import UPLOAD, reading, uploader
 from pages.shell.surface import st
-from sparsecore.io.columns import kind_of, names_column, needs_df, scores_of, usual_column
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
+from sparsecore.io.scores import (
+    contrasts_in,
+    kind_of,
+    name_candidates,
+    needs_df,
+    numeric_columns,
+    scores_of,
+    scores_reading,
+    usual_column,
+)
 from sparsecore.io.tables import MAX_TABLE_MEGABYTES
 from sparsecore.views.discover import EXAMPLES, OwnScores, Simulated
 from sparsecore.views.host import NothingToShow
@@ -29,20 +38,27 @@ def _uploaded() -> OwnScores:
         raise NothingToShow(
             "Upload scores in the sidebar, such as a DESeq2 or limma table, and gene sets or a network."
         )
-    (table, key), universe = readings.columns(upload), None
-    column = names = df = None
+    (table, key), universe = readings.columns(upload, scores_reading), None
+    column = names = df = contrast = None
     with about_scores:
-        if table.shape[1] == 1 and names_column(table):
+        if table.shape[1] == 1 and not numeric_columns(table):
             if (
                 tested := uploader("The universe: every name that was tested", "universe_file", MAX_TABLE_MEGABYTES)
             ) is None:
                 raise NothingToShow("This is a list of hits. Upload its universe in the sidebar.")
-            (universe, universe_key), kind = readings.columns(tested), "hit"
+            (universe, universe_key), kind = readings.columns(tested, scores_reading), "hit"
             key = key, universe_key
         else:
-            columns, label = list(table.columns), names_column(table)
-            usual = usual_column(table, "z", label) or usual_column(table, "p", label)
+            columns, candidates = list(table.columns), name_candidates(table)
+            label = candidates[0] if len(candidates) == 1 else None
+            usual = usual_column(table, None, label)
             names = st.selectbox("Names", columns, columns.index(label) if label else None, **upload.own("names"))
+            if (contrasts := contrasts_in(table, names)) is not None:
+                contrast = st.selectbox("Cluster or contrast", contrasts.unique(), None, **upload.own("contrast"))
+                if contrast is None:
+                    raise NothingToShow(
+                        "This table holds several results. Choose a cluster or contrast, in the sidebar."
+                    )
             column = st.selectbox(
                 "Column of scores", columns, columns.index(usual) if usual else None, **upload.own("column")
             )
@@ -61,8 +77,8 @@ def _uploaded() -> OwnScores:
     groups, groups_key = readings.groups(groups_file) if groups_file else (None, None)
     with reading(upload, mend="Choose its columns in the sidebar."):
         return OwnScores(
-            (key, column, names, kind, df, groups_key),
+            (key, column, names, kind, df, contrast, groups_key),
             kind,
-            scores_of(table, kind, column, names, universe, df),
+            scores_of(table, kind, column, names, universe, df, contrast),
             groups,
         )

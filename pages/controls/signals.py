@@ -2,9 +2,10 @@
 
 from pages.controls import linked, readings, sliders
 from pages.controls.uploads import UPLOAD, reading, uploader
+from pages.shell.memory import cache
 from pages.shell.surface import st
 from sparsecore.experiments.denoising import WAVELETS
-from sparsecore.io.columns import numeric_columns, signal_columns, signal_of
+from sparsecore.io.signals import signal_reading
 from sparsecore.io.tables import MAX_TABLE_MEGABYTES
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.signal_denoising import SIGNALS, OwnSignal, Settings
@@ -20,9 +21,11 @@ def choose_signal() -> Settings:
             return Settings(name, noise, wavelet, linked.seed())
         if (upload := uploader("A CSV, TSV or xlsx table", "signal_file", MAX_TABLE_MEGABYTES)) is None:
             raise NothingToShow("Upload a table in the sidebar, with evenly spaced samples down one of its columns.")
-        table, key = readings.columns(upload)
-        names = numeric_columns(table)
-        start = names.index(signal_columns(table)[0]) if names else None
-        column = st.selectbox("Column", names, start, **upload.own("column"))
+        table, key = readings.columns(upload, signal_reading)
+        names, candidates = list(table.cells.columns), table.candidates
+        start = names.index(candidates[0]) if len(candidates) == 1 else None
+        if (column := st.selectbox("Column", names, start, **upload.own("column"))) is None:
+            raise NothingToShow("Choose the column that holds the signal, in the sidebar.")
     with reading(upload, mend=readings.MEND):
-        return Settings(OwnSignal(key, str(signal_of(table, column).name), table), wavelet=wavelet)
+        signal = cache("signals", 2).fetch((key, column), table.signal, column)
+    return Settings(OwnSignal((key, column), signal), wavelet=wavelet)

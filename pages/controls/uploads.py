@@ -10,6 +10,7 @@ from pages.shell import room
 from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.io.source import SHARED_MEGABYTES
+from sparsecore.questions import Question
 from sparsecore.views.host import BadInput
 from sparsecore.views.wording import plain
 
@@ -40,7 +41,8 @@ def reading(*uploads: Upload | None, mend: str = "Replace it in the sidebar.") -
         yield
     except ValueError as error:
         names = " with ".join(f"**{plain(each.name)}**" for each in uploads if each)
-        raise BadInput(f"{names} cannot be used. {plain(error)} {mend}") from None
+        sentence = f"{error.problem}." if isinstance(error, Question) else str(error)
+        raise BadInput(f"{names} cannot be used. {plain(sentence)} {mend}") from None
 
 
 def uploader(label: str, key: str, megabytes: int) -> Upload | None:

@@ -1,17 +1,22 @@
 """The ``sparsecore`` command."""
 
+import io
 import sys
+
+from sparsecore.questions import Question
 
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command, and return its exit status: 0, 2 for bad input, or 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console in Windows-1252 has no σ
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # Imported here, so that Ctrl-C during any import is caught below.
         from sparsecore.cli.dispatch import dispatch
 
         dispatch(sys.argv[1:] if argv is None else argv)
     except ValueError as error:
-        print(f"sparsecore: {error}", file=sys.stderr)
+        print(f"sparsecore: {error.with_flag() if isinstance(error, Question) else error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -53,6 +53,12 @@ def _groups(parser: argparse.ArgumentParser) -> None:
     add("--groups-columns", nargs=2, metavar="COLUMN", help="its group and member, or two nodes: names, or from 1")
 
 
+def _reading(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where the file could mean either")
+    add("--header-line", type=int, metavar="N", help="the line that names the columns, or 0 if none does")
+
+
 def _fit(parser: argparse.ArgumentParser) -> None:
     from sparsecore.priors.registry import CARDS
 
@@ -71,8 +77,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--always-in", action="append", default=[], metavar="COLUMN", help="a covariate to keep; may be repeated")
     add("--classes", metavar="FILE", type=Path, help="a CLS file, whose labels become the column 'class'")
     add("--transpose", action="store_true", help="the samples are in columns")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where the file could mean either")
-    add("--header-line", type=int, metavar="N", help="the line that names the columns, or 0 if none does")
+    _reading(parser)
     add("--leave-out", action="append", default=[], metavar="COLUMN", help="a column not to read; may be repeated")
     add("--categorical", action="append", default=[], metavar="COLUMN", help="read its cells as written, NA too")
     add("--class-order", choices=["appearance", "number"], help="how CLS labels get their names (default: appearance)")
@@ -87,6 +92,7 @@ def _denoise(parser: argparse.ArgumentParser) -> None:
     add("--sigma", type=float, metavar="S", help="the level of white noise, in the data's units (default: estimate)")
     add("--noise", choices=NOISE_MODELS, default="auto", help="default: auto")
     add("--column", metavar="NAME", help="the column of a table that holds the signal")
+    _reading(parser)
     add("--mask", type=Path, metavar="FILE", help="an image that is black wherever IN has data")
     add("--quality", choices=QUALITIES, default="fast", help="default: fast")
 
@@ -97,7 +103,9 @@ def _discover(parser: argparse.ArgumentParser) -> None:
     _groups(parser)
     add("--out", required=True, metavar="DIR", type=Path, help="gets three CSV files and a GraphML file")
     add("--column", metavar="NAME", help="the scores' column (default: the usual one for their kind)")
-    add("--names", metavar="NAME", help="the names' column (default: the first with text)")
+    add("--names", metavar="NAME", help="the names' column (default: the rows' labels, or one such as 'gene')")
+    add("--contrast", metavar="NAME", help="the cluster or contrast to take, from a table of several")
+    _reading(parser)
     add("--kind", choices=["z", "p", "hit"], help="default: what the column's name says, or else z")
     add("--df", type=float, metavar="N", help="the degrees of freedom, for t statistics with no p-values")
     add("--universe", metavar="FILE", type=Path, help="all the names that were tested, for a list of hits")

@@ -5,46 +5,59 @@ from pathlib import Path
 
 from sparsecore.arrays import Floats, Mask
 from sparsecore.cli.inputs import reported
-from sparsecore.cli.output import check_writable, naming, progress_bar, save
+from sparsecore.cli.output import check_writable, naming, printing_last, progress_bar, save
 from sparsecore.imaging.channels import Channels, colour_channels
-from sparsecore.imaging.denoising import denoised, described, needs_floats, noise_of, uncertainty
-from sparsecore.io.images import FORMATS, encode_image, output_format, read_image
+from sparsecore.imaging.denoising import denoised, described, needs_floats, noise_of
+from sparsecore.imaging.noise import Noise
+from sparsecore.imaging.signals import N_SHIFTS
+from sparsecore.imaging.stretches import denoised_stretches
+from sparsecore.io.images import encode_image, output_format, read_image, read_picture
 
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+_TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx")
 
 
+@printing_last()
 def run(arguments: argparse.Namespace) -> None:
     source, target = arguments.source, arguments.target
     check_writable([target], [source, arguments.mask])
     is_table = source.suffix.lower() in _TABLES or arguments.column is not None
-    if is_table and target.suffix.lower() != ".csv":
-        raise ValueError("A signal is written as a table, so the output name must end in .csv.")
-    with naming(source):
-        if is_table:
-            # The readers of tables take a second to load, which an image need not wait for.
-            from sparsecore.io.columns import columns_reading, signal_of
-            from sparsecore.io.reports import signal_file
+    content, noise, values = (_of_table if is_table else _of_image)(arguments)
+    print(described(noise, values))
+    how = "estimated" if arguments.sigma is None else "as given"
+    save({target: content}, f" (sigma {noise.sigma(values):.4g}, {how})")
 
-            table = reported(source, columns_reading(source))
-            signal = signal_of(table, arguments.column)
-        data: Floats = signal.to_numpy() if is_table else read_image(source)
-    if not is_table:
-        output_format(target.name, data)
-    channels = Channels.of(data, _mask(arguments.mask))
+
+def _of_table(arguments: argparse.Namespace) -> tuple[bytes, Noise, Floats]:
+    from sparsecore.io.signals import signal_reading  # it takes a second to load, which an image need not wait for
+
+    if arguments.target.suffix.lower() != ".csv":
+        raise ValueError("A signal is written as a table, so the output name must end in .csv.")
+    if arguments.mask:
+        raise ValueError("--mask is for an image; in a table, leave a cell empty where there are no data.")
+    with naming(source := arguments.source):
+        table = reported(source, signal_reading(source, arguments.header_line, arguments.decimal))
+        signal = reported(source, table.signal(arguments.column))
+    with progress_bar("Denoising") as progress:
+        settings = arguments.sigma, arguments.noise, N_SHIFTS[arguments.quality], progress
+        estimate, std, noise = denoised_stretches(signal.values, signal.breaks, *settings)
+    return signal.file(estimate, std), noise, Channels.of(signal.values).values
+
+
+def _of_image(arguments: argparse.Namespace) -> tuple[bytes, Noise, Floats]:
+    with naming(arguments.source):
+        picture = read_picture(arguments.source)
+    kind, channels = (
+        output_format(arguments.target.name, picture.pixels),
+        Channels.of(picture.pixels, _mask(arguments.mask)),
+    )
     noise = noise_of(channels, arguments.sigma, arguments.noise)
-    if not is_table and needs_floats(channels, noise) and FORMATS[target.suffix.lower()] != "TIFF":
+    if needs_floats(channels, noise) and kind != "TIFF":
         raise ValueError(
             "These values are so low that rounding would lose much of the result; write a .tif, which holds fractions."
         )
-    print(described(noise, channels.values), flush=True)
     with progress_bar("Denoising") as progress:
         result = denoised(channels, noise, arguments.quality, progress)
-    if is_table:
-        content = signal_file(table, str(signal.name), result, uncertainty(channels, noise, arguments.quality, result))
-    else:
-        content = encode_image(result, target.name)
-    how = "estimated" if arguments.sigma is None else "as given"
-    save({target: content}, f" (sigma {noise.sigma(channels.values):.4g}, {how})")
+    return encode_image(result, arguments.target.name, picture.look), noise, channels.values
 
 
 def _mask(path: Path | None) -> Mask | None:

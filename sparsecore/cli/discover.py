@@ -3,12 +3,13 @@
 import argparse
 
 from sparsecore.cli.inputs import groups_from, reported
-from sparsecore.cli.output import check_writable, make_folder, naming, progress_bar, save, warn
+from sparsecore.cli.output import check_writable, make_folder, naming, printing_last, progress_bar, save, warn
 from sparsecore.discovery.discovering import discovery
-from sparsecore.io.columns import columns_reading, kind_of, scores_of
+from sparsecore.io.scores import kind_of, scores_of, scores_reading
 from sparsecore.views import findings
 
 
+@printing_last()
 def run(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.fdr < 1:
         raise ValueError("--fdr must be at least 0 and under 1.")
@@ -17,16 +18,16 @@ def run(arguments: argparse.Namespace) -> None:
         if kind != "hit":
             raise ValueError("--universe goes with a list of hits; leave it out, or use --kind hit.")
         with naming(arguments.universe):
-            universe = reported(arguments.universe, columns_reading(arguments.universe))
+            universe = reported(arguments.universe, scores_reading(arguments.universe))
     with naming(arguments.scores):
-        table = reported(arguments.scores, columns_reading(arguments.scores))
-        scores = scores_of(table, kind or "z", arguments.column, arguments.names, universe, arguments.df)
-    kind, groups = kind or kind_of(scores.name) or "z", groups_from(arguments)
+        table = reported(arguments.scores, scores_reading(arguments.scores, arguments.header_line, arguments.decimal))
+        scores = scores_of(table, kind, arguments.column, arguments.names, universe, arguments.df, arguments.contrast)
+    kind, groups = kind or kind_of(scores.name) or "z", groups_from(arguments, scores.index)
     make_folder(arguments.out)
     outputs = [arguments.out / name for name in findings.FILES]
     check_writable(outputs, [arguments.scores, arguments.groups, arguments.universe])
     origin = "" if "source" in scores.attrs else f" from the column '{scores.name}'"
-    print(f"Read {len(scores):,} scores of the kind {kind}{origin}.", flush=True)
+    print(f"Read {len(scores):,} scores of the kind {kind}{origin}.")
     with progress_bar("Fitting") as progress:
         found = discovery(scores, groups, kind, None, arguments.null, progress)
     print(*found.notes, findings.headline(found, arguments.fdr), sep="\n")

@@ -7,7 +7,7 @@ from importlib import import_module
 from tqdm import tqdm
 
 from sparsecore.cli.launch import app_script
-from sparsecore.cli.output import make_folder, warn, write_whole
+from sparsecore.cli.output import check_writable, make_folder, warn, write_whole
 from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
 
@@ -25,6 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     if any(markup.GENERATOR.encode() not in each.read_bytes()[:500] for each in folder.glob("*.html")):
         raise ValueError(f"{folder} holds web pages that sparsecore did not write; choose another folder.")
     make_folder(folder)
+    check_writable([folder / "index.html", folder / "sparsecore.js"], [])
     with tqdm(desc="Computing", disable=None, leave=False, unit=" pictures") as bar:
         files = dict(building.site_files(lessons, bar.update))
     write_whole({folder / name: content for name, content in files.items()})

@@ -5,7 +5,7 @@ import argparse
 from tqdm import tqdm
 
 from sparsecore.cli.inputs import groups_from, reported
-from sparsecore.cli.output import check_writable, make_folder, naming, save, warn
+from sparsecore.cli.output import check_writable, make_folder, naming, printing_last, save, warn
 from sparsecore.experiments.own_data import hyperparameters, model_for, value_of
 from sparsecore.io.datasets import prepare
 from sparsecore.io.reports import SUMMARY_FILES, summary_files
@@ -16,6 +16,7 @@ from sparsecore.views import answer
 _READING_OPTIONS = ("transpose", "classes", "decimal", "header_line", "leave_out", "categorical", "class_order")
 
 
+@printing_last()
 def run(arguments: argparse.Namespace) -> None:
     if arguments.seed < 0:
         raise ValueError("--seed must be 0 or more.")
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     with naming(arguments.data):
         options = {name: getattr(arguments, name) for name in _READING_OPTIONS}
         table = reported(arguments.data, table_reading(arguments.data, **options))
-    groups = groups_from(arguments)
+    groups = groups_from(arguments, table.columns)
     dataset = prepare(table, arguments.target, groups, log2=arguments.log2, missing=arguments.missing)
     card = CARDS[arguments.prior or ("set-cover" if dataset.groups else "spike-slab")]
     settings = {"method": arguments.method, "random_state": arguments.seed, "effort": arguments.effort}
@@ -35,7 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
     make_folder(arguments.out)
     check_writable(outputs, [arguments.data, arguments.groups, arguments.classes])
     for note in filter(None, [*dataset.notes, answer.unused_groups(card, dataset)]):
-        print(note, flush=True)
+        print(note)
 
     steps = tqdm(model.iter_fit(dataset.X, dataset.numbered_y), "Fitting", disable=None, leave=False, unit=" steps")
     for _ in steps:

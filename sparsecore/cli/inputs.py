@@ -1,6 +1,7 @@
 """Read the files that a command was given, and say what was made of them."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 from sparsecore.cli.output import naming, warn
@@ -16,11 +17,11 @@ def reported(path: Path, reading: Reading[Content]) -> Content:
     return reading.content
 
 
-def groups_from(arguments: argparse.Namespace) -> Groups | None:
+def groups_from(arguments: argparse.Namespace, names: Iterable[str]) -> Groups | None:
     if (path := arguments.groups) is None:
         return None
     header = arguments.groups_header and arguments.groups_header == "yes"
     # The command line counts columns from 1, as a spreadsheet's user does.
     columns = arguments.groups_columns and [int(at) - 1 if at.isdecimal() else at for at in arguments.groups_columns]
-    with naming(path):
-        return reported(path, groups_reading(path, arguments.groups_kind, header, columns))
+    with naming(path, "groups-"):
+        return reported(path, groups_reading(path, arguments.groups_kind, header, columns, set(names)))

@@ -1,9 +1,10 @@
 """What commands show and write."""
 
+import io
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 from tqdm import tqdm
@@ -30,18 +31,24 @@ def warn(sentences: Iterable[str]) -> None:
         print(f"sparsecore: warning: {sentence}", file=sys.stderr)
 
 
-def worded(error: ValueError) -> str:
-    """With a flag in place of Python's argument."""
-    return f"{error.problem}, with --{error.option.replace('_', '-')}." if isinstance(error, Question) else str(error)
+@contextmanager
+def printing_last() -> Iterator[None]:
+    """Hold back what is printed until the files are written, so that no fault of the terminal's can lose them."""
+    try:
+        with redirect_stdout(held := io.StringIO()):
+            yield
+    finally:
+        with suppress(BrokenPipeError):
+            print(held.getvalue(), end="", flush=True)
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: Path, flag_prefix: str = "") -> Iterator[None]:
     """Put the file's name before a reader's complaint, since a command may read several."""
     try:
         yield
     except ValueError as error:
-        sentence = worded(error)
+        sentence = error.with_flag(flag_prefix) if isinstance(error, Question) else str(error)
         raise ValueError(sentence if path.name in sentence else f"{path.name}: {sentence}") from None
 
 

@@ -13,6 +13,7 @@ from sparsecore.arrays import Floats
 from sparsecore.discovery.likelihoods import LARGEST_Z
 from sparsecore.discovery.nulls import ENOUGH, NULLS, automatic_null, central_gaussian
 from sparsecore.inference.z_scores import T_NAMES, size_of_p, z_of_t
+from sparsecore.limits import MAX_SCORES, check_limit
 
 KINDS = ("z", "p", "hit")
 _FOLD_CHANGE = re.compile(r"log.*(fc|fold)|fold.?change|^lfc$", re.IGNORECASE)
@@ -55,6 +56,7 @@ class Scores:
 def _as_series(scores: ArrayLike | pd.Series) -> pd.Series:
     if isinstance(scores, pd.DataFrame):
         raise ValueError("Give one column of the table as the scores, with the names as its index.")
+    check_limit(len(scores) if isinstance(scores, dict) else np.size(scores), MAX_SCORES, "The list", "scores")
     try:
         given = pd.Series(scores if isinstance(scores, pd.Series | dict) else np.ravel(scores)).astype(float)
     except (TypeError, ValueError):
@@ -80,8 +82,8 @@ def _doubts_about_z(z: pd.Series) -> list[str]:
             f"'{z.name}' is named as a fold change, which is not a z-score; give the test statistic or the p-value."
         ]
     if len(z) >= 20 and z.between(0, 1).all():
-        meant = "hits; if so, use kind='hit'" if z.isin([0, 1]).all() else "p-values; if so, use kind='p'"
-        return [f"Every score is from 0 to 1, so they look like {meant}."]
+        meant = "hits" if z.isin([0, 1]).all() else "p-values"
+        return [f"Every score is from 0 to 1, so they look like {meant}; if so, choose that kind."]
     if len(z) >= 20 and z.min() >= 0:
         return ["No score is negative, as half of all z-scores would be. They may be −log p-values or fold changes."]
     return []
@@ -103,7 +105,7 @@ def _doubts_about_p(p: pd.Series) -> list[str]:
 
 def _doubts_about_hits(hits: pd.Series) -> list[str]:
     if not hits.isin([0, 1]).all():
-        raise ValueError("Hits must be True or False, or 1 or 0; for other scores, use kind='z' or kind='p'.")
+        raise ValueError("Hits must be True or False, or 1 or 0; for other scores, choose another kind.")
     if hits.nunique() < 2:
         raise ValueError("Give the whole universe, with True for each hit and False for the rest; these are all alike.")
     return []

@@ -29,6 +29,7 @@ from sparsecore.inference.gaussian import LinearData
 from sparsecore.inference.posterior import Coefficients, Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
+from sparsecore.limits import MAX_COLUMNS, check_limit
 from sparsecore.pickling import PickledByPublicName
 from sparsecore.priors.base import Prior, Setting
 from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
@@ -164,7 +165,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             )
         return (
             f"{'AMP' if self.method_ == 'amp' else 'EP'} did not converge in {self.n_iter_} iterations (residual "
-            f"{self.residual_:.1e}, tolerance {self.tol:g}), so do not trust this fit; try method='gibbs'."
+            f"{self.residual_:.1e}, tolerance {self.tol:g}), so do not trust this fit; try the sampler."
         )
 
     def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
@@ -299,7 +300,9 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         if not isinstance(prior, BinaryPrior | ContinuousPrior):
             raise ValueError(f"Give a prior such as SetCover(groups), not {type(prior).__name__}.")
         if isinstance(prior, ContinuousPrior) and self.method not in ("auto", "gibbs"):
-            raise ValueError(f"{type(prior).__name__} is continuous, and is fitted by sampling; use method='gibbs'.")
+            raise ValueError(
+                f"{type(prior).__name__} is continuous, and is fitted by sampling; choose the method gibbs."
+            )
         if isinstance(prior, ContinuousPrior) and self.expected_size is not None:
             raise ValueError(f"No variable is ever off under {type(prior).__name__}, so leave out expected_size.")
         return prior
@@ -307,6 +310,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:
         """Standardise the columns. A probit cannot be centred, so its intercept is one more column."""
         n_rows, n_features = columns.shape
+        if self.method not in ("ep", "amp"):  # only those two take a time that is linear in the columns
+            check_limit(n_features, MAX_COLUMNS, "X", "columns")
         given = dense(columns)
         ready = standardised(given, centre=self.fit_intercept, scale=self.standardize)
         columns, self._centre, self._scale = ready.values, ready.centre, ready.scale

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from sparsecore.arrays import Floats, Mask
+from sparsecore.limits import MAX_DENSE_CELLS, check_limit
 
 # What scikit-learn's validation should let through. Single precision is kept until its rounding has been judged.
 ACCEPTED: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
@@ -22,7 +23,10 @@ class Standardised(NamedTuple):
 
 
 def dense(X: Any) -> Floats:
-    return X.toarray() if issparse(X) else X
+    if not issparse(X):
+        return X
+    check_limit(X.shape[0] * X.shape[1], MAX_DENSE_CELLS, "A sparse X is made dense, and this one", "cells")
+    return X.toarray()
 
 
 def is_constant(values: Floats) -> Mask:

@@ -55,7 +55,7 @@ def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -
     if is_too_tied(problem):
         raise ValueError(
             f"{np.mean(y == np.median(y)):.0%} of the responses are the same, so Student noise would take all the "
-            "others for outliers; use Gaussian noise, or give the noise variance."
+            "others for outliers; use Gaussian noise."
         )
     has_intercept, weights = (
         problem.data.n_free < len(y),

@@ -1,5 +1,6 @@
 """Match groups, as the user gave them, to the columns of a data matrix."""
 
+import re
 import unicodedata
 import warnings
 from collections import defaultdict
@@ -15,6 +16,7 @@ from sparsecore.groups.groups import Groups
 from sparsecore.groups.incidence import Incidence, Segments
 
 _EMPTY, _ALWAYS_ON = -1, -2
+_VERSIONED = re.compile(r"ens[a-z]+\d{6,}\.\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,8 +144,9 @@ def located(groups: Groups, columns: Sequence[str], noun: str = "column") -> tup
 
 
 def loosely(name: str) -> str:
-    """A name without its case and spaces."""
-    return "".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    """A name without its case and spaces, or the version after an Ensembl identifier."""
+    plain = "".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    return plain.rpartition(".")[0] if _VERSIONED.fullmatch(plain) else plain
 
 
 def lookalikes(names: Iterable[str]) -> tuple[str, str] | None:

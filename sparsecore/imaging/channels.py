@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
 
 from sparsecore.arrays import Floats, Mask
+from sparsecore.limits import MAX_SIGNAL, check_limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class Channels:
             raise ValueError(
                 f"The shape must be (samples,), (rows, columns) or (rows, columns, 1 to 4), not {original.shape}."
             )
+        if min(shape := colour_channels(original).shape[:2]) == 1:
+            check_limit(max(shape), MAX_SIGNAL, "The signal", "samples")
         values = np.moveaxis(colour_channels(original), 2, 0).astype(np.result_type(original, np.float32), order="C")
         missing = np.isnan(values).any(axis=0)
         for each in mask, np.ma.getmask(data) if np.ma.is_masked(data) else None:

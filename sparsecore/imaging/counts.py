@@ -95,6 +95,6 @@ class Growth:
             return None
         if levels[0] < 0 or not self.variances.any():
             raise ValueError(
-                "These values cannot be photon counts, which vary and are never negative; use noise='auto'."
+                "These values cannot be photon counts, which vary and are never negative; choose another kind of noise."
             )
         return Counts(float(self.variances.sum() / self.means.sum()))

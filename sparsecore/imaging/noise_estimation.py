@@ -128,7 +128,7 @@ def _observed_sample(channels: Channels, mixing: Floats) -> Floats:
 
 def _of_small_image(channels: Channels, mixing: Floats, kind: str) -> Noise:
     if kind in ("correlated", "poisson"):
-        raise ValueError(f"It takes {_SIDE} pixels each way to learn {kind} noise; use noise='white'.")
+        raise ValueError(f"It takes {_SIDE} pixels each way to learn {kind} noise; choose white noise.")
     planes = np.tensordot(mixing, channels.values, 1)
     return Noise(mixing, tuple(noise_level(plane, channels.missing) for plane in planes))
 

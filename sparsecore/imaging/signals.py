@@ -120,7 +120,7 @@ def estimate_signal_noise(channels: Channels, kind: str = "auto") -> Noise:
     mixing, values = mixing_for(channels.values), channels.values.reshape(len(channels.values), -1)
     values = values if channels.missing is None else values[:, ~channels.missing.ravel()]
     if values.shape[1] < SHORTEST:
-        raise ValueError(f"It takes {SHORTEST} samples to estimate the noise of a signal; give sigma.")
+        raise ValueError(f"It takes {SHORTEST} samples to estimate the noise of a signal, and this has fewer.")
     if kind in ("auto", "poisson") and (counts := sparse_counts(values[mixing.any(axis=0), None])):
         return Noise(mixing, (1.0,) * len(mixing), counts=counts)
     planes = mixing @ values.astype(float)

@@ -25,7 +25,7 @@ _MAX_CELLS = 2**28
 _MAX_OPERATIONS = 2e10
 _TOO_LARGE = (
     "The problem is too large to enumerate: that takes up to 18 variables, or up to about 14 groups "
-    "with p_within=1; use method='ep'."
+    "with p_within=1; choose the method ep."
 )
 
 

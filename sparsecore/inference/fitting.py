@@ -101,7 +101,7 @@ def fit_continuous(
 
 def _exact(problem: Regression, model: SupportModel, max_iter: int, tol: float) -> Posterior:
     if problem.probit:
-        raise ValueError("The probit has no closed form to enumerate; use method='gibbs'.")
+        raise ValueError("The probit has no closed form to enumerate; choose the method gibbs.")
     slab, noise, learned = problem.slab_var, problem.noise_var, None
     if model.free or slab is None or noise is None:
         [learned] = deque(expectation_propagation(problem, model, max_iter=max_iter, tol=tol), maxlen=1)

@@ -10,8 +10,11 @@ from pandas.api.types import is_numeric_dtype
 
 from sparsecore.groups import Groups, match
 from sparsecore.groups.matching import located, lookalikes, loosely
+from sparsecore.io.known_names import PLINK_IDS
 from sparsecore.io.reading import some
+from sparsecore.io.rows import keyword
 from sparsecore.io.source import brief
+from sparsecore.questions import Question
 
 MAX_CATEGORIES = 50
 _THING = "sample|subject|subj|patient|participant|person|record|row|case|obs|observation"
@@ -48,7 +51,9 @@ def prepare(
         hint = f"did you mean '{brief(close[0])}'" if close else f"did you mean one of {some(table.columns)}"
         raise ValueError(f"The table has no column '{brief(target)}'; {hint}?")
     notes = []
-    if identifiers := [name for name in table if name != target and _identifies(name, table[name])]:
+    of_plink = PLINK_IDS if PLINK_IDS[0] in map(keyword, table) else ()
+    others = table.columns.drop(target)
+    if identifiers := [name for name in others if keyword(name) in of_plink or _identifies(name, table[name])]:
         notes.append(f"Left out as identifiers: {some(identifiers)}.")
     table = _without_gaps(table.drop(columns=identifiers), target, missing, notes)
     X, y = table.drop(columns=target), table[target]
@@ -97,9 +102,7 @@ def _indicators(column: pd.Series) -> pd.DataFrame:
             f"'{brief(column.name)}' has {column.nunique()} categories, past the limit of {MAX_CATEGORIES}; remove it."
         )
     if twins := lookalikes(column.unique()):
-        raise ValueError(
-            f"'{brief(column.name)}' has both '{brief(twins[0])}' and '{brief(twins[1])}'; spell them alike."
-        )
+        raise ValueError(f"'{brief(column.name)}' has both {twins[0][:80]!r} and {twins[1][:80]!r}; spell them alike.")
     return pd.get_dummies(column, prefix=column.name, prefix_sep=" = ", drop_first=column.nunique() > 1, dtype=float)
 
 
@@ -108,10 +111,13 @@ def _without_gaps(table: pd.DataFrame, target: str | None, missing: str | None, 
     if not gaps.any(axis=None):
         return table
     where = f"in {some(table.columns[gaps.any()])}, at data rows {some(np.flatnonzero(gaps.any(axis=1)) + 1)}"
-    if missing is None:
-        raise ValueError(f"There are missing cells {where}; choose whether to drop those rows or to fill the cells.")
+    if target and gaps[target].all():
+        raise ValueError(f"'{brief(target)}' is empty, so there is nothing to predict.")
     if len(empty := table.columns[gaps.all()]):
-        raise ValueError(f"There are no values at all in {some(empty)}; remove it.")
+        raise Question(f"There are no values at all in {some(empty)}; leave that out", "leave_out")
+    if missing is None and (gaps[~gaps[target]] if target else gaps).any(axis=None):
+        problem = f"There are missing cells {where}; choose whether to drop those rows or to fill the cells"
+        raise Question(problem, "missing")
     # A made-up response would be learned from, so those rows are always dropped.
     kept = table.dropna(subset=None if missing == "drop" else [target] if target else [])
     notes.append(

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from sparsecore.io.known_names import EDGE_ENDS
 from sparsecore.io.reading import Column, Reading, two_positions
 from sparsecore.io.rows import MISSING, Row, column_names, is_number, split_rows, without_comments
 from sparsecore.io.source import brief
+from sparsecore.questions import Question
 
 # The label of each node, and the edges.
 Parsed = tuple[dict[Any, str], Iterable[tuple[Any, Any]]]
@@ -18,11 +20,6 @@ FIRST_ROW_DOUBT = "The first row may be a header"
 _NUMBERS = re.compile(r"\d+ +\d+[ \d.eE+-]*")
 _WHOLE = re.compile(r"(?!0\d)\d{1,18}(\.\d+)?([eE]\+?0?\d)?")
 _ATTRIBUTES = re.compile(r"[ \t,;|]\{['}]")
-_END_NAMES = (
-    "source/target src/dst src/dest source/destination from/to fromnodeid/tonodeid sourceid/targetid "
-    "sourcenode/targetnode fromnode/tonode start/end head/tail parent/child"
-)
-_END_PAIRS = [pair.split("/") for pair in _END_NAMES.split()]
 # The types of interaction that Cytoscape's manual lists, and the one that it writes by default.
 _SIF_LINE = re.compile(r"\S[^\t]*?([ \t]+(pp|pd|pr|rc|cr|gl|pm|mp|interacts with)[ \t]+\S.*)|[^\t]+")
 
@@ -44,10 +41,21 @@ def parse_sif(text: str) -> Parsed:
     return {node: node for node in nodes}, edges
 
 
-def parse_edge_list(text: str, header: bool | None, columns: Sequence[Column] | None) -> Reading[Parsed]:
+def with_header_uncommented(text: str) -> str:
+    """STRING and BioGRID start their header with #, as if it were a comment."""
+    for found in re.finditer(r"^#+[ \t]*(.*)", text[:20_000], re.MULTILINE):
+        if end_columns(Row(0, re.split("[\t;,]" if re.search("[\t;,]", found[1]) else " ", found[1]))):
+            return text[: found.start()] + text[found.start(1) :]
+    return text
+
+
+def parse_edge_list(
+    text: str, header: bool | None, columns: Sequence[Column] | None, wanted: Collection[str] = ()
+) -> Reading[Parsed]:
+    """Where the header names the nodes in several ways, the one with most of the ``wanted`` names is taken."""
     if text.lstrip().startswith(("{", "[")):
         raise ValueError("The file looks like JSON; save the graph as an edge list, Pajek, GML or GraphML.")
-    data, notes = without_comments(text, ("#", "%", "//"))
+    data, notes = without_comments(text if header is False else with_header_uncommented(text), ("#", "%", "//"))
     # Lists of numbers that were edited by hand mix tabs and spaces.
     rows = [_split_numbers(row) for row in split_rows(_without_attributes(data), "\t;,| ")]
     if not any(len(row.filled) > 1 for row in rows):
@@ -64,10 +72,14 @@ def parse_edge_list(text: str, header: bool | None, columns: Sequence[Column] | 
     if columns is not None:
         ends = two_positions(columns, names)
     elif heading and end_columns(heading) and header is not False:
-        ends = tuple(names.index(heading.cells[each]) for each in ends)
+        pairs = [tuple(names.index(heading.cells[each]) for each in pair) for pair in _known_ends(heading)]
+        ends = max(pairs, key=lambda pair: sum(row.cell(pair[0]) in wanted for row in rows))
     if len(names) > 2:
         notes.append(f"The nodes are read from '{brief(names[ends[0]])}' and '{brief(names[ends[1]])}'.")
 
+    if heading and (n_unnamed := sum("-" in map(row.cell, ends) for row in rows)):  # as BioGRID writes no identifier
+        rows = [row for row in rows if "-" not in map(row.cell, ends)]
+        notes.append(f"Edges left out, as a node has no name in those columns: {n_unnamed:,}.")
     edges = [_edge(row, ends) for row in rows]
     is_declared = columns is not None or bool(heading and end_columns(heading))
     doubts = [] if is_declared else _doubts(rows, edges, may_have_header=header is None and not heading)
@@ -112,11 +124,12 @@ def _doubts(rows: list[Row], edges: list[Edge], *, may_have_header: bool) -> lis
     """Any text with two words on a line can be read as a graph, so say when the result is not like one."""
     uses, widths = Counter(node for edge in edges for node in edge), {len(row.filled) for row in rows}
     fractions = [node for node in uses if is_number(node) and float(re.sub("[−+-]", "", node.replace(",", "."))) % 1]
+    if 2 * len(fractions) > len(uses) or (min(widths) > 5 and all(map(is_number, rows[-1].filled[1:]))):
+        problem = "This looks like a table of measurements. If it is a network, choose the two columns of nodes"
+        raise Question(problem, "columns")
     signs = {
-        f"its nodes would be measurements, such as {''.join(fractions[:1])}": 2 * len(fractions) > len(uses),
         "no node is in more than one edge": len(edges) > 2 and max(uses.values()) == 1,
         "its lines have many different lengths": len(widths) > 3,
-        "it has many columns, all of numbers": min(widths) > 5 and all(map(is_number, rows[-1].filled)),
     }
     if reasons := [reason for reason, holds in signs.items() if holds]:
         return [f"This does not look like a graph: {reasons[0]}. Check the file, and which columns hold the nodes."]
@@ -131,16 +144,20 @@ def _split_numbers(row: Row) -> Row:
     return Row(row.line, joined.split()) if all(row.cells) and _NUMBERS.fullmatch(joined) else row
 
 
+def _known_ends(row: Row) -> list[tuple[int, ...]]:
+    names = row.keywords
+    return [tuple(map(names.index, pair)) for pair in EDGE_ENDS if set(pair) <= set(names)]
+
+
 def end_columns(row: Row) -> tuple[int, ...] | None:
     """Where a header row names the two ends of an edge."""
-    names = row.keywords
-    return next((tuple(map(names.index, pair)) for pair in _END_PAIRS if set(pair) <= set(names)), None)
+    return next(iter(_known_ends(row)), None)
 
 
 def _first_edge(rows: list[Row], header: bool | None) -> tuple[int, tuple[int, ...]]:
     """The index of the first row of data, and the two columns that hold the nodes."""
     for index, row in enumerate(rows[:10] if header is not False else ()):
-        if named := end_columns(row):
+        if (named := end_columns(row)) and not _is_edge(row, named, rows[index + 1 : index + 200]):
             return index + 1, named
 
     first = next(index for index, row in enumerate(rows) if len(row.filled) > 1)
@@ -154,6 +171,12 @@ def _first_edge(rows: list[Row], header: bool | None) -> tuple[int, tuple[int, .
         return 0, columns  # not a title but a broken edge, which is reported as such
     headings = [k for k in range(first, min(first + 5, len(rows) - 1)) if _is_heading(rows[k:], columns)]
     return (headings[-1] + 1 if headings else first), columns
+
+
+def _is_edge(row: Row, ends: tuple[int, ...], below: list[Row]) -> bool:
+    """gene1 and gene2 are a known header, unless the nodes below are named that way too."""
+    numbered = re.compile(re.escape(row.cells[ends[0]].rstrip("1")) + r"\d+")
+    return any(numbered.fullmatch(cell) for other in below if other.cells != row.cells for cell in other.cells)
 
 
 def _has_row_labels(rows: list[Row], used: list[int]) -> bool | None:
@@ -179,6 +202,9 @@ def _has_row_labels(rows: list[Row], used: list[int]) -> bool | None:
 def _is_heading(rows: list[Row], columns: tuple[int, ...]) -> bool:
     """Whether the first of these rows is unlike the edges under it."""
     top, below = rows[0], rows[1:]
+    nodes = {row.cell(column) for row in below if row.cells != top.cells for column in columns}
+    if all(not is_number(top.cell(column)) for column in columns) and nodes & {top.cell(column) for column in columns}:
+        return False
     for column, cell in enumerate(top.cells):
         under = [row.cell(column) for row in below[:200] if row.cell(column)]
         if cell and under and not is_number(cell) and all(map(is_number, under)):

@@ -6,7 +6,11 @@ from sparsecore.io.source import Source, brief, read_bytes, to_text
 CLASS_ORDERS = ("appearance", "number")
 
 
-def gct_rows(text: str) -> list[Row]:
+class GctRows(list[Row]):
+    """Rows whose samples are in columns."""
+
+
+def gct_rows(text: str) -> GctRows:
     """The header and the genes, without the descriptions and other annotations."""
     lines = text.splitlines()
     # The format has no quoting, so a quote that a description leaves open must not swallow the lines after it.
@@ -14,10 +18,12 @@ def gct_rows(text: str) -> list[Row]:
     sizes = " ".join(rows[1].filled).split() if len(rows) > 2 else []
     if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
         raise ValueError("The second line of a GCT file should give its numbers of genes and samples.")
-    n_genes, _, n_notes, n_note_rows = [*map(int, sizes), 1, 0][:4]
+    n_genes, n_samples, n_notes, n_note_rows = [*map(int, sizes), 1, 0][:4]
     if len(genes := rows[3 + n_note_rows :]) != n_genes:
         raise ValueError(f"The GCT file declares {n_genes:,} genes but has {len(genes):,}; it may be cut short.")
-    return [Row(row.line, [row.cells[0], *row.cells[1 + n_notes :]]) for row in [rows[2], *genes]]
+    if (n_found := sum(map(bool, rows[2].cells[1 + n_notes :]))) != n_samples:
+        raise ValueError(f"The GCT file declares {n_samples:,} samples but has {n_found:,}; it may be cut short.")
+    return GctRows(Row(row.line, [row.cells[0], *row.cells[1 + n_notes :]]) for row in [rows[2], *genes])
 
 
 def read_classes(source: Source, n_samples: int, order: str | None) -> tuple[list[str], list[str]]:

@@ -3,8 +3,9 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import chain
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -13,6 +14,7 @@ import scipy.sparse
 
 from sparsecore.groups.matching import lookalikes
 from sparsecore.io.edge_lists import Parsed, looks_like_sif, parse_edge_list, parse_sif
+from sparsecore.io.misplaced import NETWORK, refuse_misplaced
 from sparsecore.io.pajek import parse_pajek
 from sparsecore.io.reading import Column, Reading
 from sparsecore.io.source import Source, brief, read_bytes, suffix_of, to_text
@@ -65,7 +67,19 @@ def read_graph(source: Source, *, header: bool | None = None, columns: Sequence[
 def graph_reading(
     source: Source, header: bool | None = None, columns: Sequence[Column] | None = None
 ) -> Reading[nx.Graph]:
-    return parse_graph(to_text(read_bytes(source, MAX_GRAPH_MEGABYTES)), suffix_of(source), header, columns)
+    refuse_misplaced(text := graph_text(source), suffix_of(source), NETWORK)
+    return parse_graph(text, suffix_of(source), header, columns)
+
+
+def graph_text(source: Source) -> str:
+    """XML names its own encoding."""
+    content = read_bytes(source, MAX_GRAPH_MEGABYTES)
+    if declared := re.match(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", content, re.IGNORECASE):
+        try:
+            content = content.decode(declared[1].decode()).encode()
+        except (LookupError, UnicodeError):
+            raise ValueError(f"The file is not in the encoding that it declares, {declared[1].decode()}.") from None
+    return to_text(content)
 
 
 def graph_parser(text: str, suffix: str) -> Callable[[str], Parsed] | None:
@@ -82,9 +96,11 @@ def graph_parser(text: str, suffix: str) -> Callable[[str], Parsed] | None:
     return parse_sif if suffix == ".sif" or looks_like_sif(text) else None
 
 
-def parse_graph(text: str, suffix: str, header: bool | None, columns: Sequence[Column] | None) -> Reading[nx.Graph]:
+def parse_graph(
+    text: str, suffix: str, header: bool | None, columns: Sequence[Column] | None, wanted: Collection[str] = ()
+) -> Reading[nx.Graph]:
     parser = graph_parser(text, suffix) if columns is None else None
-    parsed = Reading(parser(text.strip())) if parser else parse_edge_list(text, header, columns)
+    parsed = Reading(parser(text.strip())) if parser else parse_edge_list(text, header, columns, wanted)
     (labels, edges), notes = parsed.content, parsed.notes
     uses = Counter(labels.values())
     names = {node: label if uses[label] == 1 else f"{label} ({node})" for node, label in labels.items()}
@@ -112,25 +128,28 @@ def _parse_gml(text: str) -> Parsed:
 
 
 def _parse_graphml(text: str) -> Parsed:
+    """Graphs inside nodes, or side by side, become one. networkx would drop those, and refuses mixed directions."""
     try:
-        return _labelled(nx.parse_graphml(_as_one_graph(text)))
-    except (nx.NetworkXError, ElementTree.ParseError, KeyError, RecursionError, TypeError, ValueError) as error:
+        root = ElementTree.fromstring(text)
+    except ElementTree.ParseError as error:
         raise ValueError(f"The file is XML but not valid GraphML: {brief(error)}.") from None
+    nodes, edges = (
+        root.findall(".//{*}node"),
+        [(each.get("source"), each.get("target")) for each in root.findall(".//{*}edge")],
+    )
+    if not root.tag.endswith("graphml") or None in chain(*edges) or root.find(".//{*}hyperedge") is not None:
+        raise ValueError("The file is XML but not GraphML with plain edges, each from a source to a target.")
+    named = {key.get("id"): key.get("attr.name", "").lower() for key in root.findall("{*}key")}
 
+    def label(node: ElementTree.Element) -> str:
+        values = {named.get(each.get("key")): (each.text or "").strip() for each in node.findall("{*}data")}
+        drawn = node.findtext("{*}data//{*}NodeLabel", "").strip()  # yEd's
+        return values.get("label") or drawn or values.get("name") or node.get("id", "")
 
-def _as_one_graph(text: str) -> str:
-    """GraphML may hold graphs inside nodes, or side by side. networkx would drop all but the first."""
-    root = ElementTree.fromstring(text)
-    if len(graphs := root.findall(".//{*}graph")) < 2:
-        return text
-    parts = [*root.findall(".//{*}node"), *root.findall(".//{*}edge"), *root.findall(".//{*}hyperedge")]
-    if len({each.get("id") for each in root.findall(".//{*}node")}) < len(root.findall(".//{*}node")):
-        raise ValueError("it holds several graphs whose nodes share identifiers")
-    for each in root, *parts:
-        each[:] = [child for child in each if child is graphs[0] or child.tag != graphs[0].tag]
-        each.attrib.pop("yfiles.foldertype", None)
-    graphs[0][:] = parts
-    return ElementTree.tostring(root, "unicode")
+    labels: dict[str | None, str] = {node.get("id"): label(node) for node in nodes}
+    if len(labels) < len(nodes):
+        raise ValueError("The GraphML file has several nodes with the same identifier.")
+    return labels | {end: str(end) for end in chain(*edges) if end not in labels}, edges
 
 
 def _parse_matrix_market(text: str) -> Parsed:

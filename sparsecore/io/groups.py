@@ -1,26 +1,25 @@
 """Read groups from GMT, GMX, a two-column table, JSON or a graph."""
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from sparsecore.groups import Groups
 from sparsecore.groups.matching import lookalikes
-from sparsecore.io.edge_lists import end_columns
+from sparsecore.io.edge_lists import end_columns, with_header_uncommented
 from sparsecore.io.gene_sets import looks_like_gmx, parse_gmt, parse_gmx, without_repeats
-from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES, graph_parser, parse_graph
-from sparsecore.io.reading import Column, Reading, two_positions
-from sparsecore.io.rows import Row, column_names, split_rows, without_comments
-from sparsecore.io.source import Source, brief, read_bytes, suffix_of, to_text
+from sparsecore.io.graphs import graph_parser, graph_text, parse_graph
+from sparsecore.io.known_names import GROUPS, MEMBERS
+from sparsecore.io.misplaced import GENE_SETS, NETWORK, refuse_misplaced
+from sparsecore.io.reading import Column, Reading, some, two_positions
+from sparsecore.io.rows import Row, column_names, is_number, split_rows, without_comments
+from sparsecore.io.source import Source, brief, suffix_of
+from sparsecore.questions import Question
 
 KINDS = ("gmt", "gmx", "table", "json", "graph")
 _KIND_OF_SUFFIX = {".gmt": "gmt", ".gmx": "gmx", ".edges": "graph", ".edgelist": "graph"}
-_GROUP_COLUMN = re.compile("group(s|name|id)?|pathway|(gene)?set|term|gsname|module|cluster|block")
-_MEMBER_COLUMN = re.compile("members?|variable|feature|gene|(gene)?symbol|column|predictor|node")
-_ADVICE = "add a first row that names the columns, either group,member or source,target for a graph"
-_NO_LAYOUT = f"The file is not GMT, GMX, JSON, a graph or a table of two columns; {_ADVICE}."
+_UNCLEAR = "It is not clear whether this is gene sets, a table of groups and members, or a network; choose its layout"
 
 
 def read_groups(
@@ -67,21 +66,61 @@ def read_groups(
 
 
 def groups_reading(
-    source: Source, kind: str | None = None, header: bool | None = None, columns: Sequence[Column] | None = None
+    source: Source,
+    kind: str | None = None,
+    header: bool | None = None,
+    columns: Sequence[Column] | None = None,
+    wanted: Collection[str] = (),
 ) -> Reading[Groups]:
+    """``wanted`` are the names that the groups should match, for a network that names its nodes in several ways."""
     if kind not in (None, *KINDS):
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}.")
-    text, suffix = to_text(read_bytes(source, MAX_GRAPH_MEGABYTES)), suffix_of(source)
-    kind = kind or _announced_kind(text, suffix)
-    if kind in ("json", "gmt", "gmx"):
-        return {"json": _from_json, "gmt": parse_gmt, "gmx": parse_gmx}[kind](text)
-    if kind != "graph":
-        data, notes = without_comments(text, ("#", "%"))
+    refuse_misplaced(text := graph_text(source), suffix := suffix_of(source), GENE_SETS, NETWORK)
+    if (kind := kind or _announced_kind(text, suffix)) in (None, "table"):
+        data, notes = without_comments(with_header_uncommented(text), ("#", "%"))
         rows = split_rows(data, "\t;,| ")
-        if kind or not any(map(end_columns, rows[:10])):
-            return _from_table(rows, notes, text, kind, header, columns)
-    graph = parse_graph(text, suffix, header, columns)
+        if (kind := kind or _layout(rows, "\t" in text, header, columns)) == "table":
+            return _from_table(rows, notes, header, columns)
+    if kind != "graph":
+        return {"json": _from_json, "gmt": parse_gmt, "gmx": parse_gmx}[str(kind)](text)
+    graph = parse_graph(text, suffix, header, columns, wanted)
     return Reading(Groups.from_graph(graph.content, by_name=True), graph.notes, graph.doubts, graph.columns)
+
+
+def _layout(rows: list[Row], has_tabs: bool, header: bool | None, chosen: Sequence[Column] | None) -> str:
+    """For delimited text. A known header settles it. Without one, only a network has a name in both of its columns."""
+    if header is not False and any(map(end_columns, rows[:10])):
+        return "graph"
+    if header is not False and any(map(_known_columns, rows[:10])):
+        return "table"
+    if not (rows := [row for row in rows if len(row.filled) > 1]):
+        raise ValueError("The file has one name on each line, so it does not say which belong together.")
+    widths = {len(row.filled) + (not row.cell(1)) for row in rows}  # a GMT line may have no description
+    ends = two_positions(chosen, column_names(rows[0], rows[1:])) if chosen else None
+    pairs = [tuple(map(row.cell, ends)) if ends else tuple(row.filled[:2]) for row in rows]
+    if (
+        not chosen
+        and min(widths) > 2
+        and len(widths) < 3
+        and all(map(is_number, rows[-1].filled[1:]))
+        and max(widths) > 5
+    ):
+        raise Question(
+            "This looks like a table of measurements, not groups. If it is groups, choose its layout", "kind"
+        )
+    firsts, seconds = ({pair[k] for pair in pairs if pair[0] != pair[1]} for k in (0, 1))
+    if firsts & seconds and len(widths) < 4 and (chosen or any(row.cell(1) for row in rows)):
+        return "graph"
+    if chosen or header:
+        return "table"
+    has_descriptions = len({row.cell(1) for row in rows if row.cell(1) != row.cell(0)}) < 2
+    if has_tabs and max(widths) > 2 and (len(widths) > 1 or max(widths) > 3 or has_descriptions):
+        return "gmt"
+    if max(widths) == 2 and any(is_number(name) and not name.isdecimal() for name in seconds):
+        raise Question("This looks like scores, not groups. If it is groups, choose its layout", "kind")
+    if max(widths) == 2 and len({first for first, _ in pairs}) < len({second for _, second in pairs}):
+        return "table"
+    raise Question(_UNCLEAR, "kind")
 
 
 def _announced_kind(text: str, suffix: str) -> str | None:
@@ -109,8 +148,7 @@ def _from_json(text: str) -> Reading[Groups]:
 def _known_columns(row: Row) -> tuple[int, ...] | None:
     """Where a header row names the group and the member."""
     group, member = (
-        next((k for k, word in enumerate(row.keywords) if known.fullmatch(word)), None)
-        for known in (_GROUP_COLUMN, _MEMBER_COLUMN)
+        next((k for k, word in enumerate(row.keywords) if word in known), None) for known in (GROUPS, MEMBERS)
     )
     filled = [k for k, cell in enumerate(row.cells) if cell]
     if len(filled) == 2 and (group is None) != (member is None):
@@ -121,15 +159,13 @@ def _known_columns(row: Row) -> tuple[int, ...] | None:
 
 
 def _from_table(
-    rows: list[Row], notes: list[str], text: str, kind: str | None, header: bool | None, chosen: Sequence[Column] | None
+    rows: list[Row], notes: list[str], header: bool | None, chosen: Sequence[Column] | None
 ) -> Reading[Groups]:
     known = (row for row in rows[:10] if header is not False and _known_columns(row))
     heading = next(known, None)
-    if not (heading or kind or header or chosen) and "\t" in text and any(len(row.filled) > 2 for row in rows):
-        return parse_gmt(text)
     top = next((row for row in rows if len(row.filled) > 1), None)
     if top is None:
-        raise ValueError(_NO_LAYOUT)
+        raise ValueError("A table of groups needs a group and a member on each line.")
     if not heading and (header or (header is None and any(each in top.cells for each in chosen or ()))):
         heading = top
     body = [row for row in rows if row.line >= (heading or top).line and not (heading and row.cells == heading.cells)]
@@ -141,10 +177,7 @@ def _from_table(
     else:
         body, (group, member) = [Row(row.line, row.filled) for row in body], (0, 1)
         if any(len(row.cells) > 2 for row in body):
-            raise ValueError(_NO_LAYOUT)
-        firsts, seconds = ({row.cell(k) for row in body} for k in (0, 1))
-        if kind is None and (firsts & seconds or len(firsts) >= len(seconds)):
-            raise ValueError(f"It is not clear what the two columns mean; {_ADVICE}.")
+            raise Question(f"Choose the columns of the group and the member, among {some(names, 12)}", "columns")
     notes += [f"Skipped as the header: {brief(' '.join(heading.filled))}."] if heading else []
     return Reading(_collect(body, group, member), tuple(notes), columns=names)
 

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from math import inf, nan
+from math import nan
 
-from sparsecore.io.rows import MISSING, Numeral
+from sparsecore.io.rows import INFINITIES, MISSING, Numeral
+from sparsecore.questions import Question
 
 _OTHER = {".": ",", ",": "."}
 _SPELLINGS = {
@@ -30,9 +31,8 @@ def decimal_mark(cells: Iterable[str]) -> str:
                 return readings[0]
             unproven = cell if readings and "," in cell else unproven
     if unproven:
-        raise ValueError(
-            f"'{unproven}' could have a decimal comma or a thousands separator; say which mark is decimal."
-        )
+        problem = f"'{unproven}' could have a decimal comma or a thousands separator; say which mark is decimal"
+        raise Question(problem, "decimal")
     return "."
 
 
@@ -49,9 +49,8 @@ def number(cell: str, mark: str) -> float | None:
     """NaN for a missing value, and None for text."""
     if cell.lower() in MISSING:
         return nan
-    if isinstance(cell, Numeral):
+    if isinstance(cell, Numeral) or cell.lower() in INFINITIES:
         return float(cell)
     if not _SPELLINGS[mark].fullmatch(cell := _tidy(cell)):
         return None
-    value = float(cell.replace(_OTHER[mark], "").replace(" ", "").replace("'", "").replace(",", "."))
-    return value if abs(value) < inf else nan
+    return float(cell.replace(_OTHER[mark], "").replace(" ", "").replace("'", "").replace(",", "."))

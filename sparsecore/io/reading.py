@@ -34,11 +34,11 @@ class Reading(Generic[Content]):
         return self.content
 
 
-def some(items: Iterable[object]) -> str:
+def some(items: Iterable[object], most: int = 5) -> str:
     """The first few, for a sentence."""
     names = list(items)
-    shown = ", ".join(brief(each, 30) for each in names[:5])
-    return shown + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+    shown = ", ".join(brief(each, 30) for each in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def position_of(column: Column, names: Sequence[str]) -> int:

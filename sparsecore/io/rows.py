@@ -3,15 +3,14 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from sparsecore.io.source import brief
 
 _SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
-MISSING = {"", "-", "–", ".", "?", "na", "n/a", "nan", "null", "none", "inf", "-inf"} | _SPREADSHEET_ERRORS
+MISSING = {"", "-", "–", ".", "?", "na", "n/a", "nan", "null", "none"} | _SPREADSHEET_ERRORS
+INFINITIES = {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity")}
 _HASHTAG = re.compile(r'^[^\t;,| \n]+(?:[\t;,|] ?| )"?#(?![A-Z/0]+[!?]|N/A)[^\W\d]', re.MULTILINE)
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -76,16 +75,23 @@ def without_comments(text: str, marks: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def split_rows(text: str, delimiters: str) -> list[Row]:
-    """The non-empty rows, split by the first of ``delimiters`` that divides most of the opening ones."""
+    """The non-empty rows, split by the first of ``delimiters`` that divides most of those in the middle."""
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         text, delimiters = text[declared.end() :], declared[1]
 
+    # A preamble or a footer may be divided in some other way.
+    lines = text[:4_000_000].splitlines()
+    with_numbers = [line for line in lines if line.rstrip('" ')[-1:].isdecimal()]
+    lines = with_numbers if 4 * len(with_numbers) > len(lines) > 50 else lines
+    middle = "\n".join(lines[max(len(lines) // 2 - 25, 0) :][:50])
+
     def share_divided(delimiter: str) -> float:
         try:
-            divided = Counter(len(row.filled) > 1 for row in islice(_rows(text[:2_000_000], delimiter), 50))
+            # A row whose other cells are empty counts for little.
+            scores = [1 if len(row.filled) > 1 else 0.1 * (len(row.cells) > 1) for row in _rows(middle, delimiter)]
         except ValueError:
             return 0.0
-        return divided[True] / max(divided.total(), 1)
+        return sum(scores) / max(len(scores), 1)
 
     shares = {delimiter: share_divided(delimiter) for delimiter in delimiters}
     # A title line can contain any delimiter, so the best share need not be the right one.

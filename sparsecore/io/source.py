@@ -7,6 +7,8 @@ from typing import BinaryIO
 
 import charset_normalizer
 
+from sparsecore.io.misplaced import binary_kind
+
 Source = str | os.PathLike[str] | BinaryIO
 
 MAX_MEGABYTES = 200
@@ -38,13 +40,15 @@ def suffix_of(source: Source) -> str:
 
 def to_text(content: bytes) -> str:
     """The encoding that a byte-order mark names, else UTF-8, else Windows-1252."""
+    if kind := binary_kind(content):
+        raise ValueError(kind)
     # Guessing from the look of the text misreads short files. With a sample of one byte and no limit on oddness,
     # the library takes the first of these encodings that decodes the whole file.
     found = charset_normalizer.from_bytes(
         content, steps=1, chunk_size=1, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
     if found is None or "\0" in (text := str(found)):
-        raise ValueError("The file is not plain text; unpack it if it is compressed, or save it as UTF-8 text.")
+        raise ValueError("The file is not plain text; save it as UTF-8 text.")
     # macOS and Windows store accented letters differently.
     return unicodedata.normalize("NFC", text)
 

@@ -9,12 +9,16 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from sparsecore.io.expression import CLASS_ORDERS, gct_rows, read_classes
+from sparsecore.io.expression import CLASS_ORDERS, GctRows, gct_rows, read_classes
+from sparsecore.io.known_names import PLINK_IDS, PLINK_PHENOTYPES
+from sparsecore.io.misplaced import EXPRESSION, binary_kind, refuse_misplaced
 from sparsecore.io.numbers import decimal_mark, doubt_about_comma, number
 from sparsecore.io.reading import Column, Reading, position_of, some
-from sparsecore.io.rows import MISSING, Row, is_number, split_rows, without_comments
-from sparsecore.io.source import Source, brief, read_bytes, to_text
+from sparsecore.io.rows import INFINITIES, MISSING, Row, is_number, keyword, split_rows, without_comments
+from sparsecore.io.source import Source, brief, read_bytes, suffix_of, to_text
 from sparsecore.io.workbooks import workbook_rows
+from sparsecore.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_limit
+from sparsecore.questions import Question
 
 MAX_TABLE_MEGABYTES = 100
 CLASS_COLUMN = "class"
@@ -91,46 +95,102 @@ def table_reading(
     categorical: Sequence[Column] = (),
     class_order: str | None = None,
 ) -> Reading[pd.DataFrame]:
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     if class_order not in (None, *CLASS_ORDERS):
         raise ValueError(f"class_order must be 'appearance' or 'number', not {class_order!r}.")
-    read = table_cells(source, transpose, header_line)
+    read = typed_table(table_cells(source, transpose, header_line), decimal, leave_out, categorical)
+    table, doubts = read.content, list(read.doubts)
+    if classes is not None:
+        if CLASS_COLUMN in table:
+            raise ValueError(f"More than one variable is named '{CLASS_COLUMN}'; rename or merge them.")
+        labels, unsettled = read_classes(classes, len(table), class_order)
+        table, doubts = pd.concat([table, pd.Series(labels, name=CLASS_COLUMN)], axis=1), doubts + unsettled
+    doubts += _without_plinks_codes(table)
+    return Reading(table, read.notes, tuple(doubts), read.columns)
+
+
+def typed_table(
+    read: Reading[pd.DataFrame],
+    decimal: str | None,
+    leave_out: Sequence[Column],
+    categorical: Sequence[Column],
+    *,
+    keeps_infinities: bool = False,
+) -> Reading[pd.DataFrame]:
+    """From cells of text to columns of numbers or of categories."""
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     cells, notes, doubts = read.content, list(read.notes), list(read.doubts)
     names, is_transposed = list(cells.columns), cells.index.name == "sample"
     dropped = {position_of(each, names) for each in leave_out}
     kept = [k for k in range(len(names)) if k not in dropped]
     as_written = {position_of(each, names) for each in categorical} | ({0} if is_transposed else set())
-    texts = cells.to_numpy()
-    numeric = texts[:, [k for k in kept if k not in as_written]].ravel()
+    numeric = cells.to_numpy()[:, [k for k in kept if k not in as_written]].ravel()
     mark = decimal or decimal_mark(numeric)
     doubts += doubt_about_comma(numeric) if mark == "," and not decimal else []
-    table = _typed(cells, kept, as_written, mark, notes)
+    table = _typed(cells, kept, as_written, mark, notes, keeps_infinities)
     if is_transposed:
         table = _merged(table, doubts)
-    if classes is not None:
-        labels, unsettled = read_classes(classes, len(table), class_order)
-        table, doubts = pd.concat([table, pd.Series(labels, name=CLASS_COLUMN)], axis=1), doubts + unsettled
     if repeated := [name for name, uses in Counter(table.columns).items() if uses > 1]:
         raise ValueError(f"More than one variable is named '{brief(repeated[0])}'; rename or merge them.")
     return Reading(table, tuple(notes), tuple(doubts), read.columns)
 
 
+def _without_plinks_codes(table: pd.DataFrame) -> list[str]:
+    """PLINK writes −9 for a missing phenotype, and also 0 where the others are 1 for a control and 2 for a case."""
+    words, doubts = [keyword(name) for name in table], []
+    for name, word in zip(table.columns, words, strict=True):
+        if PLINK_IDS[0] in words and word in PLINK_PHENOTYPES and is_numeric_dtype(values := table[name]):
+            is_case_control = set(values.dropna()) - {-9, 0} == {1, 2}
+            if (is_coded := values.isin([-9, 0] if is_case_control else [-9])).any():
+                table[name] = values.mask(is_coded)
+                doubts.append(
+                    f"Rows with PLINK's code for a missing '{name}', which is read as missing: {is_coded.sum():,}."
+                )
+    return doubts
+
+
 def table_cells(source: Source, transpose: bool, header_line: int | None) -> Reading[pd.DataFrame]:
-    """The cells as text, a row per sample. The index says where in the file each row is."""
-    content, notes, doubts = read_bytes(source, MAX_TABLE_MEGABYTES), list[str](), list[str]()
+    read = file_rows(source, EXPRESSION)
+    return cells_of(read, transpose or isinstance(read.content, GctRows), header_line)
+
+
+def file_rows(source: Source, *allowed: str, most_rows: int = MAX_ROWS) -> Reading[list[Row]]:
+    """The rows of a workbook or of delimited text. ``allowed`` are the formats that are not out of place here."""
+    content = read_bytes(source, MAX_TABLE_MEGABYTES)
     if content.startswith(b"PK\x03\x04"):
-        rows, doubts = workbook_rows(content, 5 * MAX_TABLE_MEGABYTES)
-    elif re.match(r"\s*#1\.[23]\b", text := to_text(content)):
-        rows, transpose = gct_rows(text), True
-    else:
-        text, notes = without_comments(text, ("# ",))
-        rows = one_column(text) or split_rows(text, "\t;,| ")
-        if n_gaps := sum(row.cells == ["NaN"] for row in rows):
-            notes.append(f"Lines with no value, which are read as gaps: {n_gaps:,}.")
+        rows, doubts = workbook_rows(content)
+        return Reading(rows, doubts=tuple(doubts))
+    if not binary_kind(content):
+        _check_size(content, most_rows)
+    refuse_misplaced(text := to_text(content), suffix_of(source), *allowed)
+    if re.match(r"\s*#1\.[23]\b", text):
+        return Reading(gct_rows(text))
+    text, notes = without_comments(text, ("# ",))
+    rows = one_column(text) or split_rows(text, "\t;,| ")
+    if n_gaps := sum(row.cells == ["NaN"] for row in rows):
+        notes.append(f"Lines with no value, which are read as gaps: {n_gaps:,}.")
+    return Reading(rows, tuple(notes))
+
+
+def _check_size(content: bytes, most_rows: int) -> None:
+    """From the bytes, since a cell takes some forty times their memory."""
+    n_lines = max(content.count(b"\n"), content.count(b"\r"), 1)
+    check_limit(n_lines - 1, most_rows, "The file", "rows")
+    sample = content[:100_000]
+    n_cells = max(content.count(each) for each in (b"\t", b";", b",", b"|"))
+    if n_cells < n_lines:
+        n_cells = len(sample.split()) * len(content) // len(sample)
+    check_limit(n_cells // (n_lines + 1), MAX_COLUMNS, "The table", "columns")
+    check_limit(n_cells, MAX_CELLS, "The table", "cells")
+
+
+def cells_of(read: Reading[list[Row]], transpose: bool, header_line: int | None) -> Reading[pd.DataFrame]:
+    """The cells as text, a row per sample. The index says where in the file each row is."""
+    rows, notes, doubts = read.content, list(read.notes), read.doubts
     names, body = _header_and_body([row for row in rows if any(cell.strip("-–") for cell in row.cells)], header_line)
-    if above := [row for row in rows if row.line < body[0].line][:-1]:
-        notes.append(f"Skipped above the header: {some(' '.join(row.filled) for row in above)}.")
+    if above := [row for row in rows if row.line < body[0].line][: -1 if header_line != 0 else None]:
+        notes.append(f"Skipped above the table: {some(' '.join(row.filled) for row in above)}.")
+    check_limit((len(body) if transpose else len(names)) - 2, MAX_COLUMNS, "The table", "columns")
     cells, places = (
         np.array([row.cells for row in body], dtype=object),
         pd.Index([row.line for row in body], name="line"),
@@ -149,7 +209,7 @@ def one_column(text: str) -> list[Row]:
     if (
         len(cells) < 2
         or re.search("[\t;,|]", cells[0])
-        or not all(is_number(cell) or cell.lower() in MISSING for cell in cells[1:])
+        or not all(is_number(cell) or cell.lower() in MISSING or cell.lower() in INFINITIES for cell in cells[1:])
     ):
         return []
     first = next(k for k, cell in enumerate([*cells, "-"]) if cell)
@@ -166,15 +226,17 @@ def _header_index(rows: list[Row], header_line: int | None) -> int:
     first = next((k for k, row in enumerate(rows) if len(row.filled) >= max(min(2, widest), widest - 1)), len(rows))
     data_above = any(is_number(cell) for row in rows[:first] for cell in row.filled[1:])
     if len(rows) - first > 1 and (data_above or all(map(is_number, rows[first].filled))):
-        raise ValueError(
-            "The table should start with a row that names every column; add it, or give the header's line."
-        )
+        problem = "The table should start with a row that names every column; add it, or give the header's line"
+        raise Question(problem, "header_line")
     return first
 
 
 def _header_and_body(rows: list[Row], header_line: int | None) -> tuple[list[str], list[Row]]:
     if header_line == 0 and rows:
-        rows = list(dropwhile(lambda row: len(row.cells) < len(rows[-1].cells), rows))  # a title
+        widest = max(len(row.filled) for row in rows)
+        rows = list(
+            dropwhile(lambda row: len(row.filled) < min(widest, 2) and not is_number(row.cells[0]), rows)
+        )  # a title
         rows = [Row(0, [f"column {k + 1}" for k in range(len(rows[0].cells))]), *rows]
     first = _header_index(rows, header_line)
     if len(rows) - first < 2:
@@ -194,7 +256,12 @@ def _header_and_body(rows: list[Row], header_line: int | None) -> tuple[list[str
 
 
 def _typed(
-    cells: pd.DataFrame, kept: list[int], as_written: Collection[int], mark: str, notes: list[str]
+    cells: pd.DataFrame,
+    kept: list[int],
+    as_written: Collection[int],
+    mark: str,
+    notes: list[str],
+    keeps_infinities: bool,
 ) -> pd.DataFrame:
     columns, texts, with_words_for_gaps = {}, cells.to_numpy(), []
     for position in kept:
@@ -204,14 +271,15 @@ def _typed(
             values = [number(text, mark) for text in written]
         words = [k for k, value in enumerate(values) if value is None]
         if not words:
-            columns[position] = np.array(values)
+            numbers = np.array(values)
+            columns[position] = numbers if keeps_infinities else np.where(np.isinf(numbers), np.nan, numbers)
             continue
         # The first column may hold sample names, some of which can look like numbers.
         names_samples = position == 0 and len(set(written)) == len(written) and len(words) > 1
         if np.isfinite(np.array(values, dtype=float)).sum() > len(words) and not names_samples:
             raise ValueError(
                 f"'{brief(name)}' holds numbers, but {cells.index.name} {brief(cells.index[words[0]])} has "
-                f"'{brief(written[words[0]])}'; correct it, empty it, or leave the column out."
+                f"'{brief(written[words[0]])}'; correct it, or empty it."
             )
         # "None" is a category as often as it is a gap.
         gaps = [value is not None and np.isnan(value) for value in values] & np.not_equal(
@@ -220,7 +288,7 @@ def _typed(
         with_words_for_gaps += [f"{text} in {name}" for text in set(written[gaps]) if text.isalpha()]
         columns[position] = np.where(gaps, np.nan, np.array([str(text) for text in written], dtype=object))
     if with_words_for_gaps:
-        notes.append(f"Read as missing: {some(with_words_for_gaps)}. To keep it, mark the column as categorical.")
+        notes.append(f"Read as missing: {some(with_words_for_gaps)}.")
     return pd.DataFrame(columns, range(len(cells))).set_axis(cells.columns[kept], axis=1)
 
 

@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import os
 import sqlite3
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.metadata import version
@@ -12,6 +15,7 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
+import psutil
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
@@ -41,7 +45,21 @@ def code_digest() -> str:
 
 
 def in_processes(n_jobs: int) -> Work:
-    return lambda calls: Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(map(delayed(call), calls))
+    options = {"return_as": "generator_unordered", "initializer": _end_with, "initargs": (os.getpid(),)}
+    return lambda calls: Parallel(n_jobs, batch_size=1, **options)(map(delayed(call), calls))
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, so each watches for that itself."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sparsecore.imaging.channels import Channels, white_level
 from sparsecore.imaging.denoising import noise_of
 from sparsecore.imaging.noise import Noise
 from sparsecore.io.examples import PHOTO_NAMES, PHOTOS
+from sparsecore.io.images import Look
 
 WINDOW = 512  # pixels each way; a larger upload is compared on a part of this size
 WHITE, GRAINY, COUNTS = "White", "Grainy", "Counts"
@@ -31,6 +32,7 @@ class NoisyImage:
     given_sigma: float | None = None
     kind: str = "auto"
     clean: Floats | None = field(default=None, compare=False, repr=False)
+    look: Look = field(default_factory=Look, compare=False, repr=False)
 
     @property
     def file_key(self) -> object:

@@ -7,12 +7,15 @@ import pandas as pd
 
 from sparsecore.groups import Groups
 from sparsecore.io.reading import some
+from sparsecore.io.signals import SignalTable
 from sparsecore.views.wording import count
 
 _ROWS, _COLUMNS = 4, 30
 
 
-def preview(content: nx.Graph | Groups | pd.DataFrame) -> tuple[str, pd.DataFrame]:
+def preview(content: nx.Graph | Groups | pd.DataFrame | SignalTable) -> tuple[str, pd.DataFrame]:
+    if isinstance(content, SignalTable):
+        return preview(content.cells)
     if isinstance(content, nx.Graph):
         counts = f"{count(len(content), 'node')} and {count(content.number_of_edges(), 'edge')}"
         return counts, pd.DataFrame(islice(content.edges, _ROWS), columns=["one end", "the other"])

@@ -69,8 +69,8 @@ def whole_file(settings: Settings, host: Host) -> Parts:
     def encoded() -> tuple[str, bytes]:
         is_shown_whole = image.whole.shape == image.noisy.shape
         result = _result(settings, host) if is_shown_whole else _denoised(image.whole, settings, host)
-        name = f"denoised{lossless_suffix(result)}"
-        return name, encode_image(result, name)
+        name = f"denoised{lossless_suffix(result) if image.look.colours is None else '.tif'}"
+        return name, encode_image(result, name, image.look)
 
     if image.clean is None:
         name, content = host.cache("denoised file", 1).fetch(_file_key(settings), encoded)

@@ -101,6 +101,9 @@ def test_nodes_that_share_a_label_stay_apart():
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 99999999999\n1 2", "more entries"),
         ("0,1,1\n1,0,0\n1,0,0", "adjacency matrix"),
         ('{"nodes": [], "links": []}', "JSON"),
+        ("height,weight\n1.71,65.2\n1.71,80.5\n1.9,80.5", "table of measurements"),
+        (b"\x89PNG\r\n\x1a\n", "a picture"),
+        ("a\tna\tx\nb\tna\tx\ty\nc\tna\tx\ty\tz", "gene sets"),
         (gzip.compress(b"1 2", mtime=0), "not plain text"),
     ],
 )
@@ -158,7 +161,6 @@ def test_the_user_chooses_the_columns():
     ("text", "doubt"),
     [
         ("Buy some milk\nCall the plumber\nFeed all cats", "not look like a graph"),
-        ("height,weight\n1.71,65.2\n1.71,80.5\n1.9,80.5", "measurements"),
         ("tree,neighbour\nash,elm\nelm,oak", "may be a header"),
     ],
 )

@@ -44,7 +44,9 @@ def test_real_files(data, name, count):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a,b\nb,c", "not clear"),
+        ("a,b\nc,d", "not clear"),
+        ("a\tb\t0.5\nc\td\t0.7", "not clear"),
+        ("a\t0.5\nb\t1.5", "looks like scores"),
         ("[0, 0, 1]", "flat list"),
         ('{"a": ["x"], "a": ["y"]}', "named 'a'"),
         ('{"a": ["x"', "malformed"),

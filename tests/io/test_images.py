@@ -90,7 +90,8 @@ def test_bad_files_name_the_cause(content, cause):
     [
         (np.uint16([[0, 1000]]), {"photometric": "miniswhite"}, np.uint16([[65535, 64535]])),
         (np.uint8([[[5, 99]]]), {"photometric": "miniswhite", "extrasamples": [2]}, np.uint8([[[250, 99]]])),
-        (np.float32([[0, 0.25]]), {"photometric": "miniswhite"}, np.float32([[1, 0.75]])),
+        (np.float32([[0, 0.25]]), {"photometric": "miniswhite"}, np.float32([[0, 0.25]])),
+        (np.int16([[-1000, 5]]), {"photometric": "miniswhite"}, np.int16([[-1000, 5]])),
         (np.uint8([[[10, 20, 0, 51]]]), {"photometric": "rgb", "extrasamples": [1]}, np.uint8([[[50, 100, 0, 51]]])),
         (np.uint16([[[65535, 0, 1000, 0]]]), {"photometric": "separated"}, np.uint16([[[0, 65535, 64535]]])),
         (np.uint16([[300]]), {"colormap": np.tile(np.arange(2**16, dtype="u2"), (3, 1))}, np.uint16([[[300] * 3]])),

@@ -20,6 +20,7 @@ from sparsecore.experiments.tuning import FROM_DATA, METHODS
 from sparsecore.io.datasets import prepare, prepare_tasks
 from sparsecore.io.images import encode_image
 from sparsecore.io.reports import to_csv
+from sparsecore.io.signals import signal_reading
 from sparsecore.priors.registry import CARDS
 from sparsecore.views import (
     background,
@@ -52,6 +53,8 @@ LOOP = section4.Settings(Structure.typed("1-2; 2-3; 3-4; 4, 1"), held=(1, 1, 1, 
 
 _rng = np.random.default_rng(0)
 PIXELS = (np.add.outer(np.arange(64), np.arange(64)) + 60 + 8 * _rng.normal(size=(64, 64))).astype(np.uint8)
+TIMED = pd.DataFrame({"time": np.r_[0:90, 200:220], "y": np.random.default_rng(0).normal(size=110)})
+OWN_SIGNAL = signal_reading(io.BytesIO(TIMED.to_csv(index=False).encode())).content.signal(None)
 TABLE = pd.DataFrame(_rng.normal(size=(40, 4)), columns=["α", "b", "c", "d"]).eval("y = 2 * b + d")
 TABLE["y"] += _rng.normal(size=40)
 TASKS = prepare_tasks(pd.DataFrame(toy("One group", 100, 0).Y, columns=list("αbcdefghij")), Groups([[*"αbcde"], ["f"]]))
@@ -108,7 +111,7 @@ QUICK = {
         restoration.Settings(images.window(images.own_image("ramp", PIXELS), "ramp.png")),
     ),
     "signal denoising": (signal_denoising, signal_denoising.Settings("ECG")),
-    "signal denoising, own": (signal_denoising, signal_denoising.Settings(signal_denoising.OwnSignal(1, "y", TABLE))),
+    "signal denoising, own": (signal_denoising, signal_denoising.Settings(signal_denoising.OwnSignal(1, OWN_SIGNAL))),
     "discovery": (discover, discover.Settings()),
     "discovery, sets": (discover, discover.Settings(discover.Simulated("sets"), null="empirical")),
     "discovery, own": (
