@@ -23,7 +23,7 @@ _MOST_CONTRASTS = 200
 
 def scores_reading(source: Source, header_line: int | None = None, decimal: str | None = None) -> Reading[pd.DataFrame]:
     """A table that need have no header, and may be a list of names alone. Infinite scores are kept."""
-    read = file_rows(source, most_rows=MAX_SCORES + 100)
+    read = file_rows(source, most_rows=MAX_SCORES)
     rows = read.content
     if header_line is None and rows:
         if not any(len(row.filled) > 1 and _has_value(row) for row in rows[:200]) and (names := _names_alone(rows)):
