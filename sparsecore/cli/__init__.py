@@ -3,8 +3,6 @@
 import io
 import sys
 
-from sparsecore.questions import Question
-
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command, and return its exit status: 0, 2 for bad input, or 130 after Ctrl-C."""
@@ -16,7 +14,7 @@ def main(argv: list[str] | None = None) -> int:
 
         dispatch(sys.argv[1:] if argv is None else argv)
     except ValueError as error:
-        print(f"sparsecore: {error.with_flag() if isinstance(error, Question) else error}", file=sys.stderr)
+        print(f"sparsecore: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

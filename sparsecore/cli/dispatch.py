@@ -7,13 +7,17 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from sparsecore.cli.arguments import parse
+from sparsecore.questions import Question
 
 
 def dispatch(argv: list[str]) -> None:
     with ctrl_c_exits_at_once():
         arguments = parse(argv)
         command = import_module(f"sparsecore.cli.{arguments.command or 'launch'}")
-    command.run(arguments)
+    try:
+        command.run(arguments)
+    except Question as question:
+        raise ValueError(question.with_flag()) from question
 
 
 @contextmanager

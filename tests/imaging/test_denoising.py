@@ -203,7 +203,7 @@ def test_a_flat_image_comes_back_as_it_was(level):
         ((np.zeros((0, 5)),), "shape"),
         ((np.full((4, 4), np.nan),), "missing"),
         ((np.full((4, 4), np.inf),), "infinite"),
-        ((np.zeros(5),), "give sigma"),
+        ((np.zeros(5),), "8 samples to estimate the noise"),
         ((np.zeros((4, 4)), 1, "fast", "poisson"), "means white"),
         ((np.zeros((4, 4)), None, "fast", "pink"), "noise must be"),
         ((np.zeros((4, 4)), 1, "fast", "auto", np.ones(3)), "mask must be"),
