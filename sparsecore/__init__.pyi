@@ -23,7 +23,8 @@ from .priors.set_cover import SetCover as SetCover
 from .priors.spike_slab import SpikeSlab as SpikeSlab
 from .priors.student_t import StudentT as StudentT
 from .priors.tree_set_cover import TreeSetCover as TreeSetCover
-from .structure.learning import LearnedStructure as LearnedStructure, learn_structure as learn_structure
+from .structure.learning import learn_structure as learn_structure
+from .structure.result import LearnedStructure as LearnedStructure
 
 __version__: str
 __all__: list[str]

@@ -46,10 +46,8 @@ def _of_table(arguments: argparse.Namespace) -> tuple[bytes, Noise, Floats]:
 def _of_image(arguments: argparse.Namespace) -> tuple[bytes, Noise, Floats]:
     with naming(arguments.source):
         picture = read_picture(arguments.source)
-    kind, channels = (
-        output_format(arguments.target.name, picture.pixels),
-        Channels.of(picture.pixels, _mask(arguments.mask)),
-    )
+    kind = output_format(arguments.target.name, picture.pixels)
+    channels = Channels.of(picture.pixels, _mask(arguments.mask))
     noise = noise_of(channels, arguments.sigma, arguments.noise)
     if needs_floats(channels, noise) and kind != "TIFF":
         raise ValueError(

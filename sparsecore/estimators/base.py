@@ -1,8 +1,8 @@
-"""What the regressor and the classifier share: settings, standardising, fitting and summaries."""
+"""What the regressor and the classifier share: posing the problem, fitting it, and saying how the fit went."""
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -10,48 +10,34 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sparsecore.arrays import Floats, Indices, Seed, spawnable
+from sparsecore.arrays import Floats, Indices, spawnable
 from sparsecore.estimators.checks import behind_ridge
 from sparsecore.estimators.columns import ACCEPTED, dense, standardised
+from sparsecore.estimators.continuous import bounded, variance_groups
 from sparsecore.estimators.group_verdict import NO_VERDICT, judge_groups
+from sparsecore.estimators.settings import EstimatorSettings
 from sparsecore.estimators.student import UNSETTLED, Run
 from sparsecore.estimators.thin_columns import held_back, widened
 from sparsecore.estimators.training import Training
-from sparsecore.groups import Incidence, Matching, Segments, match
-from sparsecore.inference.choice import METHODS
+from sparsecore.groups import Matching, match
 from sparsecore.inference.fitting import fit_continuous, fit_posterior
 from sparsecore.inference.gaussian import LinearData
 from sparsecore.inference.posterior import Coefficients, Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 from sparsecore.limits import MAX_COLUMNS, check_limit
-from sparsecore.pickling import PickledByPublicName
-from sparsecore.priors.base import Prior, Setting
+from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
 from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.priors.propriety import default_bound
-from sparsecore.priors.spike_slab import SpikeSlab
 
 
-class SparseEstimator(PickledByPublicName, BaseEstimator):
+class SparseEstimator(EstimatorSettings):
     """A subclass poses the likelihood with ``_regression``, and reads its own attributes off each posterior."""
 
     prior_: Prior
-    prior: Prior | None
-    slab_var: Setting
-    method: str
-    fit_intercept: bool
-    standardize: bool
-    random_state: Seed
-    always_in: Sequence[int | str] | None
-    max_iter: int
-    tol: float
-    effort: float
     _scale: Floats
     _borrowed: Floats  # the part of each scale that a nearly empty column has from others
     # A model that was pickled by an earlier release has none of these.
@@ -59,7 +45,6 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     _traces: dict[str, Floats] | None = None
     _notes: tuple[str, ...] = ()
     _group_verdict = NO_VERDICT.sentence
-    expected_size: float | None = None
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
         """Validate the data, and pose the problem with ``_posed``."""
@@ -191,7 +176,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         self.groups_, self._y, self._notes = matching.groups, np.asarray(y).flatten(), ()
         improper = None
         if isinstance(prior, ContinuousPrior):
-            prior, improper = _bounded(prior, matching, problem)
+            prior, improper = bounded(prior, matching, problem)
             self.prior_ = prior
         while True:
             for training in self._trained(partial(self._steps, prior, matching), problem):
@@ -237,75 +222,12 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     ) -> Iterator[tuple[str, Coefficients]]:
         rng, effort = spawnable(self.random_state), effort_share * self.effort
         if isinstance(prior, ContinuousPrior):
-            return fit_continuous(problem, prior, _variance_groups(prior, matching, problem), rng, effort=effort)
+            return fit_continuous(problem, prior, variance_groups(prior, matching, problem), rng, effort=effort)
         assert isinstance(prior, BinaryPrior)
         fitted = replace(matching, incidence=replace(matching.incidence, n_variables=problem.data.X.shape[1]))
         model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
         model = model if self.expected_size is None else model.expecting(self.expected_size)
         return fit_posterior(problem, model, self.method, rng, max_iter=self.max_iter, tol=self.tol, effort=effort)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The estimator's settings, as in scikit-learn.
-
-        Parameters
-        ----------
-        deep : bool, default True
-            Whether to include the prior's own, under names such as ``prior__p_within``.
-
-        Returns
-        -------
-        dict
-            Each setting by name.
-        """
-        params = super().get_params(deep)
-        if deep and isinstance(self.prior, Prior):
-            params |= {f"prior__{each.name}": getattr(self.prior, each.name) for each in fields(self.prior)}
-        return params
-
-    def set_params(self, **params: Any) -> Self:
-        """Change settings, as in scikit-learn.
-
-        Parameters
-        ----------
-        **params
-            New values by name. Priors are frozen, so ``prior__p_within=0.5`` swaps in a changed copy. A grid search can
-            reach the prior's hyperparameters that way.
-
-        Returns
-        -------
-        self
-            The estimator.
-        """
-        changes = {key.removeprefix("prior__"): params.pop(key) for key in list(params) if key.startswith("prior__")}
-        super().set_params(**params)
-        if changes:
-            prior = SpikeSlab() if self.prior is None else self.prior
-            known = [each.name for each in fields(prior)]
-            if unknown := [name for name in changes if name not in known]:
-                raise ValueError(f"{type(prior).__name__} has no {unknown[0]!r}; it has {', '.join(known)}.")
-            self.prior = replace(prior, **changes)
-        return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
-    def _checked_prior(self) -> Prior:
-        if self.method not in METHODS:
-            raise ValueError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}.")
-        if not isinstance(self.max_iter, Integral) or self.max_iter < 1 or not self.tol > 0 or not self.effort > 0:
-            raise ValueError("max_iter must be a whole number from 1, and tol and effort must be positive.")
-        prior = SpikeSlab() if self.prior is None else self.prior
-        if not isinstance(prior, BinaryPrior | ContinuousPrior):
-            raise ValueError(f"Give a prior such as SetCover(groups), not {type(prior).__name__}.")
-        if isinstance(prior, ContinuousPrior) and self.method not in ("auto", "gibbs"):
-            raise ValueError(
-                f"{type(prior).__name__} is continuous, and is fitted by sampling; choose the method gibbs."
-            )
-        if isinstance(prior, ContinuousPrior) and self.expected_size is not None:
-            raise ValueError(f"No variable is ever off under {type(prior).__name__}, so leave out expected_size.")
-        return prior
 
     def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:
         """Standardise the columns. A probit cannot be centred, so its intercept is one more column."""
@@ -350,21 +272,3 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         """New rows as the fit has them."""
         check_is_fitted(self, "coef_")
         return (dense(validate_data(self, self._labelled(X), reset=False, **ACCEPTED)) - self._centre) / self._scale
-
-
-def _variance_groups(prior: ContinuousPrior, matching: Matching, problem: Regression) -> Incidence:
-    """Under a continuous prior with groups, a variable that is in none is a group of one."""
-    incidence = replace(matching.incidence, n_variables=problem.data.X.shape[1])
-    if not prior.structure:
-        return incidence
-    alone = np.setdiff1d(incidence.uncovered, problem.always_on)[:, None]
-    return replace(incidence, members=Segments.of([*incidence.members, *alone]))
-
-
-def _bounded(prior: ContinuousPrior, matching: Matching, problem: Regression) -> tuple[ContinuousPrior, str | None]:
-    n_rows, n_columns = problem.data.X.shape
-    # Only independent columns and a continuous response are sure to rule out huge variances.
-    observed = hasattr(prior, "bound") and not problem.probit and n_rows >= n_columns
-    observed = observed and np.linalg.matrix_rank(problem.data.X) == n_columns
-    incidence, held = _variance_groups(prior, matching, problem), tuple(problem.always_on.tolist())
-    return default_bound(prior, incidence, observed=observed, held=held)

@@ -57,10 +57,8 @@ def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -
             f"{np.mean(y == np.median(y)):.0%} of the responses are the same, so Student noise would take all the "
             "others for outliers; use Gaussian noise."
         )
-    has_intercept, weights = (
-        problem.data.n_free < len(y),
-        np.minimum(_first_weights(problem), 1 / (1 + 10 * np.square(suspects))),
-    )
+    has_intercept = problem.data.n_free < len(y)
+    weights = np.minimum(_first_weights(problem), 1 / (1 + 10 * np.square(suspects)))
     least = 1e-10 * float(np.mean(weights * (y - np.median(y)) ** 2)) or 1e-30
     for _ in range(_MOST_ROUNDS):
         shares = weights / weights.sum() if has_intercept else np.zeros(len(y))

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from sparsecore.arrays import Floats, Seed, Tick
 from sparsecore.groups import Groups
 from sparsecore.groups.matching import covering
-from sparsecore.structure.learning import LearnedStructure, learned_structure
+from sparsecore.structure.learning import learned_structure
+from sparsecore.structure.result import LearnedStructure
 from sparsecore.structure.tails import TAILS
 
 LASSO_LIKE, WEIGHTED, STRUCTURED, ACTIVE_SET = MODELS = ("LASSO-like", "Weighted", "Structured", "Active set")

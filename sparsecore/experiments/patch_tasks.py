@@ -16,7 +16,7 @@ from sparsecore.experiments.search import minimise
 from sparsecore.experiments.tree_methods import TREE_METHODS
 from sparsecore.groups import Groups
 from sparsecore.imaging.rival_rules import root_paths
-from sparsecore.structure.learning import LearnedStructure
+from sparsecore.structure.result import LearnedStructure
 
 SIDE, STRIDE, SIGMA = 32, 16, 20.0
 SHAPES = [(3, 2**level, 2**level) for level in range(5)]

@@ -133,10 +133,8 @@ def _parse_graphml(text: str) -> Parsed:
         root = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
         raise ValueError(f"The file is XML but not valid GraphML: {brief(error)}.") from None
-    nodes, edges = (
-        root.findall(".//{*}node"),
-        [(each.get("source"), each.get("target")) for each in root.findall(".//{*}edge")],
-    )
+    nodes = root.findall(".//{*}node")
+    edges = [(each.get("source"), each.get("target")) for each in root.findall(".//{*}edge")]
     if not root.tag.endswith("graphml") or None in chain(*edges) or root.find(".//{*}hyperedge") is not None:
         raise ValueError("The file is XML but not GraphML with plain edges, each from a source to a target.")
     named = {key.get("id"): key.get("attr.name", "").lower() for key in root.findall("{*}key")}

@@ -54,3 +54,8 @@ def number(cell: str, mark: str) -> float | None:
     if not _SPELLINGS[mark].fullmatch(cell := _tidy(cell)):
         return None
     return float(cell.replace(_OTHER[mark], "").replace(" ", "").replace("'", "").replace(",", "."))
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number under either decimal mark, or a gap."""
+    return any(number(cell, mark) is not None for mark in ".,")

@@ -8,7 +8,7 @@ from pandas.api.types import is_numeric_dtype
 
 from sparsecore.inference.z_scores import T_NAMES, size_of_p, z_of_t
 from sparsecore.io import known_names as known
-from sparsecore.io.numbers import number
+from sparsecore.io.numbers import is_value
 from sparsecore.io.reading import Column, Reading, position_of, some
 from sparsecore.io.rows import Row, is_number, keyword
 from sparsecore.io.source import Source, brief
@@ -30,7 +30,7 @@ def scores_reading(source: Source, header_line: int | None = None, decimal: str 
             return Reading(pd.DataFrame({"name": names}), read.notes, columns=("name",))
         top = next((row for row in rows if any(row.cells[1:])), rows[0])
         if top.cells[0]:
-            header_line = 0 if all(map(_is_value, top.filled[1:] or top.filled)) else None
+            header_line = 0 if all(map(is_value, top.filled[1:] or top.filled)) else None
         elif len(top.cells) == 2:  # R and pandas leave the cell above the row labels empty
             header_line = top.line
     cells = cells_of(read, False, header_line)
@@ -38,12 +38,8 @@ def scores_reading(source: Source, header_line: int | None = None, decimal: str 
     return typed_table(cells, decimal, (), as_written, keeps_infinities=True)
 
 
-def _is_value(cell: str) -> bool:
-    return number(cell, ".") is not None or number(cell, ",") is not None
-
-
 def _has_value(row: Row) -> bool:
-    return any(_is_value(cell) or cell.lower() in _TRUTHS for cell in row.filled[1:])
+    return any(is_value(cell) or cell.lower() in _TRUTHS for cell in row.filled[1:])
 
 
 def _names_alone(rows: list[Row]) -> list[str]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.io import known_names as known
-from sparsecore.io.numbers import decimal_mark, number
+from sparsecore.io.numbers import decimal_mark, is_value, number
 from sparsecore.io.reading import Column, Reading, position_of, some
 from sparsecore.io.reports import to_csv
 from sparsecore.io.rows import Row, keyword
@@ -109,7 +109,7 @@ def _times(cells: pd.Series, mark: str) -> Floats:
 
 
 def _kind(cell: str) -> int:
-    if number(cell, ".") is not None or number(cell, ",") is not None:
+    if is_value(cell):
         return _NUMBER
     return _DATE if cell[:1].isdecimal() else _WORDS
 

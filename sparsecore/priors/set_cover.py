@@ -48,15 +48,16 @@ class CoverPrior(BinaryPrior):
         gates = graph.families[0]
         assert isinstance(gates, Gates)
         is_open, through = gates.open_and_through(incoming[0])
-        # One imagined variable that is covered and on keeps the rate defined when no group is.
-        updates = {"p_within": float(min((through.sum() + 1) / (is_open.sum() + 1), 1.0))}
-        if np.any(gates.leak):
+        if not np.any(gates.leak):
+            # One imagined variable that is covered and on keeps the rate defined when no group is.
+            return {"p_within": float(min((through.sum() + 1) / (is_open.sum() + 1), 1.0))}
+        can_leak = np.greater(gates.leak, 0)
+        leaked, tried = (marginals[gates.targets] - through)[can_leak], 1 - through[can_leak]
+        return {
             # This stays short of 1, which would give a weak member the whole probability of its group.
-            updates["p_within"] = WITHIN_BESIDE_LEAK.mode(through.sum(), is_open.sum())
-            can_leak = np.greater(gates.leak, 0)
-            leaked, tried = (marginals[gates.targets] - through)[can_leak], 1 - through[can_leak]
-            updates["leak"] = RatePrior.rare(len(tried)).newton_step(float(np.max(gates.leak)), leaked, tried)
-        return updates
+            "p_within": WITHIN_BESIDE_LEAK.mode(through.sum(), is_open.sum()),
+            "leak": RatePrior.rare(len(tried)).newton_step(float(np.max(gates.leak)), leaked, tried),
+        }
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
-"""``learn_structure`` and its result: check the arguments, choose the groups, and run one of the two learners.
+"""``learn_structure``: check the arguments, and hand the tasks and their groups to a learner.
 
 The model is set out in this package's docstring.
 """
 
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from numbers import Integral, Real
 from typing import Any
@@ -16,118 +15,12 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.groups import Groups, Matching, Segments, match
-from sparsecore.pickling import PickledByPublicName
-from sparsecore.structure import active_set, sampling, variational
-from sparsecore.structure.family import Estimate, Family
 from sparsecore.structure.inputs import checked_tasks
+from sparsecore.structure.learners import ITERATIONS, run_learner, search_groups, sized_family
+from sparsecore.structure.result import LearnedStructure
 from sparsecore.structure.tails import TAILS
-from sparsecore.structure.tasks import Tasks
 
-ITERATIONS = {"variational": 2000, "sampling": 300}
-FEWEST_TASKS, MOST_CELLS = 10, 50_000_000
-_ROUNDS, _SEARCH_ITERATIONS = 3, 100
-
-Learner = Callable[[Family, int], Iterator[Estimate]]
-
-
-@dataclass(frozen=True, eq=False)
-class LearnedStructure(PickledByPublicName):
-    """The result of `learn_structure`.
-
-    Attributes
-    ----------
-    groups : Groups
-        The groups by position: those that were found, or those that were given and then a singleton for each
-        variable in none.
-    weights : ndarray of shape (n_groups,)
-        The weights f(A). They are precisions, so a small one marks a relevant group, and a dropped group's is
-        infinite. Of identical groups, only the first is kept finite.
-    signal_var : ndarray of shape (n_groups,)
-        E‖v_A‖², the variance that each group contributes. Rank the groups by this.
-    coef : ndarray of shape (n_tasks, n_features)
-        The posterior mean of each task's coefficients.
-    noise_var : float
-        The noise's variance, as given or as learned.
-    converged : bool
-        Whether the weights had stopped moving.
-    n_iter : int
-        The number of iterations or sweeps, over all the rounds of a search.
-    bound : float or None
-        The variational bound, up to a constant. It is None after sampling.
-    method : str
-        The method that was used.
-    prior : str
-        The density of each group's part.
-    shape : float
-        That density's shape.
-    columns : tuple of str, or None
-        The variables' names, if a DataFrame gave any.
-    mean : ndarray of shape (n_features,), or None
-        The coefficients that all the tasks have in common, which ``coef`` includes. None if they were not centred.
-    intercept : float
-        What was taken off every response besides. It is 0 unless there are designs.
-    """
-
-    groups: Groups
-    weights: Floats
-    signal_var: Floats
-    coef: Floats
-    noise_var: float
-    converged: bool
-    n_iter: int
-    bound: float | None
-    method: str
-    prior: str
-    shape: float
-    columns: tuple[str, ...] | None
-    mean: Floats | None = None
-    intercept: float = 0.0
-
-    @property
-    def lasso_weights(self) -> Floats:
-        """The square roots of ``weights``, which `baselines.latent_group_lasso` takes as its weights."""
-        return np.sqrt(self.weights)
-
-    def apply(self, Y: Any, X: Any = None, *, random_state: Seed = None) -> Floats:
-        """Estimate the coefficients of new tasks, with the weights and the noise held at what was learned.
-
-        Parameters
-        ----------
-        Y : array-like, or list of array-like
-            The new tasks' responses, laid out as for `learn_structure`. One task is enough.
-        X : array-like, or list of array-like, optional
-            Their design or designs, as for `learn_structure`.
-        random_state : int, numpy.random.Generator or numpy.random.RandomState, optional
-            The seed, if the weights were learned by sampling.
-
-        Returns
-        -------
-        ndarray of shape (n_tasks, n_features)
-            The posterior mean of each new task's coefficients.
-
-        Raises
-        ------
-        ValueError
-            If the new tasks do not have the same variables, in the same order.
-        """
-        tasks, columns = checked_tasks(Y, X)
-        if tasks.n_variables != self.coef.shape[1] or (columns and self.columns and tuple(columns) != self.columns):
-            raise ValueError(f"The new tasks must have the same {self.coef.shape[1]} variables, in the same order.")
-        kept, mean = (
-            np.flatnonzero(np.isfinite(self.weights)),
-            np.zeros(tasks.n_variables) if self.mean is None else self.mean,
-        )
-        if not kept.size:
-            return np.tile(mean, (len(tasks), 1))
-        tasks = tasks.without(mean, self.intercept)
-        members = Segments.of([self.groups[index] for index in kept.tolist()])
-        family, group_vars = _family(tasks, members, TAILS[self.prior](self.shape), None), 1 / self.weights[kept]
-        n_steps, rng = ITERATIONS[self.method], np.random.default_rng(random_state)
-        if self.method == "sampling":
-            coef = sampling.average_draws(family, group_vars, self.noise_var, rng, n_sweeps=n_steps)
-        else:
-            coef = variational.settle_scales(family, group_vars, self.noise_var, max_iter=n_steps)
-        return np.hstack(coef).T + mean
+FEWEST_TASKS = 10
 
 
 def learn_structure(
@@ -265,16 +158,16 @@ def learned_structure(
         noise = 1.0  # nothing varies, and any value gives the same answer
     elif noise is None and method == "variational" and not tasks.identify_noise():
         # The bound would take the noise for signal, so sampling finds it.
-        singletons = _family(tasks, Segments.singles(np.arange(tasks.n_variables)), tails, None)
-        [last] = deque(_learn("sampling", tol, rng, singletons, ITERATIONS["sampling"]), maxlen=1)
+        singletons = sized_family(tasks, Segments.singles(np.arange(tasks.n_variables)), tails, None)
+        [last] = deque(run_learner("sampling", tol, rng, singletons, ITERATIONS["sampling"]), maxlen=1)
         noise = last.noise
     beta = _within("beta", beta, 0, 100)
-    family_of = partial(_family, tasks, tails=tails, noise=noise, beta=beta, beta_by_size=beta_by_size, tied=tied)
-    learn = partial(_learn, method, _within("tol", tol, 0, 1), rng)
+    family_of = partial(sized_family, tasks, tails=tails, noise=noise, beta=beta, beta_by_size=beta_by_size, tied=tied)
+    learn = partial(run_learner, method, _within("tol", tol, 0, 1), rng)
     labels, budget = columns or [f"x{i}" for i in range(tasks.n_variables)], max_iter or ITERATIONS[method]
 
     if groups is None and not tied:
-        stages = _search(family_of, labels, learn, budget)
+        stages = search_groups(family_of, labels, learn, budget)
     else:
         given = match(None if groups is None else Groups(groups), tasks.n_variables, columns)
         matched = match(given.groups, tasks.n_variables)
@@ -309,43 +202,8 @@ def _within(name: str, value: Any, low: float, high: float) -> float:
     return float(value)
 
 
-def _family(tasks: Tasks, members: Segments, tails: Any, noise: float | None, **regulariser: Any) -> Family:
-    if len(tasks) * len(members) > MOST_CELLS:
-        raise ValueError(f"{len(tasks):,} tasks times {len(members):,} groups passes the limit of {MOST_CELLS:,}.")
-    return Family(tasks, members, tails, noise, **regulariser)
-
-
-def _learn(method: str, tol: float, rng: np.random.Generator, family: Family, budget: int) -> Iterator[Estimate]:
-    group_vars, noise = family.first_group_vars(), family.first_noise()
-    if method == "sampling":
-        return sampling.stochastic_em(family, group_vars, noise, rng, n_sweeps=budget)
-    return variational.ascend(family, group_vars, noise, max_iter=budget, tol=tol)
-
-
 def _reported(matched: Matching, fitted: Floats) -> Floats:
     """Of identical groups the first takes it all, so that the total stays right. An empty group gets 0."""
     reported = np.zeros(len(matched.slot))
     reported[matched.firsts] = fitted
     return reported
-
-
-def _search(
-    family_of: Callable[[Segments], Family], labels: Sequence[str], learn: Learner, budget: int
-) -> Iterator[tuple[Matching, Family, Estimate]]:
-    """Fit, drop the irrelevant groups, add unions of the rest, and fit again."""
-    present: list[active_set.Group] = [(i,) for i in range(len(labels))]
-    tried, coactivity, is_last = set(present), None, False
-    for number in range(_ROUNDS + 2):
-        present.sort(key=lambda group: (len(group), group))
-        names = (" + ".join(labels[i] for i in group) for group in present)
-        matched = match(Groups._named(zip(names, present, strict=True), len(labels)), len(labels))
-        family = family_of(matched.incidence.members)
-        for estimate in learn(family, budget if is_last else min(budget, _SEARCH_ITERATIONS)):
-            yield matched, family, estimate
-        if is_last:
-            return
-        # Only singletons leave the coefficients' sizes untied by the model itself.
-        coactivity = coactivity or active_set.Coactivity(np.hstack(estimate.coef))
-        present = active_set.relevant(family, estimate.group_vars)
-        new = coactivity.unions(present, tried) if number < _ROUNDS else []
-        present, tried, is_last = present + new, tried | set(new), not new

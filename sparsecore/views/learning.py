@@ -28,7 +28,7 @@ from sparsecore.figures.figure import Figure, animated
 from sparsecore.io.datasets import TaskTable
 from sparsecore.io.examples import PHOTO_NAMES, PHOTOS, small_photo
 from sparsecore.io.reports import to_csv
-from sparsecore.structure.learning import LearnedStructure
+from sparsecore.structure.result import LearnedStructure
 from sparsecore.views.host import Host
 from sparsecore.views.parts import Chart, Download, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, call, groups_code, reading_table, value_code
