@@ -1,6 +1,6 @@
 """Show what was read from an upload, in the page's main area, beside the controls that correct the reading."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -88,12 +88,14 @@ def graph(upload: Upload) -> tuple[nx.Graph, dict[str, Any]]:
     return panel.show(graph_reading, header, columns).content, {"header": header, "columns": columns}
 
 
-def groups(upload: Upload) -> tuple[Groups, object]:
-    """The groups, and a key that tells this reading from any other."""
+def groups(upload: Upload, names: Iterable[object] = ()) -> tuple[Groups, object]:
+    """The groups of these ``names``, and a key that tells this reading from any other."""
     panel = Panel(upload)
     options = panel.choice("Layout", _KINDS), panel.choice("The first row is", _HEADERS)
-    columns = panel.two_columns("Group and member, or the two nodes", panel.names(groups_reading, *options, None))
-    return panel.show(groups_reading, *options, columns).content, (upload.identity, *options, columns)
+    wanted = frozenset(map(str, names))
+    found = panel.names(groups_reading, *options, None, wanted)
+    columns = panel.two_columns("Group and member, or the two nodes", found)
+    return panel.show(groups_reading, *options, columns, wanted).content, (upload.identity, *options, columns)
 
 
 def columns(upload: Upload, reader: Callable[..., Reading[Content]]) -> tuple[Content, object]:

@@ -74,11 +74,7 @@ def _uploaded() -> OwnScores:
                         "These are t statistics, which are wider than z-scores. Give their degrees of freedom, in the "
                         "sidebar."
                     )
-    groups, groups_key = readings.groups(groups_file) if groups_file else (None, None)
     with reading(upload, mend="Choose its columns in the sidebar."):
-        return OwnScores(
-            (key, column, names, kind, df, contrast, groups_key),
-            kind,
-            scores_of(table, kind, column, names, universe, df, contrast),
-            groups,
-        )
+        scores = scores_of(table, kind, column, names, universe, df, contrast)
+    groups, groups_key = readings.groups(groups_file, scores.index) if groups_file else (None, None)
+    return OwnScores((key, column, names, kind, df, contrast, groups_key), kind, scores, groups)

@@ -1,5 +1,7 @@
 """The controls that choose a table and its groups: one to predict from, or one of tasks."""
 
+from collections.abc import Iterable
+
 from pages.controls import readings
 from pages.controls.uploads import UPLOAD, Upload, reading, uploader
 from pages.shell.memory import cache
@@ -22,8 +24,8 @@ def _missing(table_file: Upload) -> str | None:
     return MISSING[st.selectbox("Missing cells", list(MISSING), **table_file.own("missing"))]
 
 
-def _groups(upload: Upload | None) -> tuple[Groups | None, object]:
-    return readings.groups(upload) if upload else (None, None)
+def _groups(upload: Upload | None, names: Iterable[object]) -> tuple[Groups | None, object]:
+    return readings.groups(upload, names) if upload else (None, None)
 
 
 def _implied_table() -> str:
@@ -56,7 +58,8 @@ def _uploaded_data() -> Data:
         advice = "Upload a table in the sidebar, with one row per sample, and a file that groups its columns."
         raise NothingToShow(advice)
 
-    (table, table_key), (groups, groups_key) = readings.table(table_file, "Samples", classes), _groups(groups_file)
+    table, table_key = readings.table(table_file, "Samples", classes)
+    groups, groups_key = _groups(groups_file, table.columns)
     with about_table:
         columns, own = list(table.columns), table_file.own(f"target:{classes and classes.identity}")
         target = st.selectbox("Predict", columns, columns.index(CLASS_COLUMN) if classes else None, **own)
@@ -73,7 +76,8 @@ def choose_tasks() -> OwnTasks | None:
     groups_file = uploader("Candidate groups, or none to search", "tasks_groups_file", MAX_GRAPH_MEGABYTES)
     if table_file is None:
         return None
-    (table, table_key), (groups, groups_key) = readings.table(table_file, "Tasks"), _groups(groups_file)
+    table, table_key = readings.table(table_file, "Tasks")
+    groups, groups_key = _groups(groups_file, table.columns)
     missing = _missing(table_file)
     key = table_key, groups_key, missing
     with reading(table_file, groups_file, mend=_MEND):

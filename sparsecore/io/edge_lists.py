@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
+from itertools import combinations
 from typing import Any
 
-from sparsecore.io.known_names import EDGE_ENDS
-from sparsecore.io.reading import Column, Reading, two_positions
-from sparsecore.io.rows import MISSING, Row, column_names, is_number, split_rows, without_comments
+from sparsecore.io.known_names import EDGE_ENDS, END_MARKS, NODES
+from sparsecore.io.reading import Column, Reading, some, two_positions
+from sparsecore.io.rows import MISSING, Row, column_names, is_measurements, is_number, split_rows, without_comments
 from sparsecore.io.source import brief
 from sparsecore.questions import Question
 
@@ -74,6 +75,10 @@ def parse_edge_list(
     elif heading and end_columns(heading) and header is not False:
         pairs = [tuple(names.index(heading.cells[each]) for each in pair) for pair in _known_ends(heading)]
         ends = max(pairs, key=lambda pair: sum(row.cell(pair[0]) in wanted for row in rows))
+    elif is_measurements(rows):
+        raise Question("This looks like a table of measurements. If it is a network, choose its two columns", "columns")
+    elif max(ends) < len(names) <= 30:
+        _require_ends(rows, ends, names)
     if len(names) > 2:
         notes.append(f"The nodes are read from '{brief(names[ends[0]])}' and '{brief(names[ends[1]])}'.")
 
@@ -123,10 +128,6 @@ def _numbered_alike(edges: list[Edge], rows: list[Row]) -> tuple[list[str], list
 def _doubts(rows: list[Row], edges: list[Edge], *, may_have_header: bool) -> list[str]:
     """Any text with two words on a line can be read as a graph, so say when the result is not like one."""
     uses, widths = Counter(node for edge in edges for node in edge), {len(row.filled) for row in rows}
-    fractions = [node for node in uses if is_number(node) and float(re.sub("[−+-]", "", node.replace(",", "."))) % 1]
-    if 2 * len(fractions) > len(uses) or (min(widths) > 5 and all(map(is_number, rows[-1].filled[1:]))):
-        problem = "This looks like a table of measurements. If it is a network, choose the two columns of nodes"
-        raise Question(problem, "columns")
     signs = {
         "no node is in more than one edge": len(edges) > 2 and max(uses.values()) == 1,
         "its lines have many different lengths": len(widths) > 3,
@@ -146,7 +147,13 @@ def _split_numbers(row: Row) -> Row:
 
 def _known_ends(row: Row) -> list[tuple[int, ...]]:
     names = row.keywords
-    return [tuple(map(names.index, pair)) for pair in EDGE_ENDS if set(pair) <= set(names)]
+    listed = [tuple(map(names.index, pair)) for pair in EDGE_ENDS if set(pair) <= set(names)]
+    return listed or [
+        (k, names.index(name[:-1] + second))
+        for k, name in enumerate(names)
+        for stem, first, second in ((name[:-1], *marks) for marks in END_MARKS)
+        if stem in NODES and name == stem + first and stem + second in names
+    ]
 
 
 def end_columns(row: Row) -> tuple[int, ...] | None:
@@ -169,13 +176,16 @@ def _first_edge(rows: list[Row], header: bool | None) -> tuple[int, tuple[int, .
         return (first + 1 if header else first), columns
     if any(is_number(row.filled[0]) for row in rows[:first]):
         return 0, columns  # not a title but a broken edge, which is reported as such
-    headings = [k for k in range(first, min(first + 5, len(rows) - 1)) if _is_heading(rows[k:], columns)]
+    headings = [k for k in range(first, min(first + 5, len(rows) - 1)) if _is_heading(rows[k:])]
     return (headings[-1] + 1 if headings else first), columns
 
 
 def _is_edge(row: Row, ends: tuple[int, ...], below: list[Row]) -> bool:
     """gene1 and gene2 are a known header, unless the nodes below are named that way too."""
-    numbered = re.compile(re.escape(row.cells[ends[0]].rstrip("1")) + r"\d+")
+    name = row.cells[ends[0]]
+    numbered = re.compile(
+        re.escape(name[:-1]) + "[A-Za-z]" if name[-1] == "A" else re.escape(name.rstrip("1")) + r"\d+"
+    )
     return any(numbered.fullmatch(cell) for other in below if other.cells != row.cells for cell in other.cells)
 
 
@@ -199,20 +209,25 @@ def _has_row_labels(rows: list[Row], used: list[int]) -> bool | None:
     return None
 
 
-def _is_heading(rows: list[Row], columns: tuple[int, ...]) -> bool:
-    """Whether the first of these rows is unlike the edges under it."""
-    top, below = rows[0], rows[1:]
-    nodes = {row.cell(column) for row in below if row.cells != top.cells for column in columns}
-    if all(not is_number(top.cell(column)) for column in columns) and nodes & {top.cell(column) for column in columns}:
-        return False
+def _is_heading(rows: list[Row]) -> bool:
+    """A word above a column of numbers cannot be part of an edge."""
+    top, below = rows[0], rows[1:200]
     for column, cell in enumerate(top.cells):
-        under = [row.cell(column) for row in below[:200] if row.cell(column)]
-        if cell and under and not is_number(cell) and all(map(is_number, under)):
+        under = [row.cell(column) for row in below if row.cell(column) and row.cells != top.cells]
+        if cell and under and cell.lower() not in MISSING and not is_number(cell) and all(map(is_number, under)):
             return not any(map(is_number, top.cells)) or len(top.filled) != len(below[-1].filled)
-    ends = [top.cells[column] for column in columns if column < len(top.cells)]
-    # Names such as gene1 and gene2, unless the nodes below are named that way too.
-    stem = re.fullmatch(r"(\w{3,}?)[ _.]?(?:1\n\1[ _.]?2|a\n\1[ _.]?b)", "\n".join(ends), re.IGNORECASE)
-    return bool(stem and not any(cell.startswith(stem[1]) for row in below for cell in row.cells))
+    return False
+
+
+def _require_ends(rows: list[Row], ends: tuple[int, ...], names: tuple[str, ...]) -> None:
+    """The format puts the nodes first. Where the cells say otherwise, only the user knows."""
+    columns = [{row.cell(k) for row in rows} - {""} for k in range(len(names))]
+    words = [{cell for cell in cells if not is_number(cell) and cell.lower() not in MISSING} for cells in columns]
+    one, other = ends
+    has_rivals = any(first & second for first, second in combinations(words, 2))
+    is_mixed = bool(words[one]) != bool(words[other]) and sum(map(bool, words)) > 1
+    if is_mixed or (has_rivals and not words[one] & words[other]):
+        raise Question(f"Choose the two columns that hold the nodes, among {some(names, 12)}", "columns")
 
 
 def _is_matrix(rows: list[Row]) -> bool:

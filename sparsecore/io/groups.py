@@ -13,13 +13,14 @@ from sparsecore.io.graphs import graph_parser, graph_text, parse_graph
 from sparsecore.io.known_names import GROUPS, MEMBERS
 from sparsecore.io.misplaced import GENE_SETS, NETWORK, refuse_misplaced
 from sparsecore.io.reading import Column, Reading, some, two_positions
-from sparsecore.io.rows import Row, column_names, is_number, split_rows, without_comments
+from sparsecore.io.rows import Row, column_names, is_fraction, is_measurements, split_rows, without_comments
 from sparsecore.io.source import Source, brief, suffix_of
 from sparsecore.questions import Question
 
 KINDS = ("gmt", "gmx", "table", "json", "graph")
 _KIND_OF_SUFFIX = {".gmt": "gmt", ".gmx": "gmx", ".edges": "graph", ".edgelist": "graph"}
 _UNCLEAR = "It is not clear whether this is gene sets, a table of groups and members, or a network; choose its layout"
+_NO_HEADER = "With no header, the first column is taken as the group and the second as its member."
 
 
 def read_groups(
@@ -72,14 +73,14 @@ def groups_reading(
     columns: Sequence[Column] | None = None,
     wanted: Collection[str] = (),
 ) -> Reading[Groups]:
-    """``wanted`` are the names that the groups should match, for a network that names its nodes in several ways."""
+    """``wanted`` are the names that the groups should match, which tell the columns that hold variables."""
     if kind not in (None, *KINDS):
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}.")
     refuse_misplaced(text := graph_text(source), suffix := suffix_of(source), GENE_SETS, NETWORK)
     if (kind := kind or _announced_kind(text, suffix)) in (None, "table"):
         data, notes = without_comments(with_header_uncommented(text), ("#", "%"))
         rows = split_rows(data, "\t;,| ")
-        if (kind := kind or _layout(rows, "\t" in text, header, columns)) == "table":
+        if (kind := kind or _layout(rows, "\t" in text, header, columns, wanted)) == "table":
             return _from_table(rows, notes, header, columns)
     if kind != "graph":
         return {"json": _from_json, "gmt": parse_gmt, "gmx": parse_gmx}[str(kind)](text)
@@ -87,8 +88,10 @@ def groups_reading(
     return Reading(Groups.from_graph(graph.content, by_name=True), graph.notes, graph.doubts, graph.columns)
 
 
-def _layout(rows: list[Row], has_tabs: bool, header: bool | None, chosen: Sequence[Column] | None) -> str:
-    """For delimited text. A known header settles it. Without one, only a network has a name in both of its columns."""
+def _layout(
+    rows: list[Row], has_tabs: bool, header: bool | None, chosen: Sequence[Column] | None, wanted: Collection[str]
+) -> str:
+    """For delimited text. A known header settles it. Otherwise each layout has a rule, and the file must keep one."""
     if header is not False and any(map(end_columns, rows[:10])):
         return "graph"
     if header is not False and any(map(_known_columns, rows[:10])):
@@ -96,29 +99,27 @@ def _layout(rows: list[Row], has_tabs: bool, header: bool | None, chosen: Sequen
     if not (rows := [row for row in rows if len(row.filled) > 1]):
         raise ValueError("The file has one name on each line, so it does not say which belong together.")
     widths = {len(row.filled) + (not row.cell(1)) for row in rows}  # a GMT line may have no description
+    if not chosen and is_measurements(rows):
+        look = "scores" if max(widths) == 2 else "a table of measurements"
+        raise Question(f"This looks like {look}, not groups. If it is groups, choose its layout", "kind")
     ends = two_positions(chosen, column_names(rows[0], rows[1:])) if chosen else None
     pairs = [tuple(map(row.cell, ends)) if ends else tuple(row.filled[:2]) for row in rows]
-    if (
-        not chosen
-        and min(widths) > 2
-        and len(widths) < 3
-        and all(map(is_number, rows[-1].filled[1:]))
-        and max(widths) > 5
-    ):
-        raise Question(
-            "This looks like a table of measurements, not groups. If it is groups, choose its layout", "kind"
-        )
     firsts, seconds = ({pair[k] for pair in pairs if pair[0] != pair[1]} for k in (0, 1))
-    if firsts & seconds and len(widths) < 4 and (chosen or any(row.cell(1) for row in rows)):
+
+    # Only in a network do both columns name variables.
+    are_variables = firsts & seconds or all(
+        2 * sum(map(wanted.__contains__, side)) > len(side) for side in (firsts, seconds)
+    )
+    if are_variables and len(widths) < 4 and (chosen or any(row.cell(1) for row in rows)):
         return "graph"
     if chosen or header:
         return "table"
+    # GMT has no weights, and its rows are uneven or have the same description.
+    has_weights = any(is_fraction(cell) and "," not in cell for row in rows[:200] for cell in row.cells[2:])
     has_descriptions = len({row.cell(1) for row in rows if row.cell(1) != row.cell(0)}) < 2
-    if has_tabs and max(widths) > 2 and (len(widths) > 1 or max(widths) > 3 or has_descriptions):
+    if has_tabs and max(widths) > 2 and not has_weights and (len(widths) > 1 or max(widths) > 3 or has_descriptions):
         return "gmt"
-    if max(widths) == 2 and any(is_number(name) and not name.isdecimal() for name in seconds):
-        raise Question("This looks like scores, not groups. If it is groups, choose its layout", "kind")
-    if max(widths) == 2 and len({first for first, _ in pairs}) < len({second for _, second in pairs}):
+    if max(widths) == 2 and len(firsts) < len(seconds):
         return "table"
     raise Question(_UNCLEAR, "kind")
 
@@ -178,7 +179,9 @@ def _from_table(
         body, (group, member) = [Row(row.line, row.filled) for row in body], (0, 1)
         if any(len(row.cells) > 2 for row in body):
             raise Question(f"Choose the columns of the group and the member, among {some(names, 12)}", "columns")
-    notes += [f"Skipped as the header: {brief(' '.join(heading.filled))}."] if heading else []
+    notes += (
+        [f"Skipped as the header: {brief(' '.join(heading.filled))}."] if heading else [_NO_HEADER] * (chosen is None)
+    )
     return Reading(_collect(body, group, member), tuple(notes), columns=names)
 
 

@@ -46,6 +46,12 @@ _PAIRS = (
     "interactora/interactorb idsinteractora/idsinteractorb idinteractora/idinteractorb proteina/proteinb"
 )
 EDGE_ENDS = tuple(tuple(pair.split("/")) for pair in _PAIRS.split())
+# Any of these with the two marks after it, as in person 1 and person 2.
+NODES = (
+    *("node", "vertex", "gene", "protein", "symbol", "genesymbol", "interactor", "partner", "name", "id", "item"),
+    *("person", "user", "author", "actor", "member", "character", "var", "variable", "feature", "column", "col"),
+)
+END_MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("x", "y"))
 
 # Tables of groups.
 GROUPS = (

@@ -45,6 +45,20 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def is_fraction(cell: str) -> bool:
+    """A number that is not whole, and so names nothing."""
+    return is_number(cell) and bool(float(cell.replace(",", ".").replace("−", "-")) % 1)
+
+
+def is_measurements(rows: list[Row]) -> bool:
+    """Whether these are even rows of numbers: many columns of them, or fractions where a second name should be."""
+    body = [row.filled for row in rows[-200:] if len(row.filled) > 1][1:]
+    if not body or len(set(map(len, body))) > 2:
+        return False
+    is_wide = min(map(len, body)) > 5 and all(map(is_number, body[-1][1:]))
+    return is_wide or 2 * sum(any(map(is_fraction, cells[:2])) for cells in body) > len(body)
+
+
 def column_names(header: Row | None, rows: Sequence[Row]) -> tuple[str, ...]:
     """A name for every column, no two alike. R writes no name above its row names, so its header is one short."""
     width, given = max((len(row.cells) for row in rows), default=0), header.cells if header else []

@@ -167,3 +167,21 @@ def test_the_user_chooses_the_columns():
 def test_a_doubtful_reading_warns(text, doubt):
     with pytest.warns(UserWarning, match=doubt):
         assert doubt in read(text).graph["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["weight,pupil,mentor\n1,a,b\n2,c,b\n1,b,d", "binds\ta\tb\nblocks\tb\tc", "a\tbinds\tb\nb\tblocks\tc"],
+)
+def test_nodes_that_are_not_in_the_first_two_columns_are_asked_for(text):
+    with pytest.raises(ValueError, match="Choose the two columns that hold the nodes, among"):
+        read(text)
+
+
+@pytest.mark.parametrize("text", ["a\tb\tNA\nb\tc\t0.5", "a,b,up\nb,c,down", "w,vertex_i,vertex_j\n1,a,b\n2,b,c"])
+def test_further_columns_do_not_disturb_the_edges(text):
+    assert edges(read(text)) == [("a", "b"), ("b", "c")]
+
+
+def test_nodes_named_like_a_known_header_stay():
+    assert len(read("geneA,geneB\ngeneB,geneC").edges) == len(read("user1,user2\nuser2,user3").edges) == 2

@@ -4,6 +4,7 @@ import pytest
 
 from sparsecore.experiments.structures import Structure
 from sparsecore.io import read_groups
+from sparsecore.io.groups import groups_reading
 
 pytestmark = pytest.mark.quick
 
@@ -46,6 +47,7 @@ def test_real_files(data, name, count):
     [
         ("a,b\nc,d", "not clear"),
         ("a\tb\t0.5\nc\td\t0.7", "not clear"),
+        ("a\tb\t0.5\tup\nc\td\t0.7\tdown", "not clear"),
         ("a\t0.5\nb\t1.5", "looks like scores"),
         ("[0, 0, 1]", "flat list"),
         ('{"a": ["x"], "a": ["y"]}', "named 'a'"),
@@ -71,3 +73,11 @@ def test_a_structure_keeps_the_files_names():
     assert (structure.labels, structure.groups.names) == (("7157", "3", "smoke"), ("A", "smoke"))
     numbers = Structure.of(read("group,member\nA,7157\nA,3\nB,3\nB,12"))
     assert Structure.typed(numbers.text).labels == numbers.edited("B", ()).labels == ("7157", "3", "12")
+
+
+def test_two_columns_that_both_name_variables_are_a_network():
+    star = b"hub,a\nhub,b"
+    assert groups_reading(io.BytesIO(star), wanted={"hub", "a", "b"}).content.members == (("hub", "a"), ("hub", "b"))
+    table = groups_reading(io.BytesIO(star), wanted={"a", "b"})
+    assert table.content.members == (("a", "b"),)
+    assert "first column is taken as the group" in table.notes[0]
