@@ -5,8 +5,9 @@ from dataclasses import replace
 from pages.controls import images, ingredients, linked, signals
 from pages.shell.showing import page_host, show
 from pages.shell.surface import st
-from sparsecore.views import denoising, restoration, signal_denoising
-from sparsecore.views.images import NoisyImage
+from sparsecore.views import denoising
+from sparsecore.views.denoising import restoration, signal_denoising
+from sparsecore.views.denoising.images import NoisyImage
 
 PAPERS, FULL = "The paper's priors, side by side", "The full denoiser"
 
@@ -48,7 +49,5 @@ if isinstance(chosen, signal_denoising.Settings):
 else:
     # The paper's own experiment opens on its comparison, and any other image on the better result.
     is_papers = chosen.clean is not None and chosen.given_sigma is not None
-    if not is_papers and "result" not in st.session_state and ingredients.are_in_link():
-        st.session_state["result"] = PAPERS
     shown = linked.tabs("View", *(("shown_first", [PAPERS, FULL]) if is_papers else ("result", [FULL, PAPERS])))
     (comparison if shown == PAPERS else full_denoiser)(chosen)

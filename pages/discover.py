@@ -16,7 +16,7 @@ NULLS = {
 st.title("Which of your nodes, sets and modules are on?")
 with st.sidebar:
     meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
-    fdr = sliders.number("False share allowed", "fdr", 0.01, 0.5, discover.Settings.fdr, meaning)
+    fdr = sliders.number("False discovery rate allowed", "fdr", 0.01, 0.5, discover.Settings.fdr, meaning)
     settings = discover.Settings(scores.choose_scores(), fdr)
     if settings.kind != "hit":
         settings = replace(settings, null=linked.choice("Null", "null", NULLS, control=linked.radio))

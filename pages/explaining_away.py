@@ -6,8 +6,8 @@ from pages.controls import linked, priors, sliders, structures
 from pages.shell.showing import show
 from pages.shell.state import page_state
 from pages.shell.surface import st
-from sparsecore.priors.binary import SLAB_VAR
-from sparsecore.priors.registry import BINARY
+from sparsecore.catalogue import BINARY
+from sparsecore.catalogue.ranges import SLAB_VAR
 from sparsecore.views import explaining_away as view
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.hyperparameters import ChosenPrior

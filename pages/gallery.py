@@ -6,9 +6,9 @@ from pages.controls import linked, priors, sliders, structures
 from pages.shell.showing import show
 from pages.shell.state import page_state
 from pages.shell.surface import st
+from sparsecore.catalogue import CARDS
+from sparsecore.catalogue.card import Card
 from sparsecore.experiments.structures import first_that_fits
-from sparsecore.priors.base import Card
-from sparsecore.priors.registry import CARDS
 from sparsecore.views import gallery
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.hyperparameters import ChosenPrior, parameters_of

@@ -1,4 +1,4 @@
-"""The slides' studies, live: group weights learned from many tasks."""
+"""The talk's studies, live: group weights learned from many tasks."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ st.title("Which groups are in the data?")
 mode = linked.tabs("View", "example", learning.MODES)
 with st.sidebar:
     mode_controls = st.container()
-    # The studies repeat the slides' method, and a table of your own starts with the one that has no bias.
+    # The studies repeat the talk's method, and a table of your own starts with the one that has no bias.
     key, start = ("own_learner", "sampling") if mode == learning.OWN else ("learner", "variational")
     method = linked.choice("Method", key, METHODS, start, control=linked.radio)
     beta = sliders.magnitude("Regulariser, β", "beta", 0, 0.3, 0, "Pushes weak groups to be dropped.")

@@ -4,7 +4,8 @@ import streamlit as st
 
 from pages.shell import links
 from pages.shell.lesson import Bookmark, lessons
-from sparsecore.views.wording import count, plain
+from sparsecore.reports.wording import count
+from sparsecore.views.wording import plain
 
 st.title("What would you like to understand?")
 st.markdown("Each step sets up a real page and asks you to predict what it will show. Then you see it computed.")

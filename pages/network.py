@@ -8,8 +8,8 @@ from pages.shell import belief
 from pages.shell.showing import page_host, show
 from pages.shell.surface import st
 from sparsecore.baselines.paths import BASELINES
+from sparsecore.catalogue.ranges import NOISE_VAR, SLAB_VAR
 from sparsecore.experiments.recovery import PRIORS
-from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
 from sparsecore.views import network
 from sparsecore.views.host import NothingToShow
 

@@ -4,9 +4,9 @@ from pages.controls import linked, priors, sliders, structures
 from pages.shell.showing import show
 from pages.shell.state import page_state
 from pages.shell.surface import st
-from sparsecore.priors.base import Card
-from sparsecore.priors.continuous import ALPHA, BOUND, A, B, D
-from sparsecore.priors.registry import CARDS
+from sparsecore.catalogue import CARDS
+from sparsecore.catalogue.card import Card
+from sparsecore.catalogue.ranges import ALPHA, BOUND, A, B, D
 from sparsecore.views import section4
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.sliders import Grip

@@ -22,7 +22,7 @@ with st.sidebar:
     parameters, is_binary, fixed = hyperparameters(card, data.dataset), card.prior.is_binary, {}
     stated = believed(card, belief.in_force())
     meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
-    fdr = sliders.number("False share allowed", "fdr", 0.01, 0.5, 0.1, meaning) if is_binary else 0.1
+    fdr = sliders.number("False discovery rate allowed", "fdr", 0.01, 0.5, 0.1, meaning) if is_binary else 0.1
     noise = "auto" if data.dataset.has_classes else linked.choice("Noise", "noise_kind", NOISES)
     with st.expander("Hyperparameters and method"):
         for each in parameters:
@@ -36,7 +36,6 @@ with st.sidebar:
         effort = sliders.magnitude("The sampler's effort", key, 0.3, 10, usual)
     settings = view.Settings(data, card, tuple(fixed.items()), tuple(always_in), method, effort, linked.seed())
     settings = replace(settings, noise=noise, fdr=fdr)
-tables.keep_choice_in_link()
 show(view.report, settings)
 
 status = st.empty()

@@ -1,5 +1,4 @@
 # The names of the top-level package. lazy_loader reads this file too, and imports each name on first use.
-from . import discovery, estimators, groups, imaging, inference, priors, structure
 from .discovery.discovering import discover as discover
 from .discovery.result import Discovery as Discovery, Module as Module
 from .estimators import SparseClassifier as SparseClassifier, SparseRegressor as SparseRegressor
@@ -25,6 +24,9 @@ from .priors.student_t import StudentT as StudentT
 from .priors.tree_set_cover import TreeSetCover as TreeSetCover
 from .structure.learning import learn_structure as learn_structure
 from .structure.result import LearnedStructure as LearnedStructure
+
+# Prior.sample is answered by solvers that are built on the priors. The package, above both, hands it on to them.
+from .shrinkage.draws import _sample_prior as _sample_prior
 
 __version__: str
 __all__: list[str]

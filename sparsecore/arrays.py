@@ -11,7 +11,7 @@ Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 # Long work calls this often, so that the caller can show progress or raise to stop it.
-Tick: TypeAlias = Callable[[], object]
+Callback: TypeAlias = Callable[[], object]
 
 
 def spawnable(seed: Seed) -> np.random.Generator:

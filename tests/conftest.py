@@ -11,7 +11,7 @@ from plotly.io.json import to_json_plotly
 from streamlit.testing.v1 import local_script_runner
 from threadpoolctl import threadpool_limits
 
-from sparsecore.figures.figure import Figure
+from sparsecore.plots.figure import Figure
 from tests.links import open_link
 
 
@@ -22,10 +22,10 @@ def missing():
 
 
 @pytest.fixture(scope="session")
-def data(missing):
+def data():
     folder = os.environ.get("SPARSECORE_DATA")
     if not folder or not Path(folder, "networks").is_dir():
-        missing("needs the real data: set SPARSECORE_DATA (see docs/development.md)")
+        pytest.skip("needs the real data: set SPARSECORE_DATA (see docs/development.md)")
     return Path(folder)
 
 

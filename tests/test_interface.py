@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import sparsecore as sc
-from sparsecore.priors.registry import CARDS
+from sparsecore.catalogue import CARDS
 
 SAMPLED = "random_state=None, return_error=False"
 SIGNATURES = {
@@ -53,7 +53,7 @@ SIGNATURES = {
         "learn_structure": "(Y, groups=None, noise_var=None, method='sampling', X=None, *, centre=True, "
         "prior='student', shape=None, beta=0.0, beta_by_size=False, tied=False, max_iter=None, tol=0.0001, "
         "random_state=None, progress=None)",
-        "denoise": "(data=None, sigma=None, quality='fast', noise='auto', mask=None, *, progress=None, image=None)",
+        "denoise": "(data, sigma=None, quality='fast', noise='auto', mask=None, *, progress=None)",
         "discover": "(scores, groups=None, kind='z', prior=None, random_state=None, *, null='auto', df=None, "
         "progress=None)",
         "Discovery": "(names, scores, kind, inclusion, effect, groups, group_inclusion, converged, unscored, null, "
@@ -74,7 +74,7 @@ SIGNATURES = {
     },
     "sparsecore.io": {
         "read_graph": "(source, *, header=None, columns=None)",
-        "read_groups": "(source, *, kind=None, header=None, columns=None)",
+        "read_groups": "(source, *, kind=None, header=None, columns=None, variables=())",
         "read_image": "(source, *, megapixels=60)",
         "read_table": "(source, *, transpose=False, classes=None, decimal=None, header_line=None, "
         "leave_out=(), categorical=(), class_order=None)",
@@ -163,13 +163,6 @@ def test_a_users_subclass_is_copied_as_itself(duplicate):
 @pytest.mark.parametrize("name", sc.__all__)
 def test_the_source_of_a_public_name_can_be_read(name):
     assert re.search(rf"^(class|def) {name}\b", inspect.getsource(getattr(sc, name)), re.MULTILINE)
-
-
-def test_inner_packages_are_attributes_after_a_bare_import():
-    packages = ["estimators", "groups", "imaging", "inference", "priors", "structure"]
-    code = f"import sparsecore; print(*(getattr(sparsecore, name).__name__ for name in {packages}))"
-    found = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
-    assert found.split() == [f"sparsecore.{name}" for name in packages]
 
 
 def test_importing_the_package_loads_no_user_interface():

@@ -20,16 +20,16 @@ export function slider({ parentElement, data, setStateValue }) {
 }
 
 export function began({ data }) {
-    hand.route = data.route;
+    drag.route = data.route;
 }
 
 export function ended() {
     // The charts of the same run may be handed over a moment later.
-    setTimeout(() => hand.finish(), 50);
+    setTimeout(() => drag.finish(), 50);
 }
 
 // A change of theme changes the class of the app's root.
-new MutationObserver(() => chartsOnPage().forEach(each => each.refresh())).observe(document.querySelector(".stApp"), {
+new MutationObserver(() => chartsOnPage().forEach(each => each.refresh())).observe(document.querySelector(":--app"), {
     attributeFilter: ["class"],
 });
 

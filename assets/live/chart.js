@@ -34,7 +34,7 @@ class Chart {
         this.root.classList.toggle("wiping", !(this.wipe.hidden = !layout.meta?.wipe));
         this.plot.style.height = `${layout.height}px`;
         this.player.offer(frames.map(each => each.label), opening);
-        if (!this.drawn || !hand.isMoving) this.settle();
+        if (!this.drawn || !drag.isMoving) this.settle();
     }
 
     // The share of the chart, or of the window if that is shorter, that is on screen.
@@ -58,13 +58,13 @@ class Chart {
             await drawFigure(this.plot, onStillAxes(frame, this.plot));
         }
         // The hand may have let go, and the finished figure come, while a picture was being decoded.
-        this.root.classList.toggle("drafting", isPainted && (hand.isMoving || this.root.classList.contains("drafting")));
+        this.root.classList.toggle("drafting", isPainted && (drag.isMoving || this.root.classList.contains("drafting")));
     }
 
     async settle() {
         await this.refresh();
         this.root.classList.remove("drafting");
-        if (!hand.isMoving) this.root.classList.remove("behind");
+        if (!drag.isMoving) this.root.classList.remove("behind");
     }
 
     async refresh(evenUnseen = false) {

@@ -1,6 +1,6 @@
 // An exported exhibit: sliders that stop at precomputed values, and a chart and a caption for every combination.
 
-const hand = { isMoving: false };
+const drag = { isMoving: false };
 const plotlyLoaded = true;
 
 // Parts that many frames share are stored once, and referred to by number.

@@ -72,7 +72,7 @@ class Slider {
     move(value, movesThumb = true) {
         this.isMoving = true;
         this.set(value, movesThumb);
-        hand.moved();
+        drag.moved();
     }
 
     release() {
@@ -84,7 +84,7 @@ class Slider {
             this.stamp = Math.random();
             this.commit({ value: this.value, stamp: this.stamp });
         }
-        hand.released();
+        drag.released();
     }
 
     typed() {

@@ -9,8 +9,8 @@ from sparsecore.io import read_graph
 from sparsecore.io.examples import GENERATORS, GRAPHS
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.networks import NETWORKS
-from sparsecore.views import graphs
 from sparsecore.views.host import BadInput, NothingToShow
+from sparsecore.views.network import graphs
 from sparsecore.views.wording import plain
 
 STRUCTURE = "Your structure"

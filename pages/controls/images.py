@@ -14,8 +14,8 @@ from sparsecore.io.examples import PHOTOS
 from sparsecore.io.images import MAX_MEGAPIXELS, Picture, read_picture
 from sparsecore.io.source import MAX_MEGABYTES
 from sparsecore.io.video import MAX_VIDEO_MEGABYTES, read_video
-from sparsecore.views import images
 from sparsecore.views.background import Scene, built_in_scene
+from sparsecore.views.denoising import images
 from sparsecore.views.host import NothingToShow
 
 SYNTHETIC, IMAGES, VIDEO = "Synthetic scene", "Your two images", "Your video"

@@ -27,12 +27,6 @@ def choose_methods() -> dict[str, Any]:
     return {"rivals": rivals, "wavelet": wavelet, "ingredients": ingredients, "by_hand": by_hand}
 
 
-def are_in_link() -> bool:
-    return any(
-        key in st.query_params for key in ("rivals", "wavelet", "tuning", "map", *(each.key for each in INGREDIENTS))
-    )
-
-
 def _use(preset: Recipe) -> None:
     st.session_state["wavelet"] = next(label for label, name in WAVELETS.items() if name == preset.wavelet)
     st.session_state["tuning"] = "Learned"

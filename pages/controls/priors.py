@@ -6,8 +6,9 @@ from typing import Any
 from pages.controls import linked
 from pages.controls import sliders as controls
 from pages.shell import belief
+from sparsecore.catalogue.card import Card
 from sparsecore.experiments.tuning import Method
-from sparsecore.priors.base import Card, Parameter
+from sparsecore.priors.base import Parameter
 from sparsecore.views.hyperparameters import believed
 from sparsecore.views.sliders import Slider
 

@@ -14,10 +14,10 @@ from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.groups import Groups
 from sparsecore.io.edge_lists import FIRST_ROW_DOUBT
-from sparsecore.io.graphs import graph_reading
-from sparsecore.io.groups import groups_reading
-from sparsecore.io.reading import Content, Reading
-from sparsecore.io.tables import table_cells, table_reading
+from sparsecore.io.graphs import read_graph
+from sparsecore.io.groups import read_groups
+from sparsecore.io.reading import Content, Reading, reading_by
+from sparsecore.io.tables import read_table, table_cells
 from sparsecore.views.previews import preview
 from sparsecore.views.wording import plain
 
@@ -46,16 +46,20 @@ class Panel:
         look = {"value": None, "placeholder": _AUTOMATIC, "help": meaning, "width": 170}
         return self.controls.number_input("Header line", 0, **look, **self.upload.own("line"))
 
-    def read(self, reader: Callable[..., Reading[Content]], *options: Any) -> Reading[Content]:
+    def read(self, reader: Callable[..., Any], options: Mapping[str, Any]) -> Reading[Any]:
         """An option that is an upload is given as its file."""
-        key = self.upload.identity, reader.__name__, *(getattr(each, "identity", each) for each in options)
-        opened = [each.opened() if isinstance(each, Upload) else each for each in (self.upload, *options)]
-        return cache("readings", 6).fetch(key, reader, *opened)
+        given = {name: each.opened() if isinstance(each, Upload) else each for name, each in options.items()}
+        run = partial(reading_by, reader) if reader in (read_graph, read_groups, read_table) else reader
+        return cache("readings", 6).fetch((reader, self.key(options)), run, self.upload.opened(), **given)
 
-    def names(self, reader: Callable[..., Reading[Any]], *options: Any) -> tuple[str, ...] | None:
+    def key(self, options: Mapping[str, Any]) -> object:
+        """What tells this reading of the file from any other."""
+        return self.upload.identity, *(getattr(each, "identity", each) for each in options.values())
+
+    def names(self, reader: Callable[..., Any], **options: Any) -> tuple[str, ...] | None:
         """The file's columns, or None if it cannot be read this way."""
         with suppress(ValueError):
-            return self.read(reader, *options).columns
+            return self.read(reader, options).columns
         return None
 
     def two_columns(self, label: str, names: tuple[str, ...] | None) -> tuple[int, ...] | None:
@@ -66,9 +70,10 @@ class Panel:
         chosen = self.controls.multiselect(label, names, **options, **self.upload.own(label))
         return tuple(map(names.index, chosen)) if len(chosen) == 2 else None
 
-    def show(self, reader: Callable[..., Reading[Any]], *options: Any) -> Reading[Any]:
-        with reading(self.upload, *(each for each in options if isinstance(each, Upload)), mend=MEND):
-            found = self.read(reader, *options)
+    def show(self, reader: Callable[..., Any], **options: Any) -> tuple[Any, object]:
+        """What was read, and its key."""
+        with reading(self.upload, options.get("classes"), mend=MEND):
+            found = self.read(reader, options)
         counts, first_rows = preview(found.content)
         self.inside.caption(plain(" ".join([f"Read as {counts}.", *found.notes])))
         self.inside.dataframe(first_rows, hide_index=True, row_height=26)
@@ -77,46 +82,38 @@ class Panel:
             if doubt.startswith(FIRST_ROW_DOUBT):
                 mend = {self.upload.own("The first row is")["key"]: "Column names"}
                 self.box.button("It is a header", on_click=st.session_state.update, args=(mend,))
-        return found
+        return found.content, self.key(options)
 
 
 def graph(upload: Upload) -> tuple[nx.Graph, dict[str, Any]]:
     """The graph, and the arguments that ``read_graph`` needs to give the same."""
     panel = Panel(upload)
-    header = panel.choice("The first row is", _HEADERS)
-    columns = panel.two_columns("The two columns of nodes", panel.names(graph_reading, header, None))
-    return panel.show(graph_reading, header, columns).content, {"header": header, "columns": columns}
+    options = {"header": panel.choice("The first row is", _HEADERS)}
+    options["columns"] = panel.two_columns("The two columns of nodes", panel.names(read_graph, **options, columns=None))
+    return panel.show(read_graph, **options)[0], options
 
 
 def groups(upload: Upload, names: Iterable[object] = ()) -> tuple[Groups, object]:
-    """The groups of these ``names``, and a key that tells this reading from any other."""
     panel = Panel(upload)
-    options = panel.choice("Layout", _KINDS), panel.choice("The first row is", _HEADERS)
-    wanted = frozenset(map(str, names))
-    found = panel.names(groups_reading, *options, None, wanted)
-    columns = panel.two_columns("Group and member, or the two nodes", found)
-    return panel.show(groups_reading, *options, columns, wanted).content, (upload.identity, *options, columns)
+    options = {"kind": panel.choice("Layout", _KINDS), "header": panel.choice("The first row is", _HEADERS)}
+    options["variables"] = frozenset(names)
+    columns = panel.two_columns("Group and member, or the two nodes", panel.names(read_groups, **options, columns=None))
+    return panel.show(read_groups, **options, columns=columns)
 
 
 def columns(upload: Upload, reader: Callable[..., Reading[Content]]) -> tuple[Content, object]:
-    """A table to take one column from, and a key that tells this reading from any other."""
+    """A table to take one column from."""
     panel = Panel(upload)
-    options = panel.header_line(), panel.choice("Decimal mark", _MARKS)
-    return panel.show(reader, *options).content, (upload.identity, *options)
+    return panel.show(reader, header_line=panel.header_line(), decimal=panel.choice("Decimal mark", _MARKS))
 
 
 def table(upload: Upload, rows_are: str, classes: Upload | None = None) -> tuple[pd.DataFrame, object]:
-    """The table, and a key that tells this reading from any other."""
     panel = Panel(upload)
-    line = panel.header_line()
+    layout: dict[str, Any] = {"header_line": panel.header_line()}
     decimal, order = panel.choice("Decimal mark", _MARKS), classes and panel.choice("Class order", _CLASS_ORDERS)
-    transpose = panel.controls.toggle(f"{rows_are} are in columns", **upload.own("transpose"))
-    names = panel.names(table_cells, transpose, line) or ()
-    several = partial(
-        panel.inside.container(horizontal=True).multiselect, options=names, select_all=False, placeholder="None"
-    )
-    leave_out = tuple(several("Leave out", **upload.own("leave out")))
-    categorical = tuple(several("Categorical, with every cell as written", **upload.own("categorical")))
-    options = transpose, classes, decimal, line, leave_out, categorical, order
-    key = upload.identity, classes and classes.identity, transpose, *options[2:]
-    return panel.show(table_reading, *options).content, key
+    layout["transpose"] = panel.controls.toggle(f"{rows_are} are in columns", **upload.own("transpose"))
+    row, names = panel.inside.container(horizontal=True), panel.names(table_cells, **layout) or ()
+    several = partial(row.multiselect, options=names, select_all=False, placeholder="None")
+    layout["leave_out"] = tuple(several("Leave out", **upload.own("leave out")))
+    layout["categorical"] = tuple(several("Categorical, with every cell as written", **upload.own("categorical")))
+    return panel.show(read_table, **layout, classes=classes, decimal=decimal, class_order=order)

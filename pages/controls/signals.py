@@ -7,8 +7,8 @@ from pages.shell.surface import st
 from sparsecore.experiments.denoising import WAVELETS
 from sparsecore.io.signals import signal_reading
 from sparsecore.io.tables import MAX_TABLE_MEGABYTES
+from sparsecore.views.denoising.signal_denoising import SIGNALS, OwnSignal, Settings
 from sparsecore.views.host import NothingToShow
-from sparsecore.views.signal_denoising import SIGNALS, OwnSignal, Settings
 
 
 def choose_signal() -> Settings:

@@ -13,8 +13,9 @@ from sparsecore.experiments.structures import Structure
 from sparsecore.groups import Groups
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.typed import MAX_GROUPS, MAX_VARIABLES
+from sparsecore.reports.wording import count
 from sparsecore.views.host import BadInput
-from sparsecore.views.wording import count, plain
+from sparsecore.views.wording import plain
 
 
 def _attempt(where: str, build: Callable[[], Structure]) -> None:

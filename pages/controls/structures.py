@@ -2,9 +2,9 @@
 
 from pages.controls import linked
 from pages.shell.surface import st
+from sparsecore.catalogue.card import Card
 from sparsecore.experiments.structures import PRESETS, Structure
 from sparsecore.io.typed import MAX_VARIABLES
-from sparsecore.priors.base import Card
 from sparsecore.views.wording import plain
 
 OWN = "Your own"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pages.controls import readings
+from pages.controls import linked, readings
 from pages.controls.uploads import UPLOAD, Upload, reading, uploader
 from pages.shell.memory import cache
 from pages.shell.surface import st
@@ -13,11 +13,10 @@ from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.tables import CLASS_COLUMN, MAX_TABLE_MEGABYTES
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.learning import OwnTasks
-from sparsecore.views.your_data import CHAIN_TABLE, FIRST_TABLE, Data, built_in
+from sparsecore.views.your_data import FIRST_TABLE, Data, built_in
 
 MISSING = {"Ask me": None, "Drop the rows": "drop", "Fill with the median": "fill"}
 _MEND = "The controls below and in the sidebar change how the files are read."
-_OLDER_PARAMETERS = {"fitted_prior", "always", "method", "live_effort", "seed", "check", "swept", "lesson"}
 
 
 def _missing(table_file: Upload) -> str | None:
@@ -28,23 +27,8 @@ def _groups(upload: Upload | None, names: Iterable[object]) -> tuple[Groups | No
     return readings.groups(upload, names) if upload else (None, None)
 
 
-def _implied_table() -> str:
-    """The table of a link that names none. The page used to open on the chain, and those links keep their meaning."""
-    is_older = any(key in _OLDER_PARAMETERS or key.startswith(("fix.", "data.")) for key in st.query_params)
-    return CHAIN_TABLE if is_older else FIRST_TABLE
-
-
-def keep_choice_in_link() -> None:
-    """Streamlit's own binding leaves a default out of the link, but here the default depends on the rest of it."""
-    if st.query_params.get("data", _implied_table()) != st.session_state["data"]:
-        st.query_params["data"] = st.session_state["data"]
-
-
 def choose_data() -> Data:
-    names, asked = [*TABLES, UPLOAD], st.query_params.get("data")
-    st.session_state.setdefault("data", asked if asked in names else _implied_table())
-    name = st.selectbox("Data", names, key="data")
-    keep_choice_in_link()
+    name = linked.selectbox("Data", [*TABLES, UPLOAD], list(TABLES).index(FIRST_TABLE), key="data")
     return cache("datasets", 3).fetch(name, built_in, name) if name in TABLES else _uploaded_data()
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from pages.shell.streamlit_names import resolved
+
 _LIVE = Path(__file__).parents[2] / "assets" / "live"
 # A page's address ends in its route, so this finds the script under any base path.
 _LOADER = 'export default part => {{\nimport(new URL("live/app.js", location.href)).then(live => live.{}(part)); }}\n'
@@ -14,7 +16,7 @@ _LOADER = 'export default part => {{\nimport(new URL("live/app.js", location.hre
 @cache
 def joined(*names: str) -> str:
     """The text of these files of the folder, in order."""
-    return "\n".join((_LIVE / name).read_text("utf-8") for name in names)
+    return resolved("\n".join((_LIVE / name).read_text("utf-8") for name in names))
 
 
 def mount(name: str, key: str, data: Any, **options: Any) -> None:

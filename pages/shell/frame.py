@@ -1,7 +1,6 @@
 """What surrounds every page: the toolbar, the lesson in progress, notices about the link, and the exports."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -9,12 +8,11 @@ import streamlit as st
 
 from pages.controls import linked, sliders, structures
 from pages.shell import belief, exports, lesson, links, memory, pins, room
-from pages.shell.components import mount
+from pages.shell.components import joined, mount
 from pages.shell.state import PageState, page_state
 from sparsecore.views.course import Topic
 from sparsecore.views.host import BadInput, NothingToShow
 
-_PRESENTING = (Path(__file__).parents[2] / "assets" / "presenting.css").read_text("utf-8")
 _HIDDEN = ".st-key-page, .st-key-exports { display: none; }"
 
 
@@ -37,7 +35,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
     st.session_state["page_state"] = state
     if topic.is_live:
         belief.notice()
-    style = (_PRESENTING if presenting else "") + (_HIDDEN if hidden else "")
+    style = (joined("../presenting.css") if presenting else "") + (_HIDDEN if hidden else "")
     style += lesson.style(bookmark, presenting) if bookmark else ""
     st.html(f"<style>:root {{}} {style}</style>")
     state.alarm, state.main = st.empty(), st.container(key="page")

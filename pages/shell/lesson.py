@@ -14,6 +14,7 @@ from pages.shell.pins import present_query
 from pages.shell.replay import OpenedLink
 from pages.shell.showing import PageHost
 from pages.shell.state import PageState
+from pages.shell.streamlit_names import resolved
 from sparsecore.io.lessons import Facts, Lesson, Step, read_lessons
 from sparsecore.io.reading import Reading
 from sparsecore.views.course import LIVE_ROUTES
@@ -21,7 +22,7 @@ from sparsecore.views.parts import View
 from sparsecore.views.wording import plain
 
 BUILT_IN = Path(__file__).parents[2] / "assets" / "lessons"
-_SIDEBAR = "[data-testid=stSidebarUserContent]"
+_SIDEBAR = ":--sidebar-content"
 
 
 @st.cache_resource(ttl=5, show_spinner=False)
@@ -112,34 +113,29 @@ def tell(bookmark: Bookmark, prediction: str, state: PageState) -> None:
             told += " *Those numbers are for the step's settings, which Reset restores.*"
         (st.success if prediction == step.answer else st.info)(told)
     drawn = [*view.charts, *view.tables]
-    if unknown := [name for name in step.charts if _key(name) not in drawn]:
+    if unknown := [name for name in step.charts if name not in drawn]:
         st.warning(plain(f"The step asks for the chart {', '.join(unknown)}, but this view has {', '.join(drawn)}."))
     if slips := step.slips():
         st.warning(plain(f"The step has {slips[0]}, which is not filled in; see Lessons."))
 
 
-def _key(chart: str) -> str:
-    """Lessons may name a chart's swept form, which is now the chart itself."""
-    return chart.removesuffix("_sweep")
-
-
 def _classes(keys: Iterable[str]) -> list[str]:
-    return [".st-key-" + re.sub(r"[^\w-]", "-", _key(each), flags=re.ASCII) for each in keys]
+    return [".st-key-" + re.sub(r"[^\w-]", "-", each, flags=re.ASCII) for each in keys]
 
 
 def _hide_all_but(within: str, kept: list[str]) -> str:
     """Whatever holds one of ``kept`` stays, as does what is inside it, and the caption that follows it."""
-    one, box = f":is({', '.join(kept)})", ":is(.stElementContainer, [data-testid=stLayoutWrapper])"
-    caption = f":is({one}, :has({one})) + .stElementContainer:has([data-testid=stCaptionContainer])"
-    return f"{within} {box}:not({one}, {one} *, :has({one}), {caption}, :has(.stAlert)) {{ display: none; }}"
+    one, box = f":is({', '.join(kept)})", ":is(:--element, :--wrapper)"
+    caption = f":is({one}, :has({one})) + :--element:has(:--caption)"
+    return f"{within} {box}:not({one}, {one} *, :has({one}), {caption}, :has(:--alert)) {{ display: none; }}"
 
 
 def style(bookmark: Bookmark, presenting: bool) -> str:
     """A step shows the charts that it speaks of, and a presenter sees only the controls that it needs."""
-    step, rules = bookmark.step, ".st-key-page .stElementContainer:has(h1) { display: none; }"
+    step, rules = bookmark.step, ".st-key-page :--element:has(h1) { display: none; }"
     if step.charts:
         # Until a slow chart is there, the page's progress shows.
         rules += _hide_all_but(f".st-key-page:has({_classes(step.charts)[0]})", _classes([*step.charts, *step.show]))
     if presenting:
         rules += _hide_all_but(_SIDEBAR, _classes(["toolbar", *step.show]))
-    return rules
+    return resolved(rules)

@@ -14,8 +14,6 @@ from sparsecore.views.wording import plain
 
 # These have no widget of their own, and whatever reads them reports on them.
 _READ_ELSEWHERE = {"groups", "variables", "columns", "lesson", "step", "pin", "belief"}
-# These chose a hyperparameter to play. Every slider has Play now.
-_SWEEPS = {"sweep", "gallery_sweep", "direct_sweep"}
 _FROM_OTHERS = ("utm_", "fbclid", "gclid")
 
 Asked = Mapping[str, list[str]]
@@ -42,12 +40,10 @@ def report(asked: Asked, place: Any) -> None:
     lost = [
         brief(f"{key}={','.join(values)}", 40)
         for key, values in asked.items()
-        if not (key in _READ_ELSEWHERE | _SWEEPS or key.startswith(_FROM_OTHERS) or _followed(key, values))
+        if not (key in _READ_ELSEWHERE or key.startswith(_FROM_OTHERS) or _followed(key, values))
     ]
     if named := plain("; ".join(lost[:5])):
         place.warning(f"Part of this link could not be used, so defaults stand in for it: {named}.")
-    elif swept := [values[-1] for key, values in asked.items() if key in _SWEEPS and values[-1] != "Nothing"]:
-        place.info(f"To sweep “{plain(brief(swept[0], 40))}”, press ▶ beside its slider.")
 
 
 def report_so_far(asked: Asked, place: Any) -> None:

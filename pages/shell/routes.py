@@ -25,15 +25,15 @@ from pages.shell import room
 from pages.shell.components import joined
 from pages.shell.pins import Pins
 from pages.shell.replay import OpenedLink
-from sparsecore.arrays import Tick
-from sparsecore.figures.frame import enlarged
+from sparsecore.arrays import Callback
+from sparsecore.plots.frame import enlarged
 from sparsecore.views.course import TOPICS
 from sparsecore.views.host import Cache, Host, NothingToShow
 
 LONGEST_LINK, MOST_CHARTS = 20_000, 8
 _PATIENCE = 0.3 if room.IS_SHARED else 1.0  # seconds
 _APP_SCRIPTS = (
-    "history.js", "plotting.js", "marks.js", "draft.js", "player.js", "chart.js", "slider.js", "grips.js", "hand.js",
+    "history.js", "plotting.js", "marks.js", "draft.js", "player.js", "chart.js", "slider.js", "grips.js", "drag.js",
     "app.js",
 )  # fmt: skip
 
@@ -61,7 +61,7 @@ class _DragHost(Host):
         if time.monotonic() > self.began + _PATIENCE or (not room.IS_SHARED and room.has_run_since(self.began)):
             raise NothingToShow
 
-    def ticker(self, label: str) -> Tick:
+    def ticker(self, label: str) -> Callback:
         return self.progress
 
     def preview(self, draw: Callable[[], Any], alt: str, after: float = 0.7) -> None:

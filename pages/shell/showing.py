@@ -14,9 +14,9 @@ from pages.shell.components import mount
 from pages.shell.pins import Pins, present_query
 from pages.shell.state import page_state
 from pages.shell.surface import link_reader, st
-from sparsecore.arrays import Tick
-from sparsecore.figures.figure import Figure
-from sparsecore.figures.frame import enlarged
+from sparsecore.arrays import Callback
+from sparsecore.plots.figure import Figure
+from sparsecore.plots.frame import enlarged
 from sparsecore.views.host import Cache, Host, NothingToShow
 from sparsecore.views.parts import Chart, Download, Folded, Part, Section, SideBySide, Table, Text
 from sparsecore.views.wording import plain
@@ -47,7 +47,7 @@ class PageHost(Host):
     def take_turn(self) -> None:
         room.take_turn()
 
-    def ticker(self, label: str) -> Tick:
+    def ticker(self, label: str) -> Callback:
         return lambda: self._report(lambda place: place.caption(f"{label}… {time.monotonic() - self._began:.0f} s"))
 
     def progress(self, share: float, label: str) -> None:

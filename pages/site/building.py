@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 
 from pages.site.exhibits import PAGES, Exhibit, of_prior
 from pages.site.markup import from_markdown, page, scripts
-from sparsecore.arrays import Tick
+from sparsecore.arrays import Callback
+from sparsecore.catalogue import CARDS
+from sparsecore.catalogue.card import Card
 from sparsecore.io.lessons import Lesson, Step
-from sparsecore.priors.base import Card
-from sparsecore.priors.registry import CARDS
 from sparsecore.views.course import PRIORS, TOPICS
 from sparsecore.views.host import Host
 
@@ -31,11 +31,11 @@ def _links(titles: Mapping[str, str], between: str = " ") -> str:
     return between.join(f'<a href="{html.escape(file)}">{html.escape(title)}</a>' for file, title in titles.items())
 
 
-def _exhibits(exhibits: Iterable[Exhibit], tick: Tick) -> str:
+def _exhibits(exhibits: Iterable[Exhibit], tick: Callback) -> str:
     return "".join(f"<h2>{html.escape(each.heading)}</h2>{each.to_html(tick)}" for each in exhibits)
 
 
-def _step(number: int, step: Step, tick: Tick) -> str:
+def _step(number: int, step: Step, tick: Callback) -> str:
     """The result is in the file, but hidden until the reader has chosen."""
     sliders = dict.fromkeys(step.show[:2], 5) if step.route in _QUICK_ROUTES else {}
     shown = Exhibit("", f"/{step.route}?{urlencode(step.settings)}", step.charts, sliders)
@@ -59,7 +59,7 @@ def _step(number: int, step: Step, tick: Tick) -> str:
 
 def site_files(
     lessons: Mapping[str, Lesson],
-    tick: Tick = lambda: None,
+    tick: Callback = lambda: None,
     pages: Mapping[str, Sequence[Exhibit]] = PAGES,
     cards: Sequence[Card] = tuple(CARDS.values()),
 ) -> Iterator[tuple[str, bytes]]:

@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pages.shell.replay import OpenedLink
 from pages.site import markup
-from sparsecore.arrays import Tick
-from sparsecore.priors.base import Card
+from sparsecore.arrays import Callback
+from sparsecore.catalogue.card import Card
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import parameters_of
 from sparsecore.views.parts import Chart, Table
@@ -34,7 +34,7 @@ class Exhibit:
         everything: dict[str, Chart | Table] = {**view.tables, **view.charts}
         return [everything[key] for key in self.parts or view.charts if key in everything]
 
-    def to_html(self, tick: Tick) -> str:
+    def to_html(self, tick: Callback) -> str:
         host = Host()
         drawn, sliders = self.opened(host).state.sliders, dict[str, dict[str, Any]]()
         for key in (each for each in self.sliders if each in drawn):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
-from sparsecore.arrays import Floats, Indices, Tick
+from sparsecore.arrays import Callback, Floats, Indices
 from sparsecore.baselines.inputs import checked_data, checked_penalty, weighted_groups
 from sparsecore.groups import Groups, Segments
 
@@ -77,7 +77,7 @@ def block_bits(blocks: Segments) -> float:
 
 
 def budget_path(
-    X: Floats, y: Floats, blocks: Segments, budgets: Iterable[float], tick: Tick = lambda: None
+    X: Floats, y: Floats, blocks: Segments, budgets: Iterable[float], tick: Callback = lambda: None
 ) -> Iterator[Floats]:
     """The fit at each of some rising budgets."""
     fit, on, spent = _GrowingFit(X, y, blocks), np.zeros(X.shape[1], bool), 0.0

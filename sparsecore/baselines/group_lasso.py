@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Callback, Floats
 from sparsecore.baselines.inputs import checked_data, checked_penalty, weighted_groups
 from sparsecore.groups import Groups, Segments
 from sparsecore.groups.hierarchy import nest
@@ -54,7 +54,7 @@ def penalty_path(
     penalties: Iterable[float],
     tol: float,
     max_iter: int,
-    tick: Tick = lambda: None,
+    tick: Callback = lambda: None,
 ) -> Iterator[tuple[Floats, bool]]:
     """The minimiser at each penalty, started from the last, and whether it converged. Products keep X's precision."""
     coef, fitted = np.zeros(X.shape[1]), np.zeros(len(y))

@@ -11,14 +11,14 @@ from sklearn.linear_model import LogisticRegression, lasso_path
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Callback, Floats
 
 N_PENALTIES = 30
 SMALLEST_PENALTY = 2e-3
 _MOST_SWEEPS = 100_000  # the smallest penalties nearly interpolate, and converge slowly
 
 
-def lasso_along(X: Floats, y: Floats, penalties: Floats, tick: Tick) -> Iterator[Floats]:
+def lasso_along(X: Floats, y: Floats, penalties: Floats, tick: Callback) -> Iterator[Floats]:
     columns, y = np.asfortranarray(X, dtype=float), np.ascontiguousarray(y, dtype=float)
     coef, largest = np.zeros(X.shape[1]), np.abs(y @ X).max() or 1.0
     for penalty in penalties:
@@ -32,7 +32,7 @@ def lasso_along(X: Floats, y: Floats, penalties: Floats, tick: Tick) -> Iterator
         yield coef
 
 
-def cross_validated_lasso(X: Floats, y: Floats, tick: Tick = lambda: None) -> Floats:
+def cross_validated_lasso(X: Floats, y: Floats, tick: Callback = lambda: None) -> Floats:
     """What ``LassoCV`` gives."""
     if not (y @ X).any():
         return np.zeros(X.shape[1])
@@ -48,7 +48,7 @@ def cross_validated_lasso(X: Floats, y: Floats, tick: Tick = lambda: None) -> Fl
     return path(X, y, penalties[: np.mean(errors, axis=0).argmin() + 1])[-1]
 
 
-def lasso_scores(X: Floats, y: Floats, new: Floats, tick: Tick) -> Floats:
+def lasso_scores(X: Floats, y: Floats, new: Floats, tick: Callback) -> Floats:
     """Predictions for new rows, after standardising: by ℓ1 logistic regression if y is boolean."""
     scaler = StandardScaler().fit(X)
     X, new = scaler.transform(X), scaler.transform(new)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Callback, Floats
 from sparsecore.baselines.coding import block_bits, budget_path
 from sparsecore.baselines.group_lasso import GroupNorm, penalty_path
 from sparsecore.baselines.lasso import lasso_along
@@ -54,7 +54,7 @@ class Baseline:
     short: str
     colour: str
     story: str
-    path: Callable[[Case, Floats, Weighting, Tick], Iterator[Floats]]
+    path: Callable[[Case, Floats, Weighting, Callback], Iterator[Floats]]
     strength: str = "penalty_share"
     weightings: tuple[Weighting, ...] = (Weighting(),)
 
@@ -62,14 +62,14 @@ class Baseline:
     def strengths(self) -> Floats:
         return _PENALTY_SHARES if self.strength == "penalty_share" else _BUDGETS_PER_ROW
 
-    def fit(self, case: Case, values: dict[str, float], tick: Tick = lambda: None) -> Floats:
+    def fit(self, case: Case, values: dict[str, float], tick: Callback = lambda: None) -> Floats:
         """The estimate at tuned values, by way of some easier ones."""
         position = int(np.abs(np.log(self.strengths / values[self.strength])).argmin())
         along = np.append(self.strengths[position % 3 : position : 3], values[self.strength])
         weighting = Weighting(*(values.get(name, 0.0) for name in Weighting._fields))
         return list(self.path(case, along, weighting, tick))[-1]
 
-    def tuned(self, cases: Sequence[Case], tick: Tick = lambda: None) -> tuple[dict[str, float], Floats]:
+    def tuned(self, cases: Sequence[Case], tick: Callback = lambda: None) -> tuple[dict[str, float], Floats]:
         """The values with the lowest mean loss, and the first case's estimate at them."""
         first = cases[0]
         # A weighting by size alone changes nothing when all the groups are of one size.
@@ -95,11 +95,11 @@ class Baseline:
         return values, coef
 
 
-def _lasso(case: Case, shares: Floats, _: Weighting, tick: Tick) -> Iterator[Floats]:
+def _lasso(case: Case, shares: Floats, _: Weighting, tick: Callback) -> Iterator[Floats]:
     return lasso_along(case.X, case.y, shares * np.abs(case.y @ case.X).max() / len(case.y), tick)
 
 
-def _group_lasso(case: Case, shares: Floats, weighting: Weighting, tick: Tick, *, latent: bool) -> Iterator[Floats]:
+def _group_lasso(case: Case, shares: Floats, weighting: Weighting, tick: Callback, *, latent: bool) -> Iterator[Floats]:
     column_scales = np.bincount(case.blocks.items) ** weighting.degree_power
     X = np.multiply(case.X, column_scales, dtype=np.float32 if case.X.size > _SINGLE_PRECISION_FROM else float)
     weights = case.blocks.sizes**weighting.size_power
@@ -109,7 +109,7 @@ def _group_lasso(case: Case, shares: Floats, weighting: Weighting, tick: Tick, *
     return (coef * column_scales for coef, _ in penalty_path(X, case.y, norm, penalties, _TOL, _MAX_ITER, tick))
 
 
-def _ccr(case: Case, per_row: Floats, _: Weighting, tick: Tick) -> Iterator[Floats]:
+def _ccr(case: Case, per_row: Floats, _: Weighting, tick: Callback) -> Iterator[Floats]:
     return budget_path(case.X, case.y, case.blocks, per_row * len(case.y) + block_bits(case.blocks), tick)
 
 

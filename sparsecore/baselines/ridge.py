@@ -6,10 +6,10 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Callback, Floats
 
 
-def ridge_scores(X: Floats, y: Floats, new: Floats, tick: Tick) -> Floats:
+def ridge_scores(X: Floats, y: Floats, new: Floats, tick: Callback) -> Floats:
     """Predictions for new rows, after standardising: by ℓ2 logistic regression if y is boolean."""
     tick()
     if y.dtype != bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sparsecore.cli.output import naming, warn
 from sparsecore.groups import Groups
-from sparsecore.io.groups import groups_reading
-from sparsecore.io.reading import Content, Reading
+from sparsecore.io.groups import read_groups
+from sparsecore.io.reading import Content, Reading, reading_by
 
 
 def reported(path: Path, reading: Reading[Content]) -> Content:
@@ -24,4 +24,5 @@ def groups_from(arguments: argparse.Namespace, names: Iterable[str]) -> Groups |
     # The command line counts columns from 1, as a spreadsheet's user does.
     columns = arguments.groups_columns and [int(at) - 1 if at.isdecimal() else at for at in arguments.groups_columns]
     with naming(path, "groups-"):
-        return reported(path, groups_reading(path, arguments.groups_kind, header, columns, set(names)))
+        options = {"kind": arguments.groups_kind, "header": header, "columns": columns, "variables": names}
+        return reported(path, reading_by(read_groups, path, **options))

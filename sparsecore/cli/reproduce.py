@@ -9,7 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from sparsecore.cli.output import make_folder, write_whole
-from sparsecore.figures.reproduced import web_page
+from sparsecore.plots.reproduced import web_page
 from sparsecore.reproduce.inputs import Inputs
 from sparsecore.reproduce.jobs import Runner, in_processes, on_cluster
 from sparsecore.reproduce.protocol import Plan

@@ -1,6 +1,5 @@
 """`discover`: match groups to scores, fit with and without them, and say how far to trust the result."""
 
-import warnings
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from sparsecore.arrays import Floats, Mask, Progress, Seed
+from sparsecore.caveats import warn
 from sparsecore.discovery.fitting import MOST_ITERATIONS, ScoreFit, fit_with_groups, fit_without_groups
 from sparsecore.discovery.likelihoods import HitRates, Likelihood, ScoreMixture
 from sparsecore.discovery.result import Discovery
@@ -96,22 +96,6 @@ def discover(
     >>> found.discoveries(0.1, of="groups").tolist()
     [2]
     """
-    found = discovery(scores, groups, kind, prior, null, progress or (lambda _: None), df)
-    for caveat in found.caveats:
-        warnings.warn(caveat, ConvergenceWarning if caveat.startswith(_NOT_CONVERGED) else UserWarning, stacklevel=2)
-    return found
-
-
-def discovery(
-    scores: Any,
-    groups: Any,
-    kind: str,
-    prior: BinaryPrior | None,
-    null: str,
-    progress: Progress,
-    df: float | None = None,
-) -> Discovery:
-    """`discover` with no warnings, for callers that report ``caveats`` themselves."""
     if prior is not None and not isinstance(prior, BinaryPrior):
         raise ValueError(f"Give a prior under which nodes are on or off, such as SetCover, not {type(prior).__name__}.")
     read = Scores.of(scores, kind, null, df)
@@ -135,6 +119,7 @@ def discovery(
         start = replace(
             alone, likelihood=learned.with_weak_effects() if isinstance(learned, ScoreMixture) else likelihood
         )
+        progress = progress or (lambda _: None)
         fit, group_inclusion = _with_groups(start, is_scored, placed, prior, null != "theoretical", progress)
         gain, converged = fit.log_score - alone.log_score, fit.converged
         falls_back = likelihood.has_leak and prior is None and (gain < HELPS_FROM or not converged)
@@ -151,6 +136,8 @@ def discovery(
             f"About {share_on:.0%} of the nodes are on, so being selected means little; rank them by effect."
         )
 
+    for caveat in caveats:
+        warn(caveat, ConvergenceWarning if caveat.startswith(_NOT_CONVERGED) else UserWarning)
     effect = np.zeros(len(is_scored))
     effect[is_scored] = fit.likelihood.effect_if_on() * sd
     effect *= fit.inclusion

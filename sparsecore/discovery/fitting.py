@@ -16,7 +16,7 @@ from sparsecore.arrays import Floats, Mask, Progress
 from sparsecore.discovery.likelihoods import Likelihood
 from sparsecore.discovery.rivals import shared_among_rivals
 from sparsecore.inference.learning import learn
-from sparsecore.inference.prior_half import Damping
+from sparsecore.inference.prior_update import Damping
 from sparsecore.inference.propagation import propagate
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.binary import RatePrior

@@ -108,7 +108,7 @@ class Discovery(PickledByPublicName):
         Parameters
         ----------
         fdr : float, default 0.1
-            The false share to allow.
+            The false discovery rate to allow.
         of : {"variables", "groups"}, default "variables"
             What to list. A node with no score is never listed.
 
@@ -134,7 +134,7 @@ class Discovery(PickledByPublicName):
         Parameters
         ----------
         fdr : float, default 0.1
-            The false share to allow among the nodes.
+            The false discovery rate to allow among the nodes.
 
         Returns
         -------

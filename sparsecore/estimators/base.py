@@ -1,8 +1,8 @@
-"""What the regressor and the classifier share: posing the problem, fitting it, and saying how the fit went."""
+"""What the regressor and the classifier share: the fit, and every question that can be put to it."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import fields, replace
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -10,63 +10,57 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sparsecore.arrays import Floats, Indices, spawnable
+from sparsecore.arrays import Callback, Floats, Indices, Mask, Seed
+from sparsecore.caveats import collected, warn
+from sparsecore.estimators import derived, selection
 from sparsecore.estimators.checks import behind_ridge
-from sparsecore.estimators.columns import ACCEPTED, dense, standardised
-from sparsecore.estimators.continuous import bounded, variance_groups
+from sparsecore.estimators.columns import ACCEPTED, dense
 from sparsecore.estimators.group_verdict import NO_VERDICT, judge_groups
-from sparsecore.estimators.settings import EstimatorSettings
-from sparsecore.estimators.student import UNSETTLED, Run
-from sparsecore.estimators.thin_columns import held_back, widened
-from sparsecore.estimators.training import Training
+from sparsecore.estimators.leave_one_out import LeaveOneOut
+from sparsecore.estimators.outliers import fit_either_noise, outlier_note
+from sparsecore.estimators.problem import bounded, checked_prior, posterior_steps, with_named_columns
+from sparsecore.estimators.selection import CredibleSet
+from sparsecore.estimators.state import FitState
+from sparsecore.estimators.student import UNSETTLED, fit_gaussian, fit_student
+from sparsecore.estimators.thin_columns import held_back
 from sparsecore.groups import Matching, match
-from sparsecore.inference.fitting import fit_continuous, fit_posterior
-from sparsecore.inference.gaussian import LinearData
-from sparsecore.inference.posterior import Coefficients, Posterior
+from sparsecore.inference.gaussian import Covariance
+from sparsecore.inference.posterior import Posterior
 from sparsecore.inference.regression import Regression
-from sparsecore.inference.support import SupportModel
-from sparsecore.limits import MAX_COLUMNS, check_limit
+from sparsecore.inference.summaries import approximate_draws, spike_and_slab_quantiles
+from sparsecore.pickling import PickledByPublicName
 from sparsecore.priors.base import Prior
-from sparsecore.priors.binary import SLAB_VAR, BinaryPrior
+from sparsecore.priors.binary import BinaryPrior
 from sparsecore.priors.continuous import ContinuousPrior
+from sparsecore.priors.spike_slab import SpikeSlab
+
+_N_CHAINS = 4
+_FITS = {"auto": fit_either_noise, "gaussian": fit_gaussian, "student": fit_student}
 
 
-class SparseEstimator(EstimatorSettings):
-    """A subclass poses the likelihood with ``_regression``, and reads its own attributes off each posterior."""
+class NoInclusionError(ValueError, AttributeError):
+    """An AttributeError too, so that ``hasattr`` can ask."""
 
+
+class SparseEstimator(PickledByPublicName, BaseEstimator):
+    """A subclass validates its data in ``_regression``, and reads its own attributes off each fit in ``_report``."""
+
+    prior: Prior | None
     prior_: Prior
+    _centre: Floats
     _scale: Floats
     _borrowed: Floats  # the part of each scale that a nearly empty column has from others
     # A model that was pickled by an earlier release has none of these.
-    _training: Training | None = None
+    expected_size: float | None = None
+    _state: FitState | None = None
     _traces: dict[str, Floats] | None = None
     _notes: tuple[str, ...] = ()
     _group_verdict = NO_VERDICT.sentence
-
-    def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
-        """Validate the data, and pose the problem with ``_posed``."""
-        raise NotImplementedError
-
-    def _posed_y(self, y: Floats) -> Floats:
-        """Responses as the fit has them: centred, or ±1."""
-        raise NotImplementedError
-
-    def _report(self, training: Training) -> None:
-        """Set the attributes that only this estimator has."""
-        raise NotImplementedError
-
-    def _trained(self, run: Run, problem: Regression) -> Iterator[Training]:
-        return Training.of_each(problem, run(problem, 1.0))
-
-    def _outliers(self, problem: Regression, training: Training, row_labels: Sequence[object] | None) -> str | None:
-        return None
-
-    def _choices_made(self) -> dict[str, str]:
-        """The settings that keep a refit to what this fit chose."""
-        return {}
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Compute the posterior, and learn each hyperparameter that was not given.
@@ -102,6 +96,73 @@ class SparseEstimator(EstimatorSettings):
         for note in self._notes:
             warnings.warn(note, stacklevel=2)
         return self
+
+    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
+        """Fit step by step, to show progress or to stop early.
+
+        Unlike ``fit``, this does not warn. At the end, ``caveats`` gives the same sentences.
+
+        Parameters
+        ----------
+        X : array_like, sparse matrix or DataFrame of shape (n_samples, n_features)
+            The predictors, with no missing values. A sparse matrix is made dense.
+        y : array_like of shape (n_samples,)
+            The response: numbers for the regressor, and two labels for the classifier.
+
+        Yields
+        ------
+        self
+            The estimator, with its attributes as they stand after each step.
+        """
+        prior, problem = checked_prior(self), self._regression(X, y)
+        matching = match(prior.structure, self.n_features_in_, getattr(self, "feature_names_in_", None))
+        matching = matching.without(problem.always_on)
+        self.groups_, self._y, self._notes = matching.groups, np.asarray(y).flatten(), ()
+        with collected() as improper:
+            if isinstance(prior, ContinuousPrior):
+                self.prior_ = prior = bounded(prior, matching, problem)
+        noise, run = getattr(self, "noise", "gaussian"), partial(posterior_steps, self, prior, matching)
+
+        # A nearly empty column starts out held back. If the data show that it matters, it is freed for another fit.
+        while True:
+            for state in _FITS[noise](run, problem):
+                self._record(state, matching)
+                yield self
+            if (freed := held_back(problem, state, self._borrowed)) is None:
+                break
+            self._scale, self._borrowed = self._scale / freed[: len(self._scale)], self._borrowed / freed
+            problem = replace(problem, data=replace(problem.data, X=problem.data.X * freed))
+
+        row_labels = y.index if isinstance(y, pd.Series | pd.DataFrame) else None
+        outliers = None if problem.probit or noise == "student" else outlier_note(problem, state, row_labels)
+        # Under Gaussian noise a wild row spoils the comparison with ridge too.
+        poor_fit = None if outliers and not state.student_var else behind_ridge(state)
+        verdict = judge_groups(state.posterior)
+        self._group_verdict = verdict.sentence
+        against_groups = verdict.sentence if verdict.is_against else None
+        self._notes = tuple(filter(None, [*improper, state.posterior.doubt, outliers, poor_fit, against_groups]))
+
+    def _record(self, state: FitState, matching: Matching) -> None:
+        """Set the attributes from one step's posterior."""
+        posterior, n_features = state.posterior, self.n_features_in_
+        self._state = state.without_caches()
+        self._derived: dict[str, Any] = {}
+        self.coef_ = posterior.mean[:n_features] / self._scale
+        self.coef_std_ = np.sqrt(posterior.variance[:n_features]) / self._scale
+        slab_var = posterior.slab_var
+        self.slab_var_ = np.array(slab_var)[:n_features] if np.ndim(slab_var) else slab_var
+        self.method_, self.converged_, self.n_iter_ = state.method, posterior.converged, posterior.n_iter
+        self.residual_, self.r_hat_, self.ess_ = posterior.residual, posterior.r_hat, posterior.ess
+        # Plain arrays, so that a pickled model names no private class.
+        self._covariance, self._draws = vars(posterior.covariance), posterior.draws
+        self._unsettled, self._group_draws = posterior.unsettled, None
+        self._traces = dict(posterior.traces or {})
+        if isinstance(posterior, Posterior):
+            self.prior_, self._inclusion = posterior.model.learned_prior(), posterior.inclusion[:n_features]
+            self._group_inclusion = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
+            if posterior.group_draws is not None and posterior.draws is not None:
+                self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
+        self._report(state)
 
     def caveats(self) -> list[str]:
         """Every reason that was found not to trust this fit.
@@ -153,122 +214,382 @@ class SparseEstimator(EstimatorSettings):
             f"{self.residual_:.1e}, tolerance {self.tol:g}), so do not trust this fit; try the sampler."
         )
 
-    def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
-        """Fit step by step, to show progress or to stop early.
+    @property
+    def inclusion_(self) -> Floats:
+        """P(on) for each variable."""
+        self._require_binary_prior()
+        return self._inclusion
 
-        Unlike ``fit``, this does not warn. At the end, ``caveats`` gives the same sentences.
+    @property
+    def group_inclusion_(self) -> Floats:
+        """P(on) for each of ``groups_``."""
+        self._require_binary_prior()
+        return self._group_inclusion
+
+    @property
+    def group_effect_(self) -> Floats:
+        """For each of ``groups_``, the root mean square of its coefficients on the columns as the model sees them."""
+        squares = (self.coef_ * self._scale) ** 2
+        return np.sqrt([squares[[*group]].sum() / max(len(group), 1) for group in self.groups_])
+
+    def _require_binary_prior(self) -> None:
+        check_is_fitted(self, "coef_")
+        if not isinstance(self.prior_, BinaryPrior):
+            raise NoInclusionError(
+                f"No coefficient is exactly zero under {type(self.prior_).__name__}, so there are no inclusion "
+                "probabilities; use coef_interval() and group_effect_, or a binary prior such as SetCover."
+            )
+
+    def coef_interval(self, level: float = 0.95) -> Floats:
+        """Central posterior intervals for the coefficients.
 
         Parameters
         ----------
-        X : array_like, sparse matrix or DataFrame of shape (n_samples, n_features)
-            The predictors, with no missing values. A sparse matrix is made dense.
-        y : array_like of shape (n_samples,)
-            The response: numbers for the regressor, and two labels for the classifier.
+        level : float, default 0.95
+            The probability inside each interval.
 
-        Yields
-        ------
-        self
-            The estimator, with its attributes as they stand after each step.
+        Returns
+        -------
+        ndarray of shape (n_features, 2)
+            The lower and upper ends. They are quantiles, so a coefficient that is very likely off gets exactly [0, 0].
         """
-        prior, problem = self._checked_prior(), self._regression(X, y)
-        matching = match(prior.structure, self.n_features_in_, getattr(self, "feature_names_in_", None))
-        matching = matching.without(problem.always_on)
-        self.groups_, self._y, self._notes = matching.groups, np.asarray(y).flatten(), ()
-        improper = None
-        if isinstance(prior, ContinuousPrior):
-            prior, improper = bounded(prior, matching, problem)
-            self.prior_ = prior
-        while True:
-            for training in self._trained(partial(self._steps, prior, matching), problem):
-                self._record(training, matching)
-                yield self
-            if (freed := held_back(problem, training, self._borrowed)) is None:
-                break
-            self._scale, self._borrowed = self._scale / freed[: len(self._scale)], self._borrowed / freed
-            problem = replace(problem, data=replace(problem.data, X=problem.data.X * freed))
+        check_is_fitted(self, "coef_")
+        if not 0 < level < 1:
+            raise ValueError(f"level must be between 0 and 1, not {level}.")
+        tails = np.array([[1 - level], [1 + level]]) / 2
+        if self._draws is None:
+            return spike_and_slab_quantiles(self.inclusion_, self.coef_, self.coef_std_, tails).T
+        return (np.quantile(self._draws[:, : len(self._scale)], tails.ravel(), axis=0) / self._scale).T
 
-        outliers = self._outliers(problem, training, y.index if isinstance(y, pd.Series | pd.DataFrame) else None)
-        # Under Gaussian noise a wild row spoils the comparison with ridge too.
-        poor_fit = None if outliers and not training.student_var else behind_ridge(training)
-        verdict = judge_groups(training.posterior)
-        self._group_verdict = verdict.sentence
-        against_groups = verdict.sentence if verdict.is_against else None
-        self._notes = tuple(filter(None, [improper, training.posterior.doubt, outliers, poor_fit, against_groups]))
+    def sample_coef(self, n_draws: int = 1000, *, random_state: Seed = None) -> Floats:
+        """Draw coefficients from the posterior.
 
-    def _record(self, training: Training, matching: Matching) -> None:
-        """Set the attributes from one step's posterior."""
-        posterior, n_features = training.posterior, self.n_features_in_
-        self._training = training.without_caches()
-        self._derived: dict[str, Any] = {}
-        self.coef_ = posterior.mean[:n_features] / self._scale
-        self.coef_std_ = np.sqrt(posterior.variance[:n_features]) / self._scale
-        slab_var = posterior.slab_var
-        self.slab_var_ = np.array(slab_var)[:n_features] if np.ndim(slab_var) else slab_var
-        self.method_, self.converged_, self.n_iter_ = training.method, posterior.converged, posterior.n_iter
-        self.residual_, self.r_hat_, self.ess_ = posterior.residual, posterior.r_hat, posterior.ess
-        # Plain arrays, so that a pickled model names no private class.
-        self._covariance, self._draws = vars(posterior.covariance), posterior.draws
-        self._unsettled, self._group_draws = posterior.unsettled, None
-        self._traces = dict(posterior.traces or {})
-        if isinstance(posterior, Posterior):
-            self.prior_, self._inclusion = posterior.model.learned_prior(), posterior.inclusion[:n_features]
-            self._group_inclusion = matching.to_reported(posterior.group_inclusion, posterior.inclusion)
-            if posterior.group_draws is not None and posterior.draws is not None:
-                self._group_draws = matching.to_reported(posterior.group_draws, posterior.draws != 0)
-        self._report(training)
+        After the sampler these are its own draws, which repeat past the thousand or so that it keeps. After any other
+        method they have the right marginals, but only approximate the dependence between coefficients.
 
-    def _steps(
-        self, prior: Prior, matching: Matching, problem: Regression, effort_share: float
-    ) -> Iterator[tuple[str, Coefficients]]:
-        rng, effort = spawnable(self.random_state), effort_share * self.effort
-        if isinstance(prior, ContinuousPrior):
-            return fit_continuous(problem, prior, variance_groups(prior, matching, problem), rng, effort=effort)
-        assert isinstance(prior, BinaryPrior)
-        fitted = replace(matching, incidence=replace(matching.incidence, n_variables=problem.data.X.shape[1]))
-        model = SupportModel.bind(prior, fitted, problem.first_guess_on, problem.always_on)
-        model = model if self.expected_size is None else model.expecting(self.expected_size)
-        return fit_posterior(problem, model, self.method, rng, max_iter=self.max_iter, tol=self.tol, effort=effort)
+        Parameters
+        ----------
+        n_draws : int, default 1000
+            How many to draw.
+        random_state : int, numpy.random.Generator, numpy.random.RandomState or None, optional
+            The seed.
 
-    def _posed(self, columns: Floats, y: Floats, noise_var: float | None, *, probit: bool = False) -> Regression:
-        """Standardise the columns. A probit cannot be centred, so its intercept is one more column."""
-        n_rows, n_features = columns.shape
-        if self.method not in ("ep", "amp"):  # only those two take a time that is linear in the columns
-            check_limit(n_features, MAX_COLUMNS, "X", "columns")
-        given = dense(columns)
-        ready = standardised(given, centre=self.fit_intercept, scale=self.standardize)
-        columns, self._centre, self._scale = ready.values, ready.centre, ready.scale
-        self._borrowed = np.ones(n_features + (probit and self.fit_intercept))
-        if self.standardize:
-            factors, self._borrowed[:n_features] = widened(given, ready)
-            columns /= factors
-            self._scale = self._scale * factors
-        slab = None if self.slab_var is None else np.array(SLAB_VAR.checked(self.slab_var, n_features))[()]
-        always_on = self._always_in_positions()
-        if probit and self.fit_intercept:
-            columns, always_on = np.column_stack([columns, np.ones(n_rows)]), np.append(always_on, n_features)
-            slab = np.append(slab, 1.0) if slab is not None and np.ndim(slab) else slab
-        n_free = n_rows - 1 if self.fit_intercept and not probit else n_rows
-        return Regression(LinearData(columns, y, n_free), slab, noise_var, always_on, probit)
+        Returns
+        -------
+        ndarray of shape (n_draws, n_features)
+            A draw per row.
+        """
+        check_is_fitted(self, "coef_")
+        if not isinstance(n_draws, Integral) or n_draws < 1:
+            raise ValueError(f"n_draws must be a whole number from 1, not {n_draws!r}.")
+        rng = np.random.default_rng(random_state)
+        if self._draws is None:
+            covariance = Covariance(**self._covariance)
+            return approximate_draws(self.inclusion_, self.coef_, self.coef_std_, covariance, n_draws, rng)
+        return self._draws[np.resize(rng.permutation(len(self._draws)), n_draws), : len(self._scale)] / self._scale
 
-    def _always_in_positions(self) -> Indices:
-        given = [self.always_in] if isinstance(self.always_in, str | Integral) else self.always_in
-        columns = list(getattr(self, "feature_names_in_", []))
-        positions = set()
-        for each in [] if given is None else given:
-            is_position = isinstance(each, Integral) and 0 <= each < self.n_features_in_
-            if not (is_position or (isinstance(each, str) and each in columns)):
-                raise ValueError(f"always_in lists {each!r}, which is not a column of X.")
-            positions.add(columns.index(each) if isinstance(each, str) else int(each))
-        if len(positions) == self.n_features_in_:
-            raise ValueError("always_in lists every column, which leaves nothing to select.")
-        return np.array(sorted(positions), dtype=np.intp)
+    def sample_groups(self) -> Mask:
+        """The sampler's joint draws of which groups are on.
 
-    def _labelled(self, X: Any) -> Any:
-        """scikit-learn takes only strings as names, but groups can name columns by labels such as gene numbers."""
-        groups = getattr(self.prior, "structure", None)
-        return X.rename(columns=str) if isinstance(X, pd.DataFrame) and groups and groups.by_name else X
+        Returns
+        -------
+        ndarray of bool, of shape (n_draws, len(groups_))
+            A draw per row.
 
-    def _posed_rows(self, X: ArrayLike) -> Floats:
+        Raises
+        ------
+        ValueError
+            If the fit was by another method, or under a continuous prior.
+        """
+        self._require_binary_prior()
+        if self._group_draws is None:
+            raise ValueError("Only the sampler knows the groups' joint posterior; fit with method='gibbs'.")
+        return self._group_draws.copy()
+
+    def discoveries(self, fdr: float = 0.1, of: str = "variables") -> Indices:
+        """The longest list whose expected share of false entries is at most ``fdr``.
+
+        That share is the mean of 1 − P(on) over the list, so a list of sure entries has room for a doubtful one at
+        its end, but never for one that is more likely off than on. Columns in ``always_in`` are not discoveries,
+        and are left out.
+
+        Parameters
+        ----------
+        fdr : float, default 0.1
+            The false discovery rate to allow.
+        of : {"variables", "groups"}, default "variables"
+            Whether to list columns of X or entries of ``groups_``.
+
+        Returns
+        -------
+        ndarray of int
+            Positions, likeliest first. It may be empty.
+
+        Raises
+        ------
+        ValueError
+            Under a continuous prior, which has no inclusion probabilities.
+        """
+        inclusion, optional = self._inclusion_of(of), np.flatnonzero(derived.optional(self, of))
+        return optional[selection.discoveries(inclusion[optional], fdr)]
+
+    def credible_sets(
+        self,
+        coverage: float = 0.95,
+        min_correlation: float = 0.5,
+        of: str = "variables",
+        *,
+        progress: Callback | None = None,
+    ) -> list[CredibleSet]:
+        """Small sets that each hold something that is on, although the data may not say which member it is.
+
+        The sets are disjoint, and a greedy search over the sampler's joint draws makes each as small as it can.
+        The probabilities are this fit's own. After another method the sampler is run now, once, to learn
+        which members go together, and that can take as long as a fit by it. It is skipped where every set must have
+        one member. If you chose the method and the sampler contradicts it, you get the sampler's sets and a warning.
+
+        Parameters
+        ----------
+        coverage : float, default 0.95
+            The least probability that some member of a set is on.
+        min_correlation : float, default 0.5
+            The least absolute correlation between any two members. Two groups are compared by what each adds to
+            the prediction when it is on.
+        of : {"variables", "groups"}, default "variables"
+            Whether the members are columns of X or entries of ``groups_``.
+        progress : callable, optional
+            Called with no arguments as the sampler runs. Raise an exception from it to stop.
+
+        Returns
+        -------
+        list of CredibleSet
+            The smallest first. Each has ``members``, ``names`` and ``probability``.
+
+        Raises
+        ------
+        ValueError
+            Under a continuous prior, or if the sampler must be run and the model has since been pickled.
+
+        Warns
+        -----
+        ConvergenceWarning
+            If the fit behind the sets did not converge, or the sampler contradicts it.
+        """
+        inclusion, names, optional = self._inclusion_of(of), self._names(of), derived.optional(self, of)
+        if not 0 < coverage < 1 or not 0 <= min_correlation <= 1:
+            raise ValueError("coverage must be between 0 and 1, and min_correlation from 0 to 1.")
+        are_variables = of == "variables" or not self.prior_.structure
+        too_little_left = inclusion[optional & (inclusion < coverage)].sum() < coverage
+        if self._draws is None and (
+            too_little_left or (are_variables and derived.closest_rival(self) < min_correlation)
+        ):
+            sure = np.flatnonzero((inclusion >= coverage) & optional).tolist()
+            found = [selection.Found([each], float(inclusion[each])) for each in sure]
+            trouble = None if self.converged_ else self.why_not_converged()
+        else:
+            possible = derived.candidates(self, of, progress or (lambda: None))
+            found, trouble = (
+                selection.credible_sets(possible, coverage, min_correlation),
+                derived.doubt_about_sets(self),
+            )
+        if trouble:
+            warn(trouble, ConvergenceWarning)
+        found.sort(key=lambda each: (len(each.members), -each.probability))
+        return [CredibleSet(tuple(members), tuple(names[i] for i in members), chance) for members, chance in found]
+
+    def summary(self, of: str = "variables") -> pd.DataFrame:
+        """The posterior as a table, with a row for each name.
+
+        Parameters
+        ----------
+        of : {"variables", "groups"}, default "variables"
+            Whether the rows are the columns of X or the entries of ``groups_``, in their own order. Columns without
+            names are called x0, x1 and so on.
+
+        Returns
+        -------
+        DataFrame
+            For variables: ``mean``, ``std``, ``inclusion``, and the 95% interval as ``lower`` and ``upper``. For
+            groups: ``size``, ``inclusion`` and ``effect``. Under a continuous prior, ``inclusion`` is NaN.
+        """
+        names = self._names(of)
+        inclusion = self._inclusion_of(of) if self.prior_.is_binary else np.nan
+        if of == "groups":
+            columns = {"size": list(map(len, self.groups_)), "inclusion": inclusion, "effect": self.group_effect_}
+            return pd.DataFrame(columns, pd.Index(names, name="group"))
+        lower, upper = self.coef_interval().T
+        columns = {"mean": self.coef_, "std": self.coef_std_, "inclusion": inclusion, "lower": lower, "upper": upper}
+        return pd.DataFrame(columns, pd.Index(names, name="feature"))
+
+    def loo(self, *, refit: bool = True) -> LeaveOneOut:
+        """Leave-one-out cross-validation: how well each row is predicted from the others.
+
+        Most rows are scored from this fit alone, by importance sampling or by EP's cavities. That fails for a row
+        that sways the fit, as many do when there are far more columns than rows. Those rows are detected, and scored
+        by at most 20 refits. If there are more than 20 of them a refit leaves out several, up to a twentieth of the
+        data, which errs on the low side.
+
+        Parameters
+        ----------
+        refit : bool, default True
+            Whether to refit. A model that has been pickled cannot, though it keeps a result that it already had.
+
+        Returns
+        -------
+        LeaveOneOut
+            With ``elpd``, its standard error ``se``, and each row's part in ``pointwise``.
+
+        Warns
+        -----
+        UserWarning
+            If some rows remain unreliable. The result marks them.
+        """
+        check_is_fitted(self, "coef_")
+        quick = rows = derived.pointwise(self)
+        can_refit = self._state is not None or "refitted pointwise" in self._derived
+        if refit and can_refit and quick.unreliable.any():
+            rows = derived.refitted_pointwise(self)
+        n_rows = len(rows.log_density)
+        if rows.unreliable.any():
+            remedy = "use method='gibbs'" if rows is not quick else "call loo() with refits, before pickling"
+            warnings.warn(
+                f"The leave-one-out estimate is unreliable for {rows.unreliable.sum()} of {n_rows} rows, and may be "
+                f"too high; {remedy}.",
+                stacklevel=2,
+            )
+        return LeaveOneOut(
+            elpd=float(rows.log_density.sum()),
+            se=float(np.sqrt(n_rows) * rows.log_density.std()),
+            pointwise=rows.log_density.copy(),
+            pareto_k=rows.pareto_k.copy(),
+            refitted=rows.log_density != quick.log_density,
+            unreliable=rows.unreliable.copy(),
+        )
+
+    def to_arviz(self) -> Any:
+        """The sampler's draws by chain, for ArviZ's plots and diagnostics. It needs the ``arviz`` extra.
+
+        After another method the sampler is run now, once, as for ``credible_sets``.
+
+        Returns
+        -------
+        arviz.InferenceData
+            Its posterior has ``coef`` in the units of X, ``group_on`` under a binary prior with groups, and the
+            model's size and the hyperparameters that were sampled.
+
+        Raises
+        ------
+        ImportError
+            If ArviZ is not installed.
+        ValueError
+            If the sampler must be run and the model has since been pickled.
+
+        Warns
+        -----
+        ConvergenceWarning
+            If the sampler did not converge.
+        """
+        try:
+            import arviz
+        except ImportError as error:
+            raise ImportError("to_arviz needs ArviZ; install sparsecore with its 'arviz' extra.") from error
+
+        names, joint = self._names("variables"), derived.joint_draws(self)
+        if joint["trouble"]:
+            warnings.warn(joint["trouble"], ConvergenceWarning, stacklevel=2)
+        draws = {"coef": joint["coef"][:, : len(names)] / self._scale}
+        if joint["groups_on"] is not None and self.prior_.structure:
+            draws["group_on"] = joint["groups_on"].astype(int)
+        return arviz.from_dict(
+            posterior={name: np.stack(np.split(each, _N_CHAINS)) for name, each in draws.items()} | joint["traces"],
+            coords={"feature": names, "group": self._names("groups")},
+            dims={"coef": ["feature"], "group_on": ["group"]},
+        )
+
+    def _names(self, of: str) -> list[str]:
+        check_is_fitted(self, "coef_")
+        if of not in ("variables", "groups"):
+            raise ValueError(f"of must be 'variables' or 'groups', not {of!r}.")
+        if of == "groups":
+            return list(self.groups_.names)
+        return list(getattr(self, "feature_names_in_", (f"x{i}" for i in range(self.n_features_in_))))
+
+    def _inclusion_of(self, of: str) -> Floats:
+        self._names(of)
+        return self.group_inclusion_ if of == "groups" else self.inclusion_
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The estimator's settings, as in scikit-learn.
+
+        Parameters
+        ----------
+        deep : bool, default True
+            Whether to include the prior's own, under names such as ``prior__p_within``.
+
+        Returns
+        -------
+        dict
+            Each setting by name.
+        """
+        params = super().get_params(deep)
+        if deep and isinstance(self.prior, Prior):
+            params |= {f"prior__{each.name}": getattr(self.prior, each.name) for each in fields(self.prior)}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Change settings, as in scikit-learn.
+
+        Parameters
+        ----------
+        **params
+            New values by name. Priors are frozen, so ``prior__p_within=0.5`` swaps in a changed copy. A grid search can
+            reach the prior's hyperparameters that way.
+
+        Returns
+        -------
+        self
+            The estimator.
+        """
+        changes = {key.removeprefix("prior__"): params.pop(key) for key in list(params) if key.startswith("prior__")}
+        super().set_params(**params)
+        if changes:
+            prior = SpikeSlab() if self.prior is None else self.prior
+            known = [each.name for each in fields(prior)]
+            if unknown := [name for name in changes if name not in known]:
+                raise ValueError(f"{type(prior).__name__} has no {unknown[0]!r}; it has {', '.join(known)}.")
+            self.prior = replace(prior, **changes)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._state is not None:
+            derived.pointwise(self)
+            if self.prior_.is_binary and self._draws is None:
+                derived.closest_rival(self)
+            elif self.prior_.is_binary:
+                derived.candidates(self, "variables")
+                derived.candidates(self, "groups")
+        return {name: value for name, value in super().__getstate__().items() if name not in ("_state", "_y")}
+
+    def _standardised_rows(self, X: ArrayLike) -> Floats:
         """New rows as the fit has them."""
         check_is_fitted(self, "coef_")
-        return (dense(validate_data(self, self._labelled(X), reset=False, **ACCEPTED)) - self._centre) / self._scale
+        return (
+            dense(validate_data(self, with_named_columns(self, X), reset=False, **ACCEPTED)) - self._centre
+        ) / self._scale
+
+    def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
+        """Validate the data, and pose the problem with ``standardised_problem``."""
+        raise NotImplementedError
+
+    def _coded_response(self, y: Floats) -> Floats:
+        """Responses as the fit has them: centred, or ±1."""
+        raise NotImplementedError
+
+    def _report(self, state: FitState) -> None:
+        """Set the attributes that only this estimator has."""
+        raise NotImplementedError

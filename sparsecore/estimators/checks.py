@@ -6,16 +6,16 @@ import numpy as np
 
 from sparsecore.arrays import Floats
 from sparsecore.estimators.outliers import FEWEST_ROWS, NEGLIGIBLE
-from sparsecore.estimators.training import Training
+from sparsecore.estimators.state import FitState
 from sparsecore.inference.regression import Regression
 
 _MOST_ROWS_LEFT_OUT_SINGLY = 250
 _HELD_OUT_SHARE, _MOST_STEPS = 1 / 8, 100
 
 
-def behind_ridge(training: Training) -> str | None:
+def behind_ridge(state: FitState) -> str | None:
     """Compares the fit's error on rows that it has seen with ridge's on rows that it has not, which favours the fit."""
-    problem, residual = training.problem, training.residual_of(training.problem)
+    problem, residual = state.problem, state.residual_of(state.problem)
     if (n_rows := len(residual)) < FEWEST_ROWS or not problem.data.y.any():
         return None
     if n_rows <= _MOST_ROWS_LEFT_OUT_SINGLY:

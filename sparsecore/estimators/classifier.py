@@ -11,15 +11,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from sparsecore.arrays import Floats, Seed
+from sparsecore.estimators.base import SparseEstimator
 from sparsecore.estimators.columns import ACCEPTED
-from sparsecore.estimators.decisions import DecidingEstimator
-from sparsecore.estimators.training import Training
+from sparsecore.estimators.problem import standardised_problem, with_named_columns
+from sparsecore.estimators.state import FitState
 from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.regression import Regression
 from sparsecore.priors.base import Prior, Setting
 
 
-class SparseClassifier(ClassifierMixin, DecidingEstimator):
+class SparseClassifier(ClassifierMixin, SparseEstimator):
     """Bayesian probit classification under a sparsity prior, as a scikit-learn estimator.
 
     The model is P(y = classes_[1]) = Φ(intercept + xᵀβ), for any two labels.
@@ -144,7 +145,7 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
         ndarray of shape (n_samples, 2)
             A column for each of ``classes_``.
         """
-        rows = self._posed_rows(X)
+        rows = self._standardised_rows(X)
         if self._draws is None:
             second = ndtr(rows @ self._mean / np.sqrt(1 + Covariance(**self._covariance).along(rows)))
         else:
@@ -174,22 +175,22 @@ class SparseClassifier(ClassifierMixin, DecidingEstimator):
         return tags
 
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
-        columns, labels = validate_data(self, self._labelled(X), y, **ACCEPTED)
+        columns, labels = validate_data(self, with_named_columns(self, X), y, **ACCEPTED)
         self.classes_, which = np.unique(labels, return_inverse=True)
         if len(self.classes_) == 1:
             raise ValueError(f"y has only one class, {self.classes_[0]}, so there is nothing to tell apart.")
         if len(self.classes_) > 2:
             check_classification_targets(labels)
             raise ValueError(f"Only binary classification is supported. y has {len(self.classes_)} classes.")
-        return self._posed(columns, 2.0 * which - 1, 1.0, probit=True)
+        return standardised_problem(self, columns, 2.0 * which - 1, 1.0, probit=True)
 
-    def _posed_rows(self, X: ArrayLike) -> Floats:
-        rows = super()._posed_rows(X)
+    def _standardised_rows(self, X: ArrayLike) -> Floats:
+        rows = super()._standardised_rows(X)
         return np.column_stack([rows, np.ones((len(rows), len(self._mean) - rows.shape[1]))])
 
-    def _posed_y(self, y: Floats) -> Floats:
+    def _coded_response(self, y: Floats) -> Floats:
         return np.where(y == self.classes_[1], 1.0, -1.0)
 
-    def _report(self, training: Training) -> None:
-        self._mean = training.posterior.mean
+    def _report(self, state: FitState) -> None:
+        self._mean = state.posterior.mean
         self.intercept_ = float(self._mean[len(self.coef_) :].sum() - self._centre @ self.coef_)

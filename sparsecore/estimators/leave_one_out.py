@@ -20,8 +20,8 @@ from scipy.special import log_ndtr, logsumexp
 
 from sparsecore.arrays import Floats, Mask
 from sparsecore.estimators.importance import smoothed
+from sparsecore.estimators.state import FitState
 from sparsecore.estimators.student import student_log_density
-from sparsecore.estimators.training import Training
 from sparsecore.inference.posterior import Posterior
 from sparsecore.inference.probit import label_score
 from sparsecore.pickling import PickledByPublicName
@@ -68,11 +68,11 @@ class Pointwise(NamedTuple):
     unreliable: Mask
 
 
-def from_one_fit(training: Training, y: Floats) -> Pointwise:
+def from_one_fit(state: FitState, y: Floats) -> Pointwise:
     """``y`` is the observed response, centred as the fit's was, or the labels as ±1."""
-    if training.posterior.draws is None or training.student_var is not None or len(y) > _MOST_WEIGHTED_ROWS:
-        return _from_moments(training, y)
-    by_row = _log_density_by_draw(training).T
+    if state.posterior.draws is None or state.student_var is not None or len(y) > _MOST_WEIGHTED_ROWS:
+        return _from_moments(state, y)
+    by_row = _log_density_by_draw(state).T
     weights = [smoothed(-row) for row in by_row]
     return Pointwise(
         logsumexp(by_row, b=[each.weights for each in weights], axis=1),
@@ -81,32 +81,32 @@ def from_one_fit(training: Training, y: Floats) -> Pointwise:
     )
 
 
-def held_out_log_density(training: Training, rows: Floats, y: Floats) -> Floats:
+def held_out_log_density(state: FitState, rows: Floats, y: Floats) -> Floats:
     """The log predictive density of new rows, which are standardised and centred as the fit's were."""
-    posterior = training.posterior
-    mean, variance, noise = rows @ posterior.mean, training.variance_along(rows), _scale_draws(training, "noise_var")
+    posterior = state.posterior
+    mean, variance, noise = rows @ posterior.mean, state.variance_along(rows), _scale_draws(state, "noise_var")
     if posterior.draws is not None:
         # A few hundred narrow Gaussians leave gaps, so each is widened, with the mean and variance kept as they are.
         mean = mean + np.sqrt(1 - _SMOOTHING) * (posterior.draws @ rows.T - mean)
         variance = _SMOOTHING * variance
-    by_draw = _log_density(training, y, mean, variance + training.intercept_leverage * noise, noise)
+    by_draw = _log_density(state, y, mean, variance + state.intercept_leverage * noise, noise)
     return logsumexp(by_draw, axis=0) - np.log(len(by_draw))
 
 
-def _scale_draws(training: Training, name: str) -> Floats:
+def _scale_draws(state: FitState, name: str) -> Floats:
     """A column with a variance's value in each draw, or with its one value."""
-    posterior = training.posterior
-    if getattr(training.problem, name) is None and name in (traces := posterior.traces or {}):
+    posterior = state.posterior
+    if getattr(state.problem, name) is None and name in (traces := posterior.traces or {}):
         return np.reshape(traces[name], (-1, 1)).astype(float)
     return np.reshape(getattr(posterior, name), (1, -1))
 
 
-def _log_density(training: Training, y: Floats, mean: Floats, variance: Floats, noise: Floats | float) -> Floats:
+def _log_density(state: FitState, y: Floats, mean: Floats, variance: Floats, noise: Floats | float) -> Floats:
     """The log density of y when its linear predictor is N(mean, variance)."""
-    if training.problem.probit:
+    if state.problem.probit:
         return log_ndtr(y * mean / np.sqrt(1 + variance))
-    if training.student_var is not None:
-        return student_log_density(y - mean, variance, training.student_var)
+    if state.student_var is not None:
+        return student_log_density(y - mean, variance, state.student_var)
     return _normal_log_density(y - mean, variance + noise)
 
 
@@ -114,20 +114,20 @@ def _normal_log_density(error: Floats, variance: Floats) -> Floats:
     return -0.5 * (np.log(2 * np.pi * variance) + error**2 / variance)
 
 
-def _log_density_by_draw(training: Training) -> Floats:
+def _log_density_by_draw(state: FitState) -> Floats:
     """log p(y_i | draw, the other rows) as (draws, rows), with the intercept and if possible β integrated out."""
-    problem, draws = training.problem, training.posterior.draws
+    problem, draws = state.problem, state.posterior.draws
     assert draws is not None
     X, y = problem.data.X, problem.data.y
     fitted = draws @ X.T
     if problem.probit:
         return log_ndtr(y * fitted)
 
-    leverage = np.full(fitted.shape, training.intercept_leverage)
-    noise = np.broadcast_to(_scale_draws(training, "noise_var"), (len(draws), 1))
+    leverage = np.full(fitted.shape, state.intercept_leverage)
+    noise = np.broadcast_to(_scale_draws(state, "noise_var"), (len(draws), 1))
     sizes = np.count_nonzero(draws, axis=1).astype(float)
-    if isinstance(training.posterior, Posterior) and (sizes**2 * (len(y) + sizes)).sum() < _MOST_OPERATIONS:
-        slab = np.broadcast_to(_scale_draws(training, "slab_var"), draws.shape)
+    if isinstance(state.posterior, Posterior) and (sizes**2 * (len(y) + sizes)).sum() < _MOST_OPERATIONS:
+        slab = np.broadcast_to(_scale_draws(state, "slab_var"), draws.shape)
         for index in np.flatnonzero(sizes):
             on = draws[index] != 0
             columns = X[:, on] * np.sqrt(problem.variances(slab[index])[on] / noise[index])
@@ -141,10 +141,10 @@ def _log_density_by_draw(training: Training) -> Floats:
     return _normal_log_density((y - fitted) / kept, noise / kept)
 
 
-def _from_moments(training: Training, y: Floats) -> Pointwise:
-    problem, noise = training.problem, training.posterior.noise_var
-    fitted, variance = problem.data.X @ training.posterior.mean, training.variance_along(problem.data.X)
-    is_amp = training.method == "amp"  # its variance already leaves the row out
+def _from_moments(state: FitState, y: Floats) -> Pointwise:
+    problem, noise = state.problem, state.posterior.noise_var
+    fitted, variance = problem.data.X @ state.posterior.mean, state.variance_along(problem.data.X)
+    is_amp = state.method == "amp"  # its variance already leaves the row out
     if problem.probit:
         mean, left_out_var = fitted, variance
         for _ in range(_CAVITY_STEPS):
@@ -154,11 +154,11 @@ def _from_moments(training: Training, y: Floats) -> Pointwise:
             mean = mean + (fitted - left_out_var * score - mean) / (1 + left_out_var)
         leverage, surprise = information * left_out_var, score**2 / information
     else:
-        leverage = variance / (variance + noise if is_amp else noise) + training.intercept_leverage
+        leverage = variance / (variance + noise if is_amp else noise) + state.intercept_leverage
         kept = np.maximum(1 - leverage, _LEAST_KEPT)
         error = (problem.data.y - fitted) / kept
         mean, left_out_var, surprise = problem.data.y - error, noise * (1 / kept - 1), error**2 * kept / noise
-        if problem.noise_var is None and training.student_var is None:
+        if problem.noise_var is None and state.student_var is None:
             # The row had its share in the learned noise too, which comes out as it does in least squares.
             n_free = max(kept.sum(), 2)
             without_row = np.maximum((n_free - surprise) / (n_free - 1), 0.1)
@@ -168,5 +168,5 @@ def _from_moments(training: Training, y: Floats) -> Pointwise:
     influence = np.zeros(len(y)) if is_amp else np.where(leverage > _MOST_LEVERAGE, np.inf, leverage * surprise)
     if problem.noise_var is None:
         influence += surprise**2 / (2 * len(y))
-    log_density = _log_density(training, y, mean, left_out_var, noise)
+    log_density = _log_density(state, y, mean, left_out_var, noise)
     return Pointwise(log_density, np.full(len(y), np.nan), influence > _MOST_INFLUENCE)

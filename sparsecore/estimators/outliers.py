@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from sparsecore.arrays import Floats
+from sparsecore.estimators.state import FitState
 from sparsecore.estimators.student import Run, fit_student, is_too_tied
-from sparsecore.estimators.training import Training
 from sparsecore.inference.regression import Regression
 
 FEWEST_ROWS, _MOST_NAMED = 10, 5
@@ -19,13 +19,13 @@ _FALSE_ALARMS = 0.005  # the share of Gaussian samples that get a second look
 NEGLIGIBLE = 1e-3  # of the spread of y, or of its mean square
 
 
-def fit_either_noise(run: Run, problem: Regression) -> Iterator[Training]:
+def fit_either_noise(run: Run, problem: Regression) -> Iterator[FitState]:
     """Gaussian noise, unless some response is wild.
 
     A wild response hides the effects, which then count as noise and make it look tamer. So a row that is merely
     suspect gets a fit under Student noise, and that fit judges it.
     """
-    for gaussian in Training.of_each(problem, run(problem, 1.0)):
+    for gaussian in FitState.of_each(problem, run(problem, 1.0)):
         yield gaussian
     if not (suspects := _suspects(problem, gaussian)).any() or is_too_tied(problem):
         return
@@ -36,7 +36,7 @@ def fit_either_noise(run: Run, problem: Regression) -> Iterator[Training]:
         yield gaussian
 
 
-def _suspects(problem: Regression, fit: Training) -> Floats:
+def _suspects(problem: Regression, fit: FitState) -> Floats:
     """As ``_far_rows``, but allowing for a row that has pulled the fit towards itself, and with a nearer limit."""
     X, y = problem.data.X, problem.data.y
     limit = min(-stdtrit(len(y) / 2, _FALSE_ALARMS / 2 / len(y)), _WILD)
@@ -61,7 +61,7 @@ def robust_spread(values: Floats) -> float:
     return float(np.quantile(np.abs(values - np.median(values)), 0.9, method="lower") / 1.645)
 
 
-def _far_rows(problem: Regression, fit: Training, limit: float, stretch: Floats | float = 1.0) -> Floats:
+def _far_rows(problem: Regression, fit: FitState, limit: float, stretch: Floats | float = 1.0) -> Floats:
     """How many robust standard deviations out each row is, or 0 within the limit.
 
     All are 0 unless the far rows together add a quarter to the noise variance. A flexible fit can bend to a wild row
@@ -78,7 +78,7 @@ def _far_rows(problem: Regression, fit: Training, limit: float, stretch: Floats 
     return sizes if sizes @ sizes > len(y) / 4 else np.zeros(len(y))
 
 
-def outlier_note(problem: Regression, fit: Training, row_labels: Sequence[object] | None) -> str | None:
+def outlier_note(problem: Regression, fit: FitState, row_labels: Sequence[object] | None) -> str | None:
     """Names the wild rows, and says what was done about them."""
     sizes = _far_rows(problem, fit, _WILD)
     if not len(wild := np.argsort(-sizes)[: np.count_nonzero(sizes)]):

@@ -1,6 +1,6 @@
 """Linear regression under a sparsity prior."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,11 +8,11 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsecore.arrays import Floats, Seed
+from sparsecore.estimators.base import SparseEstimator
 from sparsecore.estimators.columns import ACCEPTED, standardised
-from sparsecore.estimators.decisions import DecidingEstimator
-from sparsecore.estimators.outliers import fit_either_noise, outlier_note
-from sparsecore.estimators.student import DEGREES_OF_FREEDOM, Run, fit_student
-from sparsecore.estimators.training import Training
+from sparsecore.estimators.problem import standardised_problem, with_named_columns
+from sparsecore.estimators.state import FitState
+from sparsecore.estimators.student import DEGREES_OF_FREEDOM
 from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.regression import Regression
 from sparsecore.priors.base import Prior, Setting
@@ -21,7 +21,7 @@ from sparsecore.priors.binary import NOISE_VAR
 NOISES = ("auto", "gaussian", "student")
 
 
-class SparseRegressor(RegressorMixin, DecidingEstimator):
+class SparseRegressor(RegressorMixin, SparseEstimator):
     """Bayesian linear regression under a sparsity prior, as a scikit-learn estimator.
 
     The model is y = intercept + Xβ + N(0, noise_var). The prior says which coefficients are on, and those are
@@ -176,7 +176,7 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
         std : ndarray of shape (n_samples,)
             Only if ``return_std``. It includes the noise.
         """
-        rows = self._posed_rows(X)
+        rows = self._standardised_rows(X)
         mean = rows @ (self.coef_ * self._scale) + self._y_centre
         if not return_std:
             return mean
@@ -186,29 +186,18 @@ class SparseRegressor(RegressorMixin, DecidingEstimator):
     def _regression(self, X: ArrayLike, y: ArrayLike) -> Regression:
         if self.noise not in NOISES:
             raise ValueError(f"noise must be one of {', '.join(NOISES)}, not {self.noise!r}.")
-        columns, response = validate_data(self, self._labelled(X), y, y_numeric=True, **ACCEPTED)
+        columns, response = validate_data(self, with_named_columns(self, X), y, y_numeric=True, **ACCEPTED)
         centred = standardised(response.astype(np.float64)[:, None], centre=self.fit_intercept, scale=False)
         self._y_mean = float(centred.centre[0])
         self._intercept_share = 1 / len(response) if self.fit_intercept else 0.0
         noise_var = None if self.noise_var is None else float(np.array(NOISE_VAR.checked(self.noise_var)))
-        return self._posed(columns, centred.values[:, 0], noise_var)
+        return standardised_problem(self, columns, centred.values[:, 0], noise_var)
 
-    def _trained(self, run: Run, problem: Regression) -> Iterator[Training]:
-        if self.noise == "gaussian":
-            return super()._trained(run, problem)
-        return (fit_student if self.noise == "student" else fit_either_noise)(run, problem)
-
-    def _outliers(self, problem: Regression, training: Training, row_labels: Sequence[object] | None) -> str | None:
-        return None if self.noise == "student" else outlier_note(problem, training, row_labels)
-
-    def _choices_made(self) -> dict[str, str]:
-        return {"noise": self.noise_}
-
-    def _posed_y(self, y: Floats) -> Floats:
+    def _coded_response(self, y: Floats) -> Floats:
         return y.astype(np.float64) - self._y_centre
 
-    def _report(self, training: Training) -> None:
-        self._y_centre = self._y_mean + training.shift
+    def _report(self, state: FitState) -> None:
+        self._y_centre = self._y_mean + state.shift
         self.intercept_ = float(self._y_centre - self._centre @ self.coef_)
-        self.noise_var_ = training.student_var or training.posterior.noise_var
-        self._variance_per_scale = DEGREES_OF_FREEDOM / (DEGREES_OF_FREEDOM - 2) if training.student_var else 1.0
+        self.noise_var_ = state.student_var or state.posterior.noise_var
+        self._variance_per_scale = DEGREES_OF_FREEDOM / (DEGREES_OF_FREEDOM - 2) if state.student_var else 1.0

@@ -1,6 +1,6 @@
 """From posterior probabilities and draws to decisions: a list of discoveries, and credible sets.
 
-The expected false share of a list is the mean of 1 − P(on) over it (Newton and others, 2004).
+The expected false discovery rate of a list is the mean of 1 − P(on) over it (Newton and others, 2004).
 
 A credible set holds at least one member that is on, with a stated probability, and its members all correlate (Wang,
 Sarkar, Carbonetto and Stephens, 2020). Finding the smallest is a set cover problem over the draws, so the search is
@@ -56,7 +56,7 @@ class Found(NamedTuple):
 
 
 def discoveries(inclusion: Floats, fdr: float) -> Indices:
-    """The longest list, likeliest first, whose expected false share is at most ``fdr``.
+    """The longest list, likeliest first, whose expected false discovery rate is at most ``fdr``.
 
     Sure entries would leave room for ones that are surely false, so none is listed that is more likely off than on.
     """

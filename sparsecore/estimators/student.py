@@ -23,7 +23,7 @@ import numpy as np
 from scipy.special import gammaln, logsumexp
 
 from sparsecore.arrays import Floats
-from sparsecore.estimators.training import Training
+from sparsecore.estimators.state import FitState
 from sparsecore.inference.posterior import Coefficients
 from sparsecore.inference.regression import Regression
 
@@ -46,7 +46,11 @@ def is_too_tied(problem: Regression) -> bool:
     return problem.noise_var is None and bool(DEGREES_OF_FREEDOM / (DEGREES_OF_FREEDOM + 1) <= ties < 1)
 
 
-def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -> Iterator[Training]:
+def fit_gaussian(run: Run, problem: Regression) -> Iterator[FitState]:
+    return FitState.of_each(problem, run(problem, 1.0))
+
+
+def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -> Iterator[FitState]:
     """Yield each step of each round. Only the last fit can count as converged.
 
     ``suspects`` says how many standard deviations out some rows are thought to be. They start with little weight.
@@ -66,7 +70,7 @@ def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -
         rows *= root[:, None]
         weighted = replace(problem, data=replace(problem.data, X=rows, y=root * (y - level)))
         for method, posterior in run(weighted, _ROUND_EFFORT):
-            step = Training(problem, method, replace(posterior, converged=False, unsettled=(UNSETTLED,)), level)
+            step = FitState(problem, method, replace(posterior, converged=False, unsettled=(UNSETTLED,)), level)
             yield step
 
         residual, variance = (weighted.data.y - rows @ posterior.mean) / root, step.variance_along(rows)
@@ -88,7 +92,7 @@ def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -
     last = replace(problem, data=replace(problem.data, y=pseudo - level), noise_var=noise_var)
     for method, posterior in run(last, 1.0):
         answer = posterior if settled else replace(posterior, converged=False, unsettled=(UNSETTLED,))
-        yield Training(last, method, answer, level, scale_var)
+        yield FitState(last, method, answer, level, scale_var)
 
 
 def _first_weights(problem: Regression) -> Floats:

@@ -18,7 +18,7 @@ from scipy.special import ndtri
 from sparsecore.arrays import Floats, Mask
 from sparsecore.estimators.columns import Standardised
 from sparsecore.estimators.outliers import robust_spread
-from sparsecore.estimators.training import Training
+from sparsecore.estimators.state import FitState
 from sparsecore.inference.regression import Regression
 
 _EMPTY_SHARE = 0.25  # of the rows, at the column's lowest or highest value
@@ -52,7 +52,7 @@ def _fractional(given: Floats, among: Mask) -> Mask:
     return found
 
 
-def held_back(problem: Regression, fit: Training, borrowed: Floats) -> Floats | None:
+def held_back(problem: Regression, fit: FitState, borrowed: Floats) -> Floats | None:
     """The factor that gives each column its own scale back, where the fit shows that a borrowed one hid an effect.
 
     That happens when a column is merely in smaller units. One row is no evidence, so the most telling is left out.

@@ -11,13 +11,13 @@ import numpy as np
 import skimage.data
 from PIL import Image
 
-from sparsecore.arrays import Floats, Indices, Seed, Tick, spawnable
+from sparsecore.arrays import Callback, Floats, Indices, Seed, spawnable
+from sparsecore.catalogue.card import Card
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import Recovery, Values, implied_values, recover
 from sparsecore.experiments.tuning import Method, fit_from_truth
 from sparsecore.groups import Groups
-from sparsecore.imaging.foreground import SIDE, small_grey
-from sparsecore.priors.base import Card
+from sparsecore.imaging.foreground import SIDE, THRESHOLD, foreground, small_grey, small_pair
 
 NOISE_SD = 0.003
 FEWEST_ROWS, MOST_ROWS = 600, 2400
@@ -92,7 +92,7 @@ class StoppedFit(NamedTuple):
     is_still: bool
 
 
-def until_still(method: Method, problem: Problem, tick: Tick, given: Values | None = None) -> StoppedFit:
+def until_still(method: Method, problem: Problem, tick: Callback, given: Values | None = None) -> StoppedFit:
     """The fit once its picture stops moving, and whether it did. Values that are not ``given`` are the implied ones.
 
     Overlapping patches are full of short loops, so a few pixels' P(on) can swing long after their values have settled.
@@ -134,3 +134,24 @@ def synthetic_scene() -> tuple[Floats, Floats]:
         frame[40:68, left : left + 34][horse] = coat[horse]
         frame[20 - bounce : 29 - bounce, back : back + 9][disc] = 1.0
     return (255 * frames).astype(np.uint8), (255 * wall).astype(np.uint8)
+
+
+def synthetic_foreground(frame: int = SCENE_FRAMES // 2, threshold: float = THRESHOLD) -> Floats:
+    """The foreground of the built-in scene, in which a horse crosses a wall as a coin rolls back.
+
+    Parameters
+    ----------
+    frame : int, default=15
+        Which frame, from 0 to 29.
+    threshold : float, default=0.08
+        The smallest change that counts, where white is 1.
+
+    Returns
+    -------
+    ndarray of shape (80, 80)
+        The frame minus the background, and zero where the change is too small. Pass it to :func:`foreground_problem`.
+    """
+    if frame not in range(SCENE_FRAMES):
+        raise ValueError(f"frame must be from 0 to {SCENE_FRAMES - 1}, not {frame!r}.")
+    frames, background = synthetic_scene()
+    return foreground(*small_pair(frames[frame], background), threshold)

@@ -6,11 +6,12 @@ from functools import partial, reduce
 from math import ceil
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
 
-from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.arrays import Callback, Floats, Seed
 from sparsecore.imaging.channels import Channels
-from sparsecore.imaging.denoising import needs_floats
+from sparsecore.imaging.denoising import needs_floats, noise_of
 from sparsecore.imaging.noise import Noise
 from sparsecore.imaging.recipes import NoisyPlane, Recipe, apply_recipe
 from sparsecore.imaging.rules import Rule, SlabRule
@@ -142,7 +143,7 @@ def _a_quarter_of(details: list[Floats]) -> list[Floats]:
 
 
 def run_recipe(
-    noisy: Floats, noise: Noise, recipe: Recipe, tick: Tick = lambda: None, *, is_draft: bool = False
+    noisy: Floats, noise: Noise, recipe: Recipe, tick: Callback = lambda: None, *, is_draft: bool = False
 ) -> RecipeResult:
     """A draft learns its hyperparameters from a part of the image."""
     channels, details = Channels.of(noisy), brightness_details(noisy, noise, recipe.wavelet)
@@ -155,3 +156,54 @@ def run_recipe(
         rows, columns = (ceil(side / 2**level) for side in noisy.shape[:2])
         maps.append(on[:, :rows, :columns].mean(axis=0))
     return RecipeResult(image, fitted, maps)
+
+
+def denoise_with(
+    image: ArrayLike,
+    sigma: float | None = None,
+    *,
+    wavelet: str = "haar",
+    tree: bool = True,
+    graded: bool = False,
+    n_shifts: int = 1,
+    similar_patches: bool = False,
+    second_pass: bool = False,
+    rates: Sequence[float] = (),
+    slab_vars: Sequence[float] = (),
+    noise: str = "white",
+) -> Floats:
+    """Denoise an image with chosen ingredients. The defaults are §5.5 of the set cover paper.
+
+    Parameters
+    ----------
+    image : array-like of shape (rows, columns) or (rows, columns, channels)
+        The noisy image.
+    sigma : float or None, default=None
+        The standard deviation of the noise, in the image's own units. None estimates it.
+    wavelet : str, default="haar"
+        The wavelet, such as "haar", "sym4" or "sym8".
+    tree : bool, default=True
+        Whether a coefficient can be on only if its parent is. False gives spike and slab.
+    graded : bool, default=False
+        Whether each coefficient's slab is as wide as its neighbours suggest.
+    n_shifts : int, default=1
+        How many shifts of the wavelet grid to average over.
+    similar_patches : bool, default=False
+        Whether to stack patches that look alike, and shrink each frequency across a stack as one group.
+    second_pass : bool, default=False
+        Whether to shrink stacks of similar patches again, with slabs taken from the result so far.
+    rates, slab_vars : sequence of six float, default=()
+        P(on), and the slab's variance in units of σ², for each level from the finest. Left out, they are learned.
+    noise : str, default="white"
+        The model of the noise, as for `sparsecore.denoise`.
+
+    Returns
+    -------
+    ndarray
+        The denoised image, in the shape and type of ``image``.
+    """
+    if {len(rates), len(slab_vars)} not in ({0}, {6}) or n_shifts < 1:
+        raise ValueError("Give six rates and six slab_vars, or neither, and at least one shift.")
+    rule = SlabRule(tree, tuple(rates), tuple(slab_vars), graded)
+    recipe = Recipe(rule, wavelet, n_shifts, similar_patches, second_pass)
+    return run_recipe(np.asarray(image), noise_of(Channels.of(image), sigma, noise), recipe).image

@@ -1,4 +1,4 @@
-"""The slides' synthetic studies: tasks drawn from known weights, and the four models that learn them."""
+"""The talk's synthetic studies: tasks drawn from known weights, and the four models that learn them."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.arrays import Callback, Floats, Seed
+from sparsecore.caveats import collected
 from sparsecore.groups import Groups
 from sparsecore.groups.matching import covering
-from sparsecore.structure.learning import learned_structure
+from sparsecore.structure.learning import learn_structure
 from sparsecore.structure.result import LearnedStructure
 from sparsecore.structure.tails import TAILS
 
@@ -32,7 +33,7 @@ Watch = Callable[[LearnedStructure], object] | None
 
 @dataclass(frozen=True)
 class Learner:
-    """The arguments of ``learn_structure`` that the studies vary. The defaults are the slides'."""
+    """The arguments of ``learn_structure`` that the studies vary. The defaults are the talk's."""
 
     method: str = "variational"
     prior: str = "student"
@@ -45,6 +46,7 @@ class Learner:
         chosen = {LASSO_LIKE: singletons, WEIGHTED: singletons, STRUCTURED: groups, ACTIVE_SET: None}[model]
         return vars(self) | {"groups": chosen, "tied": model == LASSO_LIKE}
 
+    @collected()
     def fit(
         self,
         model: str,
@@ -57,7 +59,7 @@ class Learner:
     ) -> LearnedStructure:
         """Callers report ``converged`` themselves."""
         arguments = self.arguments(model, groups, Y.shape[1]) | more
-        return learned_structure(Y, noise_var=noise, random_state=seed, progress=watch, **arguments)
+        return learn_structure(Y, noise_var=noise, random_state=seed, progress=watch, **arguments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +167,7 @@ def two_variables(pair_var: float, singles_var: float, n_tasks: int, seed: Seed,
     return draw_tasks(_PAIR, weights, n_tasks, prior, seed, 1.0)
 
 
-def pair_shares(learner: Learner, n_tasks: int, seed: int, tick: Tick) -> Iterator[Mapping[str, Floats]]:
+def pair_shares(learner: Learner, n_tasks: int, seed: int, tick: Callback) -> Iterator[Mapping[str, Floats]]:
     """P = 2: the pair's share of the signal variance, over its true variance (rows) and the singletons' (columns).
 
     Yields after each cell. One that is not done, or where every group was dropped, is NaN.

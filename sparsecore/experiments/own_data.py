@@ -6,18 +6,23 @@ from typing import Any
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices
+from sparsecore.catalogue.card import Card
+from sparsecore.catalogue.ranges import BOUND, NOISE_VAR, SCALE, SLAB_VAR, with_range
 from sparsecore.estimators import SparseClassifier, SparseRegressor
 from sparsecore.io.datasets import Dataset
-from sparsecore.priors.base import Card, Parameter
-from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
-from sparsecore.priors.continuous import BOUND, SCALE
+from sparsecore.priors.base import Parameter
 
 Model = SparseClassifier | SparseRegressor
 
 
 def hyperparameters(card: Card, dataset: Dataset) -> list[Parameter]:
     scale = SLAB_VAR if card.prior.is_binary else SCALE
-    return [*card.parameters, *card.prior.extensions, scale, *([] if dataset.has_classes else [NOISE_VAR])]
+    return [
+        *card.parameters,
+        *map(with_range, card.prior.extensions),
+        scale,
+        *([] if dataset.has_classes else [NOISE_VAR]),
+    ]
 
 
 def can_be_learned(card: Card, parameter: Parameter) -> bool:

@@ -1,4 +1,4 @@
-"""The slides' image study: each 32 × 32 patch is a task, and its Haar coefficients are the variables."""
+"""The talk's image study: each 32 × 32 patch is a task, and its Haar coefficients are the variables."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from functools import cache
 import numpy as np
 import pywt
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
-from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.arrays import Callback, Floats, Seed
 from sparsecore.experiments.denoising import add_noise
 from sparsecore.experiments.many_tasks import Learner, Watch
 from sparsecore.experiments.search import minimise
@@ -71,7 +72,7 @@ class Patches:
         misfit = sum(np.sum((SIGMA * estimate - truth) ** 2) for estimate, truth in levels)
         return float(misfit + np.sum((self.noisy[:, 0] - self.clean[:, 0]) ** 2)) / self.clean.size
 
-    def tuned_rival(self, name: str, tick: Tick = lambda: None) -> dict[str, float]:
+    def tuned_rival(self, name: str, tick: Callback = lambda: None) -> dict[str, float]:
         parameters = RIVALS[name].parameters
         return minimise(lambda values: self.rival_error(name, dict(values)), parameters, 15 * len(parameters), tick)
 
@@ -87,3 +88,31 @@ def relevance(fit: LearnedStructure) -> tuple[Floats, Floats]:
 def as_pyramid(values: Floats) -> Floats:
     """One value per coefficient, laid out with the root in the top left corner and finer levels further out."""
     return pywt.coeffs_to_array([values[:1, None], *map(tuple, levels_of(values[None]))])[0]
+
+
+def haar_tasks(image: ArrayLike, random_state: Seed = None) -> tuple[Floats, Floats, Groups]:
+    """Turn an image into tasks for ``learn_structure``: one for each 32 × 32 patch.
+
+    Patches are taken every 16 pixels, and a patch's variables are its 1,024 Haar wavelet coefficients.
+
+    Parameters
+    ----------
+    image : array-like of shape (rows, columns)
+        A grey image with levels from 0 to 255, at least 32 pixels each way.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the noise.
+
+    Returns
+    -------
+    clean : ndarray of shape (n_patches, 1024)
+        The coefficients of each patch, from the coarsest level to the finest.
+    noisy : ndarray of shape (n_patches, 1024)
+        The same after noise of σ = 20 is added to the image.
+    groups : Groups
+        Every coefficient alone, then every path from the root of the wavelet tree.
+    """
+    grey = np.asarray(image, dtype=float)
+    if grey.ndim != 2 or min(grey.shape) < 32:
+        raise ValueError("The image must be grey, and at least 32 pixels each way.")
+    patches = Patches.of(grey, random_state)
+    return patches.clean, patches.noisy, path_groups()

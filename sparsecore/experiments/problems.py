@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices, Mask, Seed, spawnable
+from sparsecore.catalogue.card import Card
 from sparsecore.groups import Groups, Segments
 from sparsecore.groups.cover import disjoint_parts
 from sparsecore.groups.matching import covering
-from sparsecore.priors.base import Card
 
 # §5.1: ten groups of ten, each sharing two variables with the next.
 CHAIN = Groups([range(start, start + 10) for start in range(0, 73, 8)], 82)
@@ -86,37 +86,18 @@ _disjoint, _covering = lru_cache(4)(disjoint_parts), lru_cache(4)(covering)
 
 @dataclass(frozen=True)
 class Signal:
-    """A kind of problem. The defaults are §5.1, and the last three fields each break one of its assumptions."""
+    """The arguments of `signal_problem`, as a key for a cache."""
 
     groups: Groups = CHAIN
     n_rows: int = 50
-    n_active: int = 2  # consecutive groups, near the middle
+    n_active: int = 2
     noise_sd: float = 1.0
-    stray: float = 0.0  # the share of the support that is moved off its groups
-    mislabelled: float = 0.0  # the share of variables that change places in the groups that the methods are given
-    correlation: float = 0.0  # between neighbouring columns of X
+    stray: float = 0.0
+    mislabelled: float = 0.0
+    correlation: float = 0.0
 
     def draw(self, random_state: Seed) -> Problem:
-        rng, first = spawnable(random_state), max((len(self.groups) - self.n_active) // 2 - 1, 0)
-        plain = _measured(self.groups, np.arange(first, first + self.n_active), self.n_rows, self.noise_sd, rng)
-        if not (self.stray or self.mislabelled or self.correlation):
-            return plain
-        coef, X, labels = plain.coef.copy(), plain.X.copy(), np.arange(len(plain.coef))
-        on, off = rng.permutation(np.flatnonzero(coef)), rng.permutation(np.flatnonzero(coef == 0))
-        n_moved = min(round(self.stray * len(on)), len(off))
-        coef[off[:n_moved]], coef[on[:n_moved]] = coef[on[:n_moved]], 0
-        swapped = rng.permutation(labels)[: round(self.mislabelled * len(labels))]
-        labels[swapped] = np.roll(swapped, 1)
-        named = zip(self.groups.names, (labels[list(group)].tolist() for group in self.groups), strict=True)
-        for column in range(1, len(coef)):
-            X[:, column] = self.correlation * X[:, column - 1] + np.sqrt(1 - self.correlation**2) * X[:, column]
-        y = X @ coef + (plain.y - plain.X @ plain.coef)
-        return replace(plain, groups=Groups._named(named, len(coef)), coef=coef, X=X, y=y)
-
-
-def chain_problem(random_state: Seed, n_rows: int = 50) -> Problem:
-    """§5.1: the support is the fourth and fifth groups."""
-    return Signal(n_rows=n_rows).draw(random_state)
+        return signal_problem(random_state=random_state, **vars(self))
 
 
 def network_problem(
@@ -172,3 +153,75 @@ def _measured(groups: Groups, picked: Indices, n_rows: int, noise_sd: float, rng
     coef = np.where(on, signal.standard_normal(len(on)), 0.0)
     X = design.standard_normal((n_rows, len(on)))
     return Problem(groups, picked, coef, X, X @ coef + noise_sd * noise.standard_normal(n_rows), noise_sd)
+
+
+def signal_problem(
+    groups: Groups | None = None,
+    random_state: Seed = None,
+    *,
+    n_rows: int = 50,
+    n_active: int = 2,
+    noise_sd: float = 1.0,
+    stray: float = 0.0,
+    mislabelled: float = 0.0,
+    correlation: float = 0.0,
+) -> Problem:
+    """Draw the problem of §5.1 of the set cover paper: a signal that fills a few groups.
+
+    The last three arguments each break one assumption of the structured priors.
+
+    Parameters
+    ----------
+    groups : Groups, list of lists or None, default=None
+        Groups of positions. By default, the paper's chain of ten groups of ten, on 82 variables.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed.
+    n_rows : int, default=50
+        The number of measurements.
+    n_active : int, default=2
+        How many groups are on. They are consecutive, and near the middle.
+    noise_sd : float, default=1.0
+        The standard deviation of the noise.
+    stray : float, default=0.0
+        The share of the active variables that move to random places outside their groups.
+    mislabelled : float, default=0.0
+        The share of the variables that swap places in the groups that the problem reports.
+    correlation : float, default=0.0
+        The correlation between neighbouring columns of X.
+
+    Returns
+    -------
+    Problem
+        With ``X``, ``y``, ``coef``, ``groups`` and ``error(estimate)``.
+
+    Examples
+    --------
+    >>> import sparsecore as sc
+    >>> from sparsecore import experiments
+    >>> problem = experiments.signal_problem(random_state=0)
+    >>> model = sc.SparseRegressor(sc.SetCover(problem.groups), method="ep").fit(problem.X, problem.y)
+    >>> problem.error(model.coef_) < 0.3
+    True
+    """
+    groups = CHAIN if groups is None else groups
+    if not (isinstance(groups, Groups) and groups.n_features):
+        groups = Groups(groups, covering(Groups(groups)).incidence.n_variables)
+    if not 1 <= n_active <= len(groups) or n_rows < 1:
+        raise ValueError(f"n_active must be from 1 to {len(groups)}, and n_rows at least 1.")
+    if not all(0 <= share <= 1 for share in (stray, mislabelled, correlation)):
+        raise ValueError("stray, mislabelled and correlation must each be from 0 to 1.")
+    rng, first = spawnable(random_state), max((len(groups) - n_active) // 2 - 1, 0)
+    plain = _measured(groups, np.arange(first, first + n_active), n_rows, noise_sd, rng)
+    if not (stray or mislabelled or correlation):
+        return plain
+    coef, X, labels = plain.coef.copy(), plain.X.copy(), np.arange(len(plain.coef))
+    on, off = rng.permutation(np.flatnonzero(coef)), rng.permutation(np.flatnonzero(coef == 0))
+    n_moved = min(round(stray * len(on)), len(off))
+    coef[off[:n_moved]], coef[on[:n_moved]] = coef[on[:n_moved]], 0
+    swapped = rng.permutation(labels)[: round(mislabelled * len(labels))]
+    labels[swapped] = np.roll(swapped, 1)
+    named = zip(groups.names, (labels[list(group)].tolist() for group in groups), strict=True)
+    for column in range(1, len(coef)):
+        X[:, column] = correlation * X[:, column - 1] + np.sqrt(1 - correlation**2) * X[:, column]
+    y = X @ coef + (plain.y - plain.X @ plain.coef)
+    return replace(plain, groups=Groups._named(named, len(coef)), coef=coef, X=X, y=y)

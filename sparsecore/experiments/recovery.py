@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from sparsecore.arrays import Floats, Mask, Tick
+from sparsecore.arrays import Callback, Floats, Mask
+from sparsecore.catalogue import CARDS
+from sparsecore.catalogue.card import Card
 from sparsecore.estimators import SparseRegressor
 from sparsecore.experiments.problems import Problem
 from sparsecore.groups import match
@@ -18,9 +20,7 @@ from sparsecore.inference.learning import pseudo_likelihood_step
 from sparsecore.inference.propagation import propagate
 from sparsecore.inference.summaries import spike_and_slab_quantiles
 from sparsecore.inference.support import SupportModel
-from sparsecore.priors.base import Card
 from sparsecore.priors.group_spike_slab import GroupSpikeSlab
-from sparsecore.priors.registry import CARDS
 from sparsecore.priors.set_cover import SetCover
 from sparsecore.priors.spike_slab import SpikeSlab
 
@@ -123,7 +123,7 @@ def model_for(problem: Problem, card: Card, values: Values) -> SparseRegressor:
     return SparseRegressor(prior, slab_var, noise_var, method, max_iter=400, **as_drawn)
 
 
-def fitted(model: Any, X: Any, y: Any, tick: Tick) -> Any:
+def fitted(model: Any, X: Any, y: Any, tick: Callback) -> Any:
     """The model, fitted in place with a tick after each iteration. Unlike ``fit``, this does not warn."""
     for _ in model.iter_fit(X, y):
         tick()
@@ -141,7 +141,7 @@ def recover(problem: Problem, card: Card, values: Values) -> Iterator[Recovery]:
         yield Recovery(problem.coef, model.coef_, model.inclusion_, errors, groups, model.converged_, model.coef_std_)
 
 
-def finished(problem: Problem, card: Card, values: Values, tick: Tick = lambda: None) -> Recovery:
+def finished(problem: Problem, card: Card, values: Values, tick: Callback = lambda: None) -> Recovery:
     for fit in recover(problem, card, values):
         tick()
         last = fit
@@ -168,6 +168,6 @@ def oracle_error(problem: Problem) -> float:
     return problem.error(estimate)
 
 
-def implied_fit(card: Card, problem: Problem, tick: Tick = lambda: None) -> Recovery:
+def implied_fit(card: Card, problem: Problem, tick: Callback = lambda: None) -> Recovery:
     """The finished fit, with every hyperparameter at the value that the problem implies."""
     return finished(problem, card, implied_values(card, problem), tick)

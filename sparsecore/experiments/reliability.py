@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sparsecore.arrays import Seed
+from sparsecore.catalogue.card import Card
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import Values
 from sparsecore.groups import match
@@ -14,7 +15,6 @@ from sparsecore.inference.gaussian import LinearData
 from sparsecore.inference.posterior import Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
-from sparsecore.priors.base import Card
 
 TOLERANCE, MAX_ITER, N_STARTS = 1e-4, 400, 4
 

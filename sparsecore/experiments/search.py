@@ -11,7 +11,7 @@ import numpy as np
 from cobyqa import minimize
 from scipy.special import expit, logit
 
-from sparsecore.arrays import Tick
+from sparsecore.arrays import Callback
 from sparsecore.priors.base import Parameter
 
 # A step of 1 is a factor of e in a variance or in odds. A rate that may reach 1, and a short range, need finer ones.
@@ -36,7 +36,7 @@ def _scale(parameter: Parameter) -> _Scale:
 
 
 def minimise(
-    loss: Callable[[Mapping[str, float]], float], parameters: Sequence[Parameter], n_trials: int, tick: Tick
+    loss: Callable[[Mapping[str, float]], float], parameters: Sequence[Parameter], n_trials: int, tick: Callback
 ) -> dict[str, float]:
     """The best of at most ``n_trials`` settings, within each parameter's range and beginning at its start."""
     scales = {each: _scale(each) for each in parameters}

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparsecore.arrays import Seed, Tick
-from sparsecore.experiments.problems import Problem, chain_problem
+from sparsecore.arrays import Callback, Seed
+from sparsecore.catalogue.card import Card
+from sparsecore.experiments.problems import Problem, signal_problem
 from sparsecore.experiments.recovery import Recovery, Values, fitted, model_for
-from sparsecore.priors.base import Card
 
 POOL, FIRST, LAST = 10_000, 50, 100
 
@@ -34,7 +34,7 @@ class Design:
     values: Values
     sequential: bool
 
-    def stage(self, rows: tuple[int, ...], tick: Tick = lambda: None) -> Stage:
+    def stage(self, rows: tuple[int, ...], tick: Callback = lambda: None) -> Stage:
         seen = replace(self.pool, X=self.pool.X[list(rows)], y=self.pool.y[list(rows)])
         model = fitted(model_for(seen, self.card, self.values), seen.X, seen.y, tick)
         variance = model.predict(self.pool.X, return_std=True)[1] ** 2 - model.noise_var_
@@ -45,7 +45,7 @@ class Design:
         fit = Recovery(seen.coef, model.coef_, model.inclusion_, errors, None, model.converged_, model.coef_std_)
         return Stage(rows, fit, chosen, float(variance[chosen]), float(variance[unseen].mean()))
 
-    def extend(self, stages: list[Stage], n_rows: int, tick: Tick = lambda: None) -> list[Stage]:
+    def extend(self, stages: list[Stage], n_rows: int, tick: Callback = lambda: None) -> list[Stage]:
         """The stages from FIRST to ``n_rows``. Those that ``stages`` lacks are added to it, so a stop loses none."""
         while len(stages) <= n_rows - FIRST:
             stages.append(self.stage((*stages[-1].rows, stages[-1].next_row) if stages else tuple(range(FIRST)), tick))
@@ -53,4 +53,4 @@ class Design:
 
 
 def pool_problem(random_state: Seed) -> Problem:
-    return chain_problem(random_state, POOL)
+    return signal_problem(random_state=random_state, n_rows=POOL)

@@ -11,10 +11,11 @@ from zlib import crc32
 
 import networkx as nx
 
+from sparsecore.catalogue.card import Card
 from sparsecore.groups import Groups, Matching
 from sparsecore.groups.matching import covering
 from sparsecore.io.typed import format_groups, parse_groups
-from sparsecore.priors.base import Card, Prior
+from sparsecore.priors.base import Prior
 
 
 @dataclass(frozen=True)

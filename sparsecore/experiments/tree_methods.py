@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.arrays import Callback, Floats, Seed
 from sparsecore.baselines.paths import CCR, LASSO, LATENT
+from sparsecore.catalogue.ranges import P_GROUP, P_ON
 from sparsecore.experiments.denoising import fixed_rule
 from sparsecore.experiments.search import minimise
 from sparsecore.imaging.rival_rules import CodingRule, GroupCountingRule, LatentPathRule, SiblingRule, TreeL2Rule
 from sparsecore.imaging.rules import Rule, SoftThreshold, sample_of
 from sparsecore.priors.base import Parameter
-from sparsecore.priors.binary import P_GROUP, P_ON
 
 _TRIALS_PER_VALUE, _BLIND_TRIALS_PER_VALUE = 25, 12
 _ENOUGH_COEFFICIENTS = 48_000
@@ -37,7 +37,9 @@ class TreeMethod:
         kept = tuple(replace(each, start=3.0) if each is _SLAB else each for each in self.parameters[:-1])
         return replace(self, build=partial(self.build, growth=1.0), parameters=kept)
 
-    def _minimise(self, loss: Callable[[Rule], float], per_value: int, tick: Tick = lambda: None) -> dict[str, float]:
+    def _minimise(
+        self, loss: Callable[[Rule], float], per_value: int, tick: Callback = lambda: None
+    ) -> dict[str, float]:
         n_trials = per_value * len(self.parameters)
         return minimise(lambda values: loss(self.build(**values)), self.parameters, n_trials, tick)
 
@@ -47,7 +49,7 @@ class TreeMethod:
             lambda rule: float(np.mean([_misfit(rule.shrink(each), clean) for each in draws])), _TRIALS_PER_VALUE
         )
 
-    def tuned_blind(self, details: Sequence[Floats], random_state: Seed, tick: Tick) -> dict[str, float]:
+    def tuned_blind(self, details: Sequence[Floats], random_state: Seed, tick: Callback) -> dict[str, float]:
         """The same with no truth, by the coupled bootstrap of Oliveira, Lei and Tibshirani (2024).
 
         Adding a little noise to one copy and taking much of it from another leaves their noises independent.

@@ -9,13 +9,14 @@ from functools import partial
 import numpy as np
 from sklearn.model_selection import KFold
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Callback, Floats
 from sparsecore.baselines.paths import BASELINES, Baseline, Case
+from sparsecore.catalogue.card import Card
+from sparsecore.catalogue.ranges import NOISE_VAR, SLAB_VAR
 from sparsecore.experiments.problems import Problem
 from sparsecore.experiments.recovery import PRIORS, Recovery, Values, finished, implied_fit, implied_values
 from sparsecore.experiments.search import minimise
-from sparsecore.priors.base import Card, Parameter
-from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
+from sparsecore.priors.base import Parameter
 
 Method = Card | Baseline
 _ALL: tuple[Method, ...] = (*PRIORS, *BASELINES)
@@ -32,20 +33,20 @@ def _case(problem: Problem) -> Case:
     return Case(problem.X, problem.y, problem.blocks, problem.error)
 
 
-def fit_at(method: Method, problem: Problem, values: Values, tick: Tick = lambda: None) -> Recovery:
+def fit_at(method: Method, problem: Problem, values: Values, tick: Callback = lambda: None) -> Recovery:
     if isinstance(method, Card):
         return finished(problem, method, values, tick)
     return Recovery.of_point(problem, method.fit(_case(problem), dict(values), tick))
 
 
-def fit_from_truth(method: Method, problem: Problem, tick: Tick = lambda: None) -> Recovery:
+def fit_from_truth(method: Method, problem: Problem, tick: Callback = lambda: None) -> Recovery:
     """A prior at the values that the problem implies; a baseline at whichever strength comes closest to the truth."""
     if isinstance(method, Card):
         return implied_fit(method, problem, tick)
     return Recovery.of_point(problem, method.tuned([_case(problem)], tick)[1])
 
 
-def fit_from_data(method: Method, problem: Problem, tick: Tick = lambda: None) -> Recovery:
+def fit_from_data(method: Method, problem: Problem, tick: Callback = lambda: None) -> Recovery:
     """A prior learns its values, and a baseline is cross-validated."""
     if isinstance(method, Card):
         return finished(problem, method, {}, tick)
@@ -65,7 +66,7 @@ def _held_out_error(X: Floats, y: Floats, coef: Floats) -> float:
 
 
 def tuned_values(
-    method: Method, extra: Sequence[Problem], n_trials: int = 30, tick: Tick = lambda: None
+    method: Method, extra: Sequence[Problem], n_trials: int = 30, tick: Callback = lambda: None
 ) -> dict[str, float]:
     """§5.1's scheme: the values with the least mean error on some extra runs."""
     if isinstance(method, Baseline):
@@ -98,7 +99,7 @@ class Tuning:
     given: tuple[tuple[str, float], ...] = ()
 
     @classmethod
-    def of(cls, method: Method, scheme: str, draw: Callable[[int], Problem], tick: Tick) -> Tuning:
+    def of(cls, method: Method, scheme: str, draw: Callable[[int], Problem], tick: Callback) -> Tuning:
         if scheme != ON_EXTRA_RUNS:
             return cls(method, scheme)
         return cls(method, scheme, tuned_values(method, [draw(seed) for seed in EXTRA_SEEDS], tick=tick))
@@ -108,7 +109,7 @@ class Tuning:
         found = implied_values(self.method, problem) if self.scheme == FROM_TRUTH else self.tuned or {}
         return {**found, **dict(self.given)}
 
-    def fit(self, problem: Problem, tick: Tick = lambda: None) -> Recovery:
+    def fit(self, problem: Problem, tick: Callback = lambda: None) -> Recovery:
         if self.given:
             return fit_at(self.method, problem, self.values_for(problem), tick)
         if self.tuned:

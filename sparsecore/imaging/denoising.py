@@ -57,14 +57,13 @@ class Denoised(PickledByPublicName):
 
 
 def denoise(
-    data: ArrayLike | None = None,
+    data: ArrayLike,
     sigma: float | None = None,
     quality: str = "fast",
     noise: str = "auto",
     mask: ArrayLike | None = None,
     *,
     progress: Progress | None = None,
-    image: ArrayLike | None = None,
 ) -> Denoised:
     """Remove the noise from an image or a signal.
 
@@ -86,8 +85,6 @@ def denoise(
         they were.
     progress : callable, optional
         Called with the fraction of the work that is done. Raise an exception from it to stop.
-    image : array-like, optional
-        Another name for ``data``.
 
     Returns
     -------
@@ -111,11 +108,9 @@ def denoise(
     >>> result.noise, round(result.sigma), bool(np.std(result.image - clean) < 2.5)
     ('white', 5, True)
     """
-    if (data is None) == (image is None):
-        raise ValueError("Give the image or the signal once, as the first argument.")
     if quality not in QUALITIES:
         raise ValueError(f"quality must be 'fast' or 'best', not {quality!r}.")
-    channels = Channels.of(np.asanyarray(image if data is None else data), mask)
+    channels = Channels.of(np.asanyarray(data), mask)
     model = noise_of(channels, sigma, noise)
     result = denoised(channels, model, quality, progress)
     missing = None if channels.missing is None else channels.missing.reshape(channels.original.shape[:2])

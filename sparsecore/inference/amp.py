@@ -7,7 +7,7 @@ needs factorising, and an iteration is two products with X:
     β_i has the likelihood N(m_i + x_iᵀscore / λ_i, 1 / λ_i), where λ_i = ‖x_i‖² / (τ + noise)
 
 m is the posterior mean so far. The term in the last score is the Onsager correction: it takes a row's own influence
-out of its prediction. ``prior_half`` then turns these likelihoods into the next m and τ.
+out of its prediction. ``prior_update`` then turns these likelihoods into the next m and τ.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ import numpy as np
 
 from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.posterior import Posterior
-from sparsecore.inference.prior_half import Damping, PriorHalf
+from sparsecore.inference.prior_update import Damping, PriorUpdate
 from sparsecore.inference.probit import label_score
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
@@ -29,7 +29,7 @@ def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, 
     y, n_free, power = problem.data.y, max(problem.data.n_free, 1), problem.column_power
     # Unit columns and a unit response keep single precision far from overflow, whatever the units were.
     unit, column_scale, y_scale = problem.unit_columns, np.sqrt(power), problem.power**0.5
-    half, noise = PriorHalf.before_data(problem, model, in_turn=True), problem.noise_prior.median
+    half, noise = PriorUpdate.before_data(problem, model, in_turn=True), problem.noise_prior.median
     damping = Damping(_FIRST_STEP, _PATIENCE)
     mean, fitted, score, centre = half.mean, np.zeros_like(y), np.zeros_like(y), half.mean
     row_var, information = float(power @ np.minimum(half.variance, problem.power / power)), 0.0

@@ -4,7 +4,7 @@ The prior is replaced by a Gaussian site for each coefficient. An iteration has 
 
 1. ``gaussian`` solves the linear model under the sites. Dividing a coefficient's marginal by its own site leaves its
    cavity: what the data and all the other sites say about it.
-2. ``prior_half`` multiplies the cavities by the true prior, and finds the mean and variance of each coefficient under
+2. ``prior_update`` multiplies the cavities by the true prior, and finds the mean and variance of each coefficient under
    that tilted distribution.
 
 Each site is then set so that cavity × site has those moments: 1 / site variance = 1 / tilted variance − cavity
@@ -18,7 +18,7 @@ import numpy as np
 
 from sparsecore.arrays import Floats
 from sparsecore.inference.posterior import Posterior
-from sparsecore.inference.prior_half import FIRST_STEP, Damping, PriorHalf
+from sparsecore.inference.prior_update import FIRST_STEP, Damping, PriorUpdate
 from sparsecore.inference.probit import LabelSites
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
@@ -44,7 +44,7 @@ def expectation_propagation(
     the means and variances to start from, in place of the prior's.
     """
     data, noise, damping = problem.data, problem.noise_prior.median, Damping(step)
-    half = PriorHalf.before_data(problem, model)
+    half = PriorUpdate.before_data(problem, model)
     labels = LabelSites.first(data) if problem.probit else None
     site_mean, site_var = sites or (half.mean, half.variance)
 

@@ -176,7 +176,7 @@ def _first_edge(rows: list[Row], header: bool | None) -> tuple[int, tuple[int, .
         return (first + 1 if header else first), columns
     if any(is_number(row.filled[0]) for row in rows[:first]):
         return 0, columns  # not a title but a broken edge, which is reported as such
-    headings = [k for k in range(first, min(first + 5, len(rows) - 1)) if _is_heading(rows[k:])]
+    headings = [k for k in range(first, min(first + 5, len(rows) - 1)) if _is_heading(rows[k:], columns)]
     return (headings[-1] + 1 if headings else first), columns
 
 
@@ -209,9 +209,12 @@ def _has_row_labels(rows: list[Row], used: list[int]) -> bool | None:
     return None
 
 
-def _is_heading(rows: list[Row]) -> bool:
-    """A word above a column of numbers cannot be part of an edge."""
+def _is_heading(rows: list[Row], ends: tuple[int, ...]) -> bool:
+    """A word above a column of numbers is a header, unless the row names a node."""
     top, below = rows[0], rows[1:200]
+    nodes = {row.cell(column) for row in rows[1:] if row.cells != top.cells for column in ends}
+    if any(top.cell(column) in nodes and not is_number(top.cell(column)) for column in ends):
+        return False
     for column, cell in enumerate(top.cells):
         under = [row.cell(column) for row in below if row.cell(column) and row.cells != top.cells]
         if cell and under and cell.lower() not in MISSING and not is_number(cell) and all(map(is_number, under)):

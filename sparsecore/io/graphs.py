@@ -61,14 +61,8 @@ def read_graph(source: Source, *, header: bool | None = None, columns: Sequence[
     >>> list(read_graph(BytesIO(b"source,target\nann,bo\nbo,cy")).edges)
     [('ann', 'bo'), ('bo', 'cy')]
     """
-    return graph_reading(source, header, columns).warned()
-
-
-def graph_reading(
-    source: Source, header: bool | None = None, columns: Sequence[Column] | None = None
-) -> Reading[nx.Graph]:
     refuse_misplaced(text := graph_text(source), suffix_of(source), NETWORK)
-    return parse_graph(text, suffix_of(source), header, columns)
+    return parse_graph(text, suffix_of(source), header, columns).warned()
 
 
 def graph_text(source: Source) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from sparsecore.groups import Groups
@@ -24,7 +24,12 @@ _NO_HEADER = "With no header, the first column is taken as the group and the sec
 
 
 def read_groups(
-    source: Source, *, kind: str | None = None, header: bool | None = None, columns: Sequence[Column] | None = None
+    source: Source,
+    *,
+    kind: str | None = None,
+    header: bool | None = None,
+    columns: Sequence[Column] | None = None,
+    variables: Iterable[object] = (),
 ) -> Groups:
     r"""Read groups from a GMT or GMX file, a table of two columns, JSON or a graph.
 
@@ -39,6 +44,9 @@ def read_groups(
         Whether the first row of a table or an edge list names its columns.
     columns : pair of str or int, optional
         The columns that hold the group and the member, or an edge's two nodes, by name or by position from 0.
+    variables : iterable of str, optional
+        The names that the groups are for. Where a network names its nodes in several ways, as BioGRID does, the way
+        that matches these is taken.
 
     Returns
     -------
@@ -63,29 +71,19 @@ def read_groups(
     >>> groups.names, groups.members
     (('wnt', 'p53'), (('APC', 'AXIN1'), ('TP53',)))
     """
-    return groups_reading(source, kind, header, columns).warned()
-
-
-def groups_reading(
-    source: Source,
-    kind: str | None = None,
-    header: bool | None = None,
-    columns: Sequence[Column] | None = None,
-    wanted: Collection[str] = (),
-) -> Reading[Groups]:
-    """``wanted`` are the names that the groups should match, which tell the columns that hold variables."""
     if kind not in (None, *KINDS):
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}.")
     refuse_misplaced(text := graph_text(source), suffix := suffix_of(source), GENE_SETS, NETWORK)
+    wanted = set(map(str, variables))
     if (kind := kind or _announced_kind(text, suffix)) in (None, "table"):
         data, notes = without_comments(with_header_uncommented(text), ("#", "%"))
         rows = split_rows(data, "\t;,| ")
         if (kind := kind or _layout(rows, "\t" in text, header, columns, wanted)) == "table":
-            return _from_table(rows, notes, header, columns)
+            return _from_table(rows, notes, header, columns).warned()
     if kind != "graph":
-        return {"json": _from_json, "gmt": parse_gmt, "gmx": parse_gmx}[str(kind)](text)
+        return {"json": _from_json, "gmt": parse_gmt, "gmx": parse_gmx}[str(kind)](text).warned()
     graph = parse_graph(text, suffix, header, columns, wanted)
-    return Reading(Groups.from_graph(graph.content, by_name=True), graph.notes, graph.doubts, graph.columns)
+    return Reading(Groups.from_graph(graph.content, by_name=True), graph.notes, graph.doubts, graph.columns).warned()
 
 
 def _layout(

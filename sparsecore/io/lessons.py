@@ -4,7 +4,7 @@ import math
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from sparsecore.io.reading import Reading
 from sparsecore.io.source import brief, read_bytes, to_text
 
-FORMAT = 1
+FORMAT = 2
 _NAME = r"[A-Za-z][\w.-]*"
 _FACTOR = re.compile(rf"-?(\d+(\.\d+)?|\.\d+)|{_NAME}")
 _SLOT = re.compile(r"\{\{([\w.-]+)(?::(\+?\.\d[f%]))?\}\}")
@@ -126,7 +126,21 @@ def _lesson(table: dict[str, Any], routes: Collection[str]) -> Lesson:
     if not table["step"]:
         raise ValueError("it has no steps")
     steps = (_step(each, f"step {number}", routes) for number, each in enumerate(table["step"], 1))
-    return Lesson(table["title"], table.get("summary", ""), tuple(steps))
+    is_current = table.get("format", 1) == FORMAT
+    return Lesson(table["title"], table.get("summary", ""), tuple(steps if is_current else map(_from_format_1, steps)))
+
+
+def _from_format_1(step: Step) -> Step:
+    """Its links could sweep a slider, and two pages opened on something else than they do by default."""
+    settings = tuple(each for each in step.settings if not each[0].endswith("sweep"))
+    named = dict(settings)
+    if step.route == "your-data" and "data" not in named:
+        settings += (("data", "Synthetic chain"),)
+    compares = named.keys() & {"rivals", "wavelet", "tuning", "map", "graded", "shifts", "patches", "second_pass"}
+    if step.route == "denoising" and compares and named.get("added", "White") != "White" and "result" not in named:
+        settings += (("result", "The paper's priors, side by side"),)
+    show, charts = (tuple(each.removesuffix("_sweep") for each in names) for names in (step.show, step.charts))
+    return replace(step, settings=settings, show=show, charts=charts)
 
 
 def _step(table: Any, where: str, routes: Collection[str]) -> Step:

@@ -1,9 +1,10 @@
 """What a reader made of a file. Its remarks are values, so that those of two visitors can never meet."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sparsecore.io.source import brief
 
@@ -23,15 +24,26 @@ class Reading(Generic[Content]):
     doubts: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
 
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        return *self.doubts, *self.notes
-
     def warned(self) -> Content:
         """For a public reader, which returns the content alone."""
-        for doubt in self.doubts:
+        if (kept := _kept.get()) is not None:
+            kept.append(self)
+        for doubt in self.doubts if kept is None else ():
             warnings.warn(doubt, stacklevel=3)
         return self.content
+
+
+_kept: ContextVar[list[Reading[Any]] | None] = ContextVar("readings", default=None)
+
+
+def reading_by(reader: Callable[..., Content], *arguments: Any, **options: Any) -> Reading[Content]:
+    """Call a public reader, and get its remarks as values in place of its warnings."""
+    token = _kept.set(kept := list[Reading[Any]]())
+    try:
+        reader(*arguments, **options)
+    finally:
+        _kept.reset(token)
+    return kept[-1]
 
 
 def some(items: Iterable[object], most: int = 5) -> str:

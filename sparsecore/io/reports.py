@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from sparsecore.estimators.decisions import DecidingEstimator
+from sparsecore.estimators.base import SparseEstimator
 
 SUMMARY_FILES = {"coefficients.csv": "variables", "groups.csv": "groups"}
 
 
-def summary_files(model: DecidingEstimator) -> dict[str, bytes]:
+def summary_files(model: SparseEstimator) -> dict[str, bytes]:
     """Each file's content, by its name."""
     return {name: to_csv(model.summary(of).reset_index()) for name, of in SUMMARY_FILES.items()}
 

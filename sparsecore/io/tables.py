@@ -80,21 +80,6 @@ def read_table(
     >>> read_table(BytesIO(b"dose;arm\n1,5;a\n2,0;b")).to_dict("list")
     {'dose': [1.5, 2.0], 'arm': ['a', 'b']}
     """
-    reading = table_reading(source, transpose, classes, decimal, header_line, leave_out, categorical, class_order)
-    reading.content.attrs["notes"] = list(reading.remarks)
-    return reading.warned()
-
-
-def table_reading(
-    source: Source,
-    transpose: bool = False,
-    classes: Source | None = None,
-    decimal: str | None = None,
-    header_line: int | None = None,
-    leave_out: Sequence[Column] = (),
-    categorical: Sequence[Column] = (),
-    class_order: str | None = None,
-) -> Reading[pd.DataFrame]:
     if class_order not in (None, *CLASS_ORDERS):
         raise ValueError(f"class_order must be 'appearance' or 'number', not {class_order!r}.")
     read = typed_table(table_cells(source, transpose, header_line), decimal, leave_out, categorical)
@@ -105,7 +90,8 @@ def table_reading(
         labels, unsettled = read_classes(classes, len(table), class_order)
         table, doubts = pd.concat([table, pd.Series(labels, name=CLASS_COLUMN)], axis=1), doubts + unsettled
     doubts += _without_plinks_codes(table)
-    return Reading(table, read.notes, tuple(doubts), read.columns)
+    table.attrs["notes"] = [*doubts, *read.notes]
+    return Reading(table, read.notes, tuple(doubts), read.columns).warned()
 
 
 def typed_table(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Callback, Floats
 from sparsecore.io.source import Source, read_bytes
 
 MAX_VIDEO_MEGABYTES, MAX_FRAMES, MAX_VIDEO_MEGAPIXELS = 100, 4000, 9
@@ -17,7 +17,7 @@ _CONTAINERS = {"format_whitelist": "avi,mov,matroska,gif,mpeg,mpegts,mpegvideo,a
 _TOO_LONG = f"The video is longer than the limit of {MAX_FRAMES:,} frames; trim it."
 
 
-def read_video(source: Source, tick: Tick = lambda: None) -> Floats:
+def read_video(source: Source, tick: Callback = lambda: None) -> Floats:
     """Frames at even times as (frames, rows, columns) of 8-bit grey, the right way up."""
     import av
 

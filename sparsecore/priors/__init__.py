@@ -1,1 +1,1 @@
-"""Sparsity priors: one file each, listed in the registry."""
+"""Sparsity priors: the mathematics of each, in one file."""

@@ -1,11 +1,11 @@
-"""What every prior has: named parameters with ranges, and a card that describes it."""
+"""What every prior has: named hyperparameters that are checked, and groups if it takes any."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+import sparsecore
 from sparsecore.arrays import Floats, Mask, Seed
 from sparsecore.groups import Groups, Incidence
 from sparsecore.pickling import PickledByPublicName
@@ -15,14 +15,18 @@ Setting = float | tuple[float, ...] | Floats | None
 
 @dataclass(frozen=True)
 class Parameter:
-    """A hyperparameter. ``low``, ``high`` and ``start`` are for controls; ``domain`` is what is allowed."""
+    """A hyperparameter, and the ``domain`` in which it is allowed.
+
+    ``low``, ``high``, ``start`` and ``meaning`` are for whoever offers it on a slider. `sparsecore.catalogue` fills
+    them in for the built-in priors.
+    """
 
     name: str
     symbol: str
     label: str
-    low: float
-    high: float
-    start: float
+    low: float = 0.0
+    high: float = 1.0
+    start: float = 1.0
     domain: Literal["(0, 1)", "(0, 1]", "[0, 1)", "(0, ∞)", "[0, ∞)", "[100, ∞)", "{1, 2, …}"] = "(0, ∞)"
     meaning: str = ""
     per_group: bool = False
@@ -123,9 +127,7 @@ class Prior(PickledByPublicName):
         >>> (draws != 0).mean(axis=0).round(1)[[0, 2]]
         array([0.5, 0.5])
         """
-        from sparsecore.shrinkage.draws import sample_prior  # the solvers are built on the priors
-
-        return sample_prior(self, n_features, size, random_state, slab_var)
+        return sparsecore._sample_prior(self, n_features, size, random_state, slab_var)
 
     def is_proper(self, incidence: Incidence, *, observed: bool | Mask = False, held: tuple[int, ...] = ()) -> bool:
         """Whether the density, with no bound, has a finite integral.
@@ -152,39 +154,3 @@ class Prior(PickledByPublicName):
     def _require(self, name: str, choices: tuple[str, ...]) -> None:
         if getattr(self, name) not in choices:
             raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
-
-
-@dataclass(frozen=True)
-class Card:
-    """A prior as the app presents it.
-
-    ``fixed`` holds the arguments that make it a named preset, and ``starts`` moves where a control begins.
-    """
-
-    key: str
-    title: str
-    short: str
-    prior: type[Prior]
-    colour: str
-    story: str
-    formula: str
-    relatives: tuple[str, ...]
-    fixed: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    starts: Mapping[str, float] = field(default_factory=dict, hash=False)
-
-    @property
-    def parameters(self) -> tuple[Parameter, ...]:
-        free = (each for each in self.prior.parameters if each.name not in self.fixed)
-        return tuple(replace(each, start=self.starts.get(each.name, each.start)) for each in free)
-
-    @property
-    def takes_groups(self) -> bool:
-        return any(each.name == "groups" for each in fields(self.prior))
-
-    def build(self, groups: Groups | None, values: Mapping[str, Any] | None = None) -> Any:
-        """The prior on these groups. Values it has no use for are ignored; missing ones start as controls do."""
-        arguments = {each.name: (values or {}).get(each.name, each.start) for each in self.parameters}
-        arguments |= {each.name: (values or {}).get(each.name) for each in self.prior.extensions}
-        if self.takes_groups:
-            arguments["groups"] = groups
-        return self.prior(**arguments, **self.fixed)

@@ -15,34 +15,13 @@ from sparsecore.priors.factors import FactorGraph, Factors
 Values = Mapping[str, float | Floats]
 CERTAIN = 1e5  # log-odds that fix a node, yet keep every sum finite
 
-P_ON = Parameter(
-    "p_on", "p₀", "Variable rate", 0.001, 0.999, 0.2, "(0, 1)",
-    "The chance that a variable is on, before any pull from its groups.", optional=True,
-)  # fmt: skip
-P_GROUP = Parameter(
-    "p_group", "π", "Group rate", 0.0001, 0.999, 0.2, "(0, 1)",
-    "The prior weight on a group being on.", per_group=True, optional=True,
-)  # fmt: skip
-P_WITHIN = Parameter(
-    "p_within", "ρ", "Rate within a group", 0.01, 1.0, 1.0, "(0, 1]",
-    "The chance that a variable is on once a group of its own is.", optional=True,
-)  # fmt: skip
-LEAK = Parameter(
-    "leak", "λ", "Leak", 0.0, 0.5, 0.01, "[0, 1)",
-    "The chance that a variable is on with no help from its groups.", optional=True,
-)  # fmt: skip
-COUPLING = Parameter(
-    "coupling", "J", "Coupling", 0.001, 20.0, 1.0, "[0, ∞)",
-    "How strongly the variables of a group are pushed to agree.", per_group=True, optional=True,
-)  # fmt: skip
-SLAB_VAR = Parameter(
-    "slab_var", "s²", "Slab variance", 0.01, 100.0, 4.0,
-    meaning="The variance of a coefficient that is on.",
-)  # fmt: skip
-NOISE_VAR = Parameter(
-    "noise_var", "σ²", "Noise variance", 0.0001, 100.0, 1.0,
-    meaning="The variance of the measurement noise that the model assumes.",
-)  # fmt: skip
+P_ON = Parameter("p_on", "p₀", "Variable rate", domain="(0, 1)", optional=True)
+P_GROUP = Parameter("p_group", "π", "Group rate", domain="(0, 1)", per_group=True, optional=True)
+P_WITHIN = Parameter("p_within", "ρ", "Rate within a group", domain="(0, 1]", optional=True)
+LEAK = Parameter("leak", "λ", "Leak", domain="[0, 1)", optional=True)
+COUPLING = Parameter("coupling", "J", "Coupling", domain="[0, ∞)", per_group=True, optional=True)
+SLAB_VAR = Parameter("slab_var", "s²", "Slab variance")
+NOISE_VAR = Parameter("noise_var", "σ²", "Noise variance")
 
 
 @dataclass(frozen=True)

@@ -15,28 +15,18 @@ from scipy.special import betaln, gammaln
 from sparsecore.arrays import Floats
 from sparsecore.groups import Incidence
 from sparsecore.priors.base import Parameter, Prior
-from sparsecore.priors.variances.chains import Chains, Ladder
 from sparsecore.priors.variances.grid import KINKED_STEP, Grid, stretched_grid
 from sparsecore.priors.variances.logspace import softplus
 from sparsecore.priors.variances.models import GridModel, SharedVarianceModel
 from sparsecore.priors.variances.terms import Coupling, Terms
 
-A = Parameter("a", "a", "Shape near zero", 0.1, 5.0, 0.5, meaning="Smaller puts more weight on tiny coefficients.")
-B = Parameter("b", "b", "Shape of the tail", 0.1, 5.0, 0.5, meaning="Smaller makes the tail heavier.")
-D = Parameter("d", "d", "Scale", 0.1, 5.0, 0.5, meaning="Larger makes every coefficient larger.")
-ALPHA = Parameter(
-    "alpha", "α", "MRF coupling", 0.001, 1.0, 0.01, "[0, ∞)",
-    "How strongly the MRF pulls the variances in a group together.",
-)  # fmt: skip
-RATE = Parameter("rate", "λ", "Rate", 0.1, 5.0, 1.0, meaning="Larger shrinks every coefficient more.")
-SCALE = Parameter(
-    "slab_var", "τ²", "Overall scale", 1e-6, 100.0, 1.0,
-    meaning="In a regression it multiplies every variance, so that β is N(0, τ²z).",
-)  # fmt: skip
-BOUND = Parameter(
-    "bound", "B", "Bound on the variances", 100.0, 1e8, 1e4, "[100, ∞)",
-    "An improper prior is cut off to 1/B ≤ z ≤ B, and the result depends on where.", optional=True,
-)  # fmt: skip
+A = Parameter("a", "a", "Shape near zero")
+B = Parameter("b", "b", "Shape of the tail")
+D = Parameter("d", "d", "Scale")
+ALPHA = Parameter("alpha", "α", "MRF coupling", domain="[0, ∞)")
+RATE = Parameter("rate", "λ", "Rate")
+SCALE = Parameter("slab_var", "τ²", "Overall scale")
+BOUND = Parameter("bound", "B", "Bound on the variances", domain="[100, ∞)", optional=True)
 
 
 @dataclass(frozen=True)
@@ -48,9 +38,6 @@ class ContinuousPrior(Prior):
     """
 
     has_kappa: ClassVar[bool] = True
-    # Whether a few long chains do better than many short ones.
-    mixes_slowly: ClassVar[bool] = False
-    passes_per_sweep: ClassVar[int] = 1
 
     def terms(self) -> Terms:
         """The prior as the regression sampler takes it."""
@@ -59,10 +46,6 @@ class ContinuousPrior(Prior):
     def grid_model(self, incidence: Incidence, pins: Sequence[Floats], coarseness: float) -> GridModel:
         """The prior on a grid that includes the log variances in ``pins``. ``coarseness`` multiplies its step."""
         raise self._lacks("grid_model")
-
-    def chains(self, ladder: Ladder) -> Chains:
-        """Markov chains on the prior, for structures on which it ``needs_sampling``."""
-        raise self._lacks("chains")
 
     def needs_sampling(self, incidence: Incidence) -> bool:
         """Whether there is no ``grid_model`` on this structure."""

@@ -1,4 +1,4 @@
-"""The group counting prior on variances (the paper's eq. 12): its quadrature, its chains, and when it is proper.
+"""The group counting prior on variances (the paper's eq. 12): its quadrature, and when it is proper.
 
 p(z) ∝ ∏_g f(u_g), where u_g is the max, sum or product of the variances in g, and f = GB2(1, d, a, b).
 
@@ -7,20 +7,18 @@ and −1 − b towards infinity. So the log density is piecewise linear in log z
 exactly if it falls along every ray. A linear programme decides that.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from sparsecore.arrays import Floats, Indices, Mask
+from sparsecore.arrays import Floats, Mask
 from sparsecore.groups import Groups, Incidence, Segments
-from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import BOUND, A, B, D, gb2_log_density
 from sparsecore.priors.coupled import CoupledPrior
-from sparsecore.priors.variances.chains import SINGLE, Chains, FieldChains, Ladder, PinnedDensity
 from sparsecore.priors.variances.grid import KINKED_STEP, SMOOTH_STEP, Grid, stretched_grid
 from sparsecore.priors.variances.links import MaxLink, PairLink
 from sparsecore.priors.variances.logspace import log_matmul
@@ -113,9 +111,6 @@ class ContinuousGroupCounting(CoupledPrior):
         kernel = partial(log_matmul, log_matrix=self.log_potential(self.combiner.outer(grid.nodes, grid.nodes)))
         return FieldModel(grid, Tree(n_variables, [PairLink(each, kernel) for each in groups if len(each) == 2]), own)
 
-    def chains(self, ladder: Ladder) -> Chains:
-        return _CountingChains(self, ladder)
-
     def is_proper(self, incidence: Incidence, *, observed: bool | Mask = False, held: tuple[int, ...] = ()) -> bool:
         free = ~np.isin(np.arange(incidence.n_variables), held)
         # Per unit of log z the Jacobian adds 1, and an observation takes ½ of that back at large z.
@@ -175,93 +170,3 @@ def _extreme_group_speeds(
         return sign * linprog(sign * total, sign * member_less_group, zeros, [scale], [1], bounds).fun
 
     return extreme(1, growth), extreme(-1, [1] * n_variables)
-
-
-class _CountingChains(FieldChains):
-    """Compiled. The other members of a group need combining only once for all the values tried."""
-
-    prior: ContinuousGroupCounting
-
-    def __init__(self, prior: ContinuousGroupCounting, ladder: Ladder) -> None:
-        super().__init__(prior, ladder)
-        self._field = self.field((prior.a, prior.b, prior.d))
-
-    def _update(self, variables: Indices) -> None:
-        from sparsecore.priors.variances.sweeps import sweep_counting
-
-        groups, members = self.incidence.memberships, self.incidence.members
-        how = ("max", "sum", "product").index(self.prior.combine)
-        sweep_counting(
-            self._field, variables, groups.bounds, groups.items, members.bounds, members.items, how, self.rng
-        )
-
-    def sweep(self) -> None:
-        self._update(np.arange(len(self.state)))
-
-    def update(self, variable: int) -> None:
-        self._update(np.array([variable]))
-
-    def conditional(self, state: Floats, groups: list[Indices], *variables: int) -> Callable[..., Floats]:
-        combiner = self.prior.combiner
-        rest = np.full((len(groups), state.shape[1]), 0.0 if combiner is np.add else -np.inf)
-        for row, group in zip(rest, groups, strict=True):
-            if others := [member for member in group.tolist() if member not in variables]:
-                is_sum = combiner is np.logaddexp
-                row[:] = np.log(np.exp(state[others]).sum(axis=0)) if is_sum else combiner.reduce(state[others])
-        if all(len(group) == len(variables) for group in groups):
-            rest = rest[:, :1]  # the same in every chain
-
-        def total(*log_z: Floats) -> Floats:
-            moved = reduce(combiner, log_z)
-            by_group = np.expand_dims(rest, tuple(range(1, moved.ndim)))
-            return self.prior.log_potential(combiner(by_group, moved, dtype=SINGLE)).sum(axis=0)
-
-        return total
-
-    def _pinned_together(
-        self, potentials: Callable[..., Floats], one: Floats, other: Floats, pins1: Floats, pins2: Floats
-    ) -> Iterator[PinnedDensity]:
-        if self.prior.combine != "max":
-            yield from super()._pinned_together(potentials, one, other, pins1, pins2)
-            return
-        # A max sees only the larger of the two pins.
-        first_larger = pins1[:, None] >= pins2
-        yield PinnedDensity(one + potentials(pins1[:, None]), other, np.where(first_larger, 0, -np.inf))
-        yield PinnedDensity(one, other + potentials(pins2[:, None]), np.where(first_larger, -np.inf, 0))
-
-
-CARD = Card(
-    key="continuous-group-counting",
-    title="Continuous group counting",
-    short="GCP",
-    prior=ContinuousGroupCounting,
-    colour="#D55E00",
-    story="Each group is charged for its largest variance alone. The others ride free below it, so small "
-    "observations are shrunk little and the prior often cannot be normalised.",
-    formula=r"p(z) \propto \prod_g f\big(\max_{i \in g} z_i\big), \qquad f = \mathrm{GB2}(1, d, a, b)",
-    relatives=("group-counting", "continuous-group-counting-sum", "continuous-group-counting-product"),
-)
-SUM_CARD = Card(
-    key="continuous-group-counting-sum",
-    title="Continuous group counting with sum",
-    short="GCP sum",
-    prior=ContinuousGroupCounting,
-    colour="#F08A4B",
-    story="Each group is charged for the total of its variances. It is a smooth version of the max, and is "
-    "improper on exactly the same structures.",
-    formula=r"p(z) \propto \prod_g f\big(\textstyle\sum_{i \in g} z_i\big), \qquad f = \mathrm{GB2}(1, d, a, b)",
-    relatives=("continuous-group-counting", "continuous-group-counting-product"),
-    fixed={"combine": "sum"},
-)
-PRODUCT_CARD = Card(
-    key="continuous-group-counting-product",
-    title="Continuous group counting with product",
-    short="GCP product",
-    prior=ContinuousGroupCounting,
-    colour="#C0392B",
-    story="Each group is charged for the product of its variances, so one tiny variance pays for a huge one. "
-    "The members of a group compete, and the prior is almost always improper.",
-    formula=r"p(z) \propto \prod_g f\big(\textstyle\prod_{i \in g} z_i\big), \qquad f = \mathrm{GB2}(1, d, a, b)",
-    relatives=("continuous-group-counting", "continuous-group-counting-sum"),
-    fixed={"combine": "product"},
-)

@@ -1,13 +1,13 @@
-"""The Gaussian Markov random field on variances (the paper's §4), with its quadrature and its Markov chains.
+"""The Gaussian Markov random field on variances (the paper's §4), with its quadrature.
 
 p(z) ∝ ∏_i f(z_i) · ∏_g ∏_{i<j in g} exp(−α (z_i − z_j)² / (|g| − 1)), with f = GB2(1, d, a, b).
 
 Each pair is joined as if by a spring. The springs act on z itself, so on the scale of log z they grow ever stiffer as
-z grows. Both methods therefore treat large variances in z, not in log z.
+z grows. Quadrature and sampling therefore treat large variances in z, not in log z.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -15,14 +15,11 @@ from itertools import combinations
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.interpolate import CubicSpline
-from scipy.sparse.csgraph import connected_components
 
 from sparsecore.arrays import Floats
-from sparsecore.groups import Groups, Incidence, Segments
-from sparsecore.priors.base import Card
+from sparsecore.groups import Groups, Incidence
 from sparsecore.priors.continuous import ALPHA, A, B, D, gb2_log_density
 from sparsecore.priors.coupled import CoupledPrior
-from sparsecore.priors.variances.chains import Chains, FieldChains, Ladder, PinnedDensity
 from sparsecore.priors.variances.grid import SMOOTH_STEP, Grid, stretched_grid
 from sparsecore.priors.variances.links import PairLink
 from sparsecore.priors.variances.logspace import log_matmul, log_sum_exp
@@ -32,7 +29,6 @@ from sparsecore.priors.variances.tree import Tree, has_loop
 
 # In widths of a spring's Gaussian kernel: the range of z that is summed directly, and its margin past a pin.
 _LEAST_RESOLVED, _MOST_RESOLVED, _PAST_A_PIN = 35.0, 400.0, 15
-_PASSES = 5
 _HERMITE_NODES, _HERMITE_WEIGHTS = hermegauss(20)
 
 
@@ -63,8 +59,6 @@ class ContinuousMarkovField(CoupledPrior):
     alpha: float = 0.01
 
     parameters = (A, B, D, ALPHA)
-    mixes_slowly = True
-    passes_per_sweep = _PASSES
 
     @property
     def stiffness(self) -> float:
@@ -100,9 +94,6 @@ class ContinuousMarkovField(CoupledPrior):
         kernel = _SpringKernel(grid, self.alpha, resolved * width)
         tree = Tree(incidence.n_variables, [PairLink(pair, kernel.apply) for pair in self.couplings(incidence)])
         return FieldModel(grid, tree, [self.log_density(grid.nodes)] * incidence.n_variables)
-
-    def chains(self, ladder: Ladder) -> Chains:
-        return _SpringChains(self, ladder)
 
     def check_pins(self, incidence: Incidence, variables: Sequence[int], kappa: Floats) -> None:
         # A pinned variance squeezes its free neighbours into a narrow peak, which the grid resolves only so far.
@@ -142,54 +133,3 @@ class _SpringKernel:
         far = grid.z > self.resolved
         points = grid.nodes[far, None] + np.log1p(width * _HERMITE_NODES / grid.z[far, None])
         return log_sum_exp(CubicSpline(grid.nodes[known], per_z, axis=-1)(points) + np.log(width * _HERMITE_WEIGHTS))
-
-
-class _SpringChains(FieldChains):
-    """Compiled. Successive states are much alike, so a sweep here is several passes."""
-
-    def __init__(self, prior: ContinuousMarkovField, ladder: Ladder) -> None:
-        super().__init__(prior, ladder)
-        self._field, self.springs = self.field((prior.a, prior.b, prior.d)), np.zeros((len(self.state),) * 2)
-        for (one, other), strength in prior.couplings(ladder.incidence).items():
-            self.springs[one, other] = self.springs[other, one] = strength
-        component = connected_components(self.springs > 0)[1]
-        joined = Segments.of(
-            [np.flatnonzero(component == each).tolist() for each in np.flatnonzero(np.bincount(component) > 1)]
-        )
-        self._components = joined.bounds, joined.items
-
-    def _own(self, log_z: Floats) -> Floats:
-        return self.prior.log_density(log_z)
-
-    def update(self, variable: int) -> None:
-        from sparsecore.priors.variances.sweeps import sweep_springs
-
-        no_components = (each[:1] for each in self._components)
-        sweep_springs(self._field, np.array([variable]), self.springs, *no_components, 2, self.rng)
-
-    def sweep(self) -> None:
-        from sparsecore.priors.variances.sweeps import sweep_springs
-
-        sweep_springs(self._field, np.arange(len(self.state)), self.springs, *self._components, _PASSES, self.rng)
-
-    def pinned(self, state: Floats, first: int, second: int, pins1: Floats, pins2: Floats) -> Iterator[PinnedDensity]:
-        def apart(variable: int, other: int, pins: Floats) -> Floats:
-            near = [j for j in np.flatnonzero(self.springs[variable]).tolist() if j != other]
-            energies = (self.springs[variable, j] * (np.exp(pins) - np.exp(state[j])) ** 2 for j in near)
-            return self._own(pins) - sum(energies, np.zeros(state.shape[1]))
-
-        between = -self.springs[first, second] * np.subtract.outer(np.exp(pins1), np.exp(pins2)) ** 2
-        yield PinnedDensity(apart(first, second, pins1[:, None]), apart(second, first, pins2[:, None]), between)
-
-
-CARD = Card(
-    key="continuous-markov-field",
-    title="Gaussian MRF",
-    short="MRF",
-    prior=ContinuousMarkovField,
-    colour="#009E73",
-    story="Each variance has its own heavy-tailed prior, and springs tie it to the others in its groups. "
-    "Quiet neighbours hold a large signal back until it is strong enough to lift them all.",
-    formula=r"p(z) \propto \prod_i f(z_i) \prod_g \prod_{i<j \in g}\exp\Big(-\frac{\alpha (z_i - z_j)^2}{|g|-1}\Big)",
-    relatives=("markov-field", "generalised-beta"),
-)

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from sparsecore.arrays import Floats
 from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.priors.variances.chains import Chains, FieldChains, Ladder
 from sparsecore.priors.variances.terms import Coupling, Terms
 
 
@@ -14,7 +13,7 @@ class CoupledPrior(ContinuousPrior):
     """log p(log z) = Σ_i ``log_density``(log z_i) + Σ_g ``log_group_potential``(log z of g) + a constant.
 
     A subclass has a field ``groups`` and gives those two functions. That is enough for ``sparsecore.shrinkage`` and
-    for the estimators, which then sample it in NumPy. It may override ``grid_model``, ``chains`` or ``terms`` with
+    for the estimators, which then sample it in NumPy. It may override ``grid_model`` or ``terms`` with
     something quicker. It must override ``is_proper`` if its integral can be infinite.
     """
 
@@ -30,6 +29,3 @@ class CoupledPrior(ContinuousPrior):
 
     def terms(self) -> Terms:
         return Terms(Coupling.ANY_POTENTIAL, self.log_density, lambda log_z, _: self.log_group_potential(log_z))
-
-    def chains(self, ladder: Ladder) -> Chains:
-        return FieldChains(self, ladder)

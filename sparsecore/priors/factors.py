@@ -149,7 +149,7 @@ class Gates(Factors):
 
 
 @dataclass(frozen=True, eq=False)
-class Tallies(Factors):
+class CountFactors(Factors):
     """A weight on how many inputs are on. The target records whether any is.
 
     With k of n inputs on, the log weight is -coupling · k(n - k)/(n - 1): one term per pair that

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scipy.special import logit
 
 from sparsecore.groups import Groups, Incidence
-from sparsecore.priors.base import Card, Setting
+from sparsecore.priors.base import Setting
 from sparsecore.priors.binary import P_GROUP, P_ON, BinaryPrior, Values, factor_graph, group_nodes
 from sparsecore.priors.factors import FactorGraph, Gates
 
@@ -41,17 +41,3 @@ class GroupCounting(BinaryPrior):
 
     def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
         return {"p_group": 0.5, "p_on": fraction_on}
-
-
-CARD = Card(
-    key="group-counting",
-    title="Group counting",
-    short="GCP",
-    prior=GroupCounting,
-    colour="#D55E00",
-    story="A group counts as on as soon as any of its variables is, and each such group has a price. "
-    "Whole groups are switched off to save it, so the support is what a union of groups leaves over.",
-    formula=r"P(z) \propto \prod_i p_0^{z_i}(1-p_0)^{1-z_i} \prod_g \pi^{u_g}(1-\pi)^{1-u_g},"
-    r"\qquad u_g = \max_{i \in g} z_i",
-    relatives=("set-cover", "set-cover-min", "markov-field", "continuous-group-counting"),
-)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from sparsecore.arrays import Floats
 from sparsecore.groups import Groups
-from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import D, ScaleMixture, gb2_log_density
 
 
@@ -28,17 +27,3 @@ class GroupHorseshoe(ScaleMixture):
 
     def log_density(self, log_z: Floats, size: int = 1) -> Floats:
         return gb2_log_density(log_z, 0.5, 0.5, self.d)
-
-
-CARD = Card(
-    key="group-horseshoe",
-    title="Group horseshoe",
-    short="Group HS",
-    prior=GroupHorseshoe,
-    colour="#9C7BD9",
-    story="The variables of a group share one horseshoe variance. They are shrunk by the same factor, so one "
-    "large member protects all the others.",
-    formula=r"\beta_g \sim \mathcal N(0, u_g I), \qquad u_g \sim \mathrm{GB2}(1, d, \tfrac12, \tfrac12)",
-    relatives=("horseshoe", "group-lasso", "continuous-set-cover"),
-    starts={"d": 1.0},
-)

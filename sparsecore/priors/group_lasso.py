@@ -6,7 +6,6 @@ import numpy as np
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Groups
-from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import RATE, ContinuousPrior, ScaleMixture, gamma_log_density
 from sparsecore.priors.variances.terms import Coupling, Terms
 
@@ -70,27 +69,3 @@ class BayesianGroupLassoMax(ContinuousPrior):
     def draw_half_widths(self, sizes: Indices, n_draws: int, rng: np.random.Generator) -> Floats:
         """A row per draw, and a column per group."""
         return rng.gamma(sizes + 1, 1 / self.rate, (n_draws, len(sizes)))
-
-
-CARD = Card(
-    key="group-lasso",
-    title="Bayesian group Lasso, ℓ2",
-    short="GLasso ℓ2",
-    prior=BayesianGroupLasso,
-    colour="#C98A00",
-    story="Each group pays for its Euclidean length, and the posterior mode is the group Lasso. Only the mode "
-    "is sparse: the larger the group, the less weight the prior has near zero.",
-    formula=r"p(\beta) \propto \exp\Big(-\lambda \sum_g \|\beta_g\|_2\Big)",
-    relatives=("bayesian-lasso", "group-lasso-max", "group-horseshoe"),
-)
-MAX_CARD = Card(
-    key="group-lasso-max",
-    title="Bayesian group Lasso, ℓ∞",
-    short="GLasso ℓ∞",
-    prior=BayesianGroupLassoMax,
-    colour="#A89A2F",
-    story="Each group pays for its largest member alone, so the smaller ones are hardly shrunk. It mixes "
-    "uniform cubes rather than Gaussians, and so has no κ.",
-    formula=r"p(\beta) \propto \exp\Big(-\lambda \sum_g \|\beta_g\|_\infty\Big)",
-    relatives=("group-lasso", "group-counting"),
-)

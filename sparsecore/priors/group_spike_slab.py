@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sparsecore.groups import Groups
-from sparsecore.priors.base import Card, Setting
+from sparsecore.priors.base import Setting
 from sparsecore.priors.binary import P_GROUP, P_WITHIN
 from sparsecore.priors.set_cover import CoverPrior
 
@@ -52,27 +52,3 @@ class NestedSpikeSlab(_OnDisjointGroups):
     p_within: float | None = None
 
     parameters = (P_GROUP, P_WITHIN)
-
-
-CARD = Card(
-    key="group-spike-slab",
-    title="Group spike and slab",
-    short="GSS",
-    prior=GroupSpikeSlab,
-    colour="#B0589A",
-    story="One coin decides for a whole group. It is the set cover prior with ρ = 1 on groups that do not overlap.",
-    formula=r"u_g \sim \mathrm{Bernoulli}(\pi), \qquad \beta_g \sim \mathcal N(0,\ s^2 u_g I)",
-    relatives=("spike-slab", "nested-spike-slab", "set-cover"),
-)
-NESTED_CARD = Card(
-    key="nested-spike-slab",
-    title="Nested spike and slab",
-    short="Nested SS",
-    prior=NestedSpikeSlab,
-    colour="#D98CB3",
-    story="One coin admits a group, and a second coin decides for each variable in it. It is the set cover "
-    "prior on groups that do not overlap.",
-    formula=r"u_g \sim \mathrm{Bernoulli}(\pi), \qquad z_i \sim \mathrm{Bernoulli}(\rho\, u_g)",
-    relatives=("group-spike-slab", "set-cover"),
-    starts={"p_within": 0.7},
-)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from scipy.special import logit
 
 from sparsecore.groups import Groups, Incidence
-from sparsecore.priors.base import Card, Setting
+from sparsecore.priors.base import Setting
 from sparsecore.priors.binary import COUPLING, P_ON, BinaryPrior, Values, factor_graph, group_nodes
-from sparsecore.priors.factors import FactorGraph, Tallies
+from sparsecore.priors.factors import CountFactors, FactorGraph
 
 
 @dataclass(frozen=True)
@@ -35,22 +35,8 @@ class MarkovField(BinaryPrior):
     wiring = ("field",)
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
-        agreement = Tallies(incidence.members, group_nodes(incidence), coupling=values["coupling"])
+        agreement = CountFactors(incidence.members, group_nodes(incidence), coupling=values["coupling"])
         return factor_graph(incidence, agreement, variables=logit(values["p_on"]))
 
     def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
         return {"p_on": fraction_on, "coupling": 0.2 / incidence.memberships.sizes.mean()}
-
-
-CARD = Card(
-    key="markov-field",
-    title="Markov random field",
-    short="MRF",
-    prior=MarkovField,
-    colour="#009E73",
-    story="Every variable has its own coin, and two variables in a group pay a penalty if they disagree. "
-    "Supports come out smooth, but no group is ever selected as such.",
-    formula=r"P(z) \propto \prod_i p_0^{z_i}(1-p_0)^{1-z_i} \prod_g \prod_{i<j \in g}"
-    r"\exp\Big(-\frac{J\,[z_i \ne z_j]}{|g|-1}\Big)",
-    relatives=("spike-slab", "smooth-set-cover", "continuous-markov-field"),
-)

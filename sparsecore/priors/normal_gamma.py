@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsecore.arrays import Floats
-from sparsecore.priors.base import Card
 from sparsecore.priors.continuous import RATE, A, ScaleMixture, gamma_log_density
 
 
@@ -31,30 +30,3 @@ class NormalGamma(ScaleMixture):
 
     def log_density(self, log_z: Floats, size: int = 1) -> Floats:
         return gamma_log_density(log_z + np.log(self.rate), self.a)
-
-
-CARD = Card(
-    key="normal-gamma",
-    title="Normal-gamma",
-    short="NG",
-    prior=NormalGamma,
-    colour="#66A61E",
-    story="A gamma variance can put any amount of weight near zero. Its tail is only exponential, so even a "
-    "huge signal loses a fixed amount.",
-    formula=r"z_i \sim \mathrm{Ga}(a, \lambda)",
-    relatives=("generalised-beta", "bayesian-lasso"),
-)
-BAYESIAN_LASSO = Card(
-    key="bayesian-lasso",
-    title="Bayesian Lasso",
-    short="Lasso",
-    prior=NormalGamma,
-    colour="#E69F00",
-    story="An exponential variance gives the Laplace density, whose posterior mode is the Lasso. One number "
-    "sets both how hard noise is shrunk and how much a large signal loses.",
-    formula=r"z_i \sim \mathrm{Exp}(\lambda), "
-    r"\quad\text{so}\quad p(\beta_i) \propto \exp\big(-\sqrt{2\lambda}\,|\beta_i|\big)",
-    relatives=("normal-gamma", "neg", "group-lasso"),
-    fixed={"a": 1.0},
-    starts={"rate": 0.5},
-)

@@ -1,14 +1,14 @@
 """Bound the variances of an improper prior where the quantity asked for would not exist, and only there."""
 
-import warnings
 from dataclasses import replace
 from typing import TypeVar
 
 from sparsecore.arrays import Mask
+from sparsecore.caveats import warn
 from sparsecore.groups import Incidence
 from sparsecore.priors.base import Prior
-from sparsecore.priors.continuous import BOUND
 
+DEFAULT_BOUND = 1e4
 AnyPrior = TypeVar("AnyPrior", bound=Prior)
 
 
@@ -21,23 +21,12 @@ def bounded_if_needed(
     return prior
 
 
-def default_bound(
-    prior: AnyPrior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = ()
-) -> tuple[AnyPrior, str | None]:
-    """The prior as it is if the answer exists; otherwise with a bound, and a sentence that says so."""
-    if getattr(prior, "bound", None) or prior.is_proper(incidence, observed=observed, held=held):
-        return prior, None
-    return replace(prior, bound=BOUND.start), (  # type: ignore[call-arg]
-        f"{type(prior).__name__} is improper here, so each variance is kept between 1/{BOUND.start:g} and "
-        f"{BOUND.start:g}, and the result depends on that bound."
-    )
-
-
 def with_default_bound(
-    prior: AnyPrior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = (), stacklevel: int
+    prior: AnyPrior, incidence: Incidence, *, observed: bool = False, held: tuple[int, ...] = (), stacklevel: int = 1
 ) -> AnyPrior:
-    """The same, with the sentence as a warning."""
-    bounded, note = default_bound(prior, incidence, observed=observed, held=held)
-    if note:
-        warnings.warn(f"{note} Pass bound= to choose it.", stacklevel=stacklevel + 1)
-    return bounded
+    """The prior as it is if the answer exists; otherwise with a bound, and a warning that says so."""
+    if getattr(prior, "bound", None) or prior.is_proper(incidence, observed=observed, held=held):
+        return prior
+    caveat = f"{type(prior).__name__} is improper here, so each variance is kept between 1/{DEFAULT_BOUND:g} and "
+    warn(f"{caveat}{DEFAULT_BOUND:g}, and the result depends on that bound.", stacklevel=stacklevel + 1)
+    return replace(prior, bound=DEFAULT_BOUND)  # type: ignore[call-arg]

@@ -6,22 +6,22 @@ from scipy.special import logit
 
 from sparsecore.arrays import Floats
 from sparsecore.groups import Groups, Incidence
-from sparsecore.priors.base import Card, Parameter, Setting
+from sparsecore.priors.base import Parameter, Setting
 from sparsecore.priors.binary import COUPLING, P_GROUP, P_WITHIN, Values, factor_graph, group_nodes
-from sparsecore.priors.factors import FactorGraph, Tallies
+from sparsecore.priors.factors import CountFactors, FactorGraph
 from sparsecore.priors.set_cover import CoverPrior
 
-CAP = Parameter("cap", "m", "Most variables on per group", 1, 10, 2, "{1, 2, …}", "No group may have more on.")
+CAP = Parameter("cap", "m", "Most variables on per group", domain="{1, 2, …}")
 
 
 class _Restrained(CoverPrior):
     generative = False
 
     def graph(self, incidence: Incidence, values: Values) -> FactorGraph:
-        # The tallies' targets are spare nodes after the groups' own.
+        # The counts' targets are spare nodes after the groups' own.
         spare = group_nodes(incidence) + incidence.n_groups
-        tallies = Tallies(incidence.members, spare, values.get("coupling", 0.0), getattr(self, "cap", float("inf")))
-        return factor_graph(incidence, self.cover(incidence, values), tallies, groups=logit(values["p_group"]))
+        counts = CountFactors(incidence.members, spare, values.get("coupling", 0.0), getattr(self, "cap", float("inf")))
+        return factor_graph(incidence, self.cover(incidence, values), counts, groups=logit(values["p_group"]))
 
     def em_step(self, graph: FactorGraph, marginals: Floats, incoming: list[Floats]) -> dict[str, float]:
         return {}  # the extra factor changes the normaliser, so the rates are no longer plain averages
@@ -78,30 +78,3 @@ class CappedSetCover(_Restrained):
 
     parameters = (P_GROUP, P_WITHIN, CAP)
     wiring = ("cover", "cap")
-
-
-SMOOTH_CARD = Card(
-    key="smooth-set-cover",
-    title="Set cover with an MRF",
-    short="SCP + MRF",
-    prior=SmoothSetCover,
-    colour="#00A3A3",
-    story="It is the set cover prior with a penalty on variables in a group that disagree. Holes in a chosen "
-    "group fill in, and overlapping groups tend to switch on together.",
-    formula=r"P(u, z) \propto P_{\mathrm{SCP}}(u, z) \prod_g \prod_{i<j \in g}"
-    r"\exp\Big(-\frac{J\,[z_i \ne z_j]}{|g|-1}\Big)",
-    relatives=("set-cover", "markov-field"),
-    starts={"p_within": 0.7},
-)
-CAPPED_CARD = Card(
-    key="capped-set-cover",
-    title="Set cover with a cap",
-    short="SCP + cap",
-    prior=CappedSetCover,
-    colour="#6A8CAF",
-    story="It is the set cover prior with a limit on how many variables of any group are on. The members of "
-    "a group then compete with each other.",
-    formula=r"P(u, z) \propto P_{\mathrm{SCP}}(u, z) \prod_g \Big[\sum_{i \in g} z_i \le m\Big]",
-    relatives=("set-cover", "nested-spike-slab"),
-    starts={"p_within": 0.5},
-)

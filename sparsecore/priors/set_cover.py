@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from sparsecore.arrays import Floats
 from sparsecore.groups import Groups, Incidence
-from sparsecore.priors.base import Card, Setting
+from sparsecore.priors.base import Setting
 from sparsecore.priors.binary import (
     LEAK,
     P_GROUP,
@@ -111,28 +111,3 @@ class SetCover(CoverPrior):
 
     def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
         return super().starting_values(incidence, fraction_on) | {"leak": fraction_on / 2}
-
-
-CARD = Card(
-    key="set-cover",
-    title="Set cover",
-    short="SCP",
-    prior=SetCover,
-    colour="#1F7FCB",
-    story="Groups switch on first, and a variable can be on only if some group that holds it is. "
-    "The support is therefore a union of groups, and one group can explain another away.",
-    formula=r"u_g \sim \mathrm{Bernoulli}(\pi), \qquad z_i \sim \mathrm{Bernoulli}\big(\rho \max_{g \ni i} u_g\big)",
-    relatives=("nested-spike-slab", "set-cover-min", "group-counting", "continuous-set-cover"),
-)
-MIN_CARD = Card(
-    key="set-cover-min",
-    title="Set cover with min",
-    short="SCP min",
-    prior=SetCover,
-    colour="#56B4E9",
-    story="A variable can be on only if every group that holds it is. Any group that is off vetoes all its "
-    "members, so the support is what a union of groups leaves over.",
-    formula=r"u_g \sim \mathrm{Bernoulli}(\pi), \qquad z_i \sim \mathrm{Bernoulli}\big(\rho \min_{g \ni i} u_g\big)",
-    relatives=("set-cover", "group-counting", "tree-set-cover"),
-    fixed={"combine": "min"},
-)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from scipy.special import logit
 
 from sparsecore.groups import Incidence
-from sparsecore.priors.base import Card
 from sparsecore.priors.binary import P_ON, BinaryPrior, Values, factor_graph
 from sparsecore.priors.factors import FactorGraph
 
@@ -30,16 +29,3 @@ class SpikeSlab(BinaryPrior):
 
     def starting_values(self, incidence: Incidence, fraction_on: float) -> dict[str, float]:
         return {"p_on": fraction_on}
-
-
-CARD = Card(
-    key="spike-slab",
-    title="Spike and slab",
-    short="SS",
-    prior=SpikeSlab,
-    colour="#CC79A7",
-    story="A coin decides whether each coefficient is exactly zero or drawn from a wide Gaussian. "
-    "No variable knows about any other.",
-    formula=r"z_i \sim \mathrm{Bernoulli}(p_0), \qquad \beta_i \sim \mathcal N(0,\ s^2 z_i)",
-    relatives=("group-spike-slab", "set-cover", "horseshoe"),
-)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsecore.arrays import Floats
-from sparsecore.priors.base import Card, Parameter
+from sparsecore.priors.base import Parameter
 from sparsecore.priors.continuous import ScaleMixture, gamma_log_density
 
-DF = Parameter("df", "ν", "Degrees of freedom", 0.2, 10.0, 3.0, meaning="Fewer make the tail heavier; 1 is Cauchy.")
-SCALE = Parameter("scale", "s", "Width", 0.1, 5.0, 1.0, meaning="Larger makes every coefficient larger.")
+DF = Parameter("df", "ν", "Degrees of freedom")
+SCALE = Parameter("scale", "s", "Width")
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,3 @@ class StudentT(ScaleMixture):
 
     def log_density(self, log_z: Floats, size: int = 1) -> Floats:
         return gamma_log_density(np.log(self.df * self.scale**2 / 2) - log_z, self.df / 2)
-
-
-CARD = Card(
-    key="student-t",
-    title="Student's t",
-    short="t",
-    prior=StudentT,
-    colour="#E7298A",
-    story="An inverse gamma variance gives a heavy tail, so large signals survive. It has almost no weight "
-    "on tiny variances, so noise is never shrunk all the way.",
-    formula=r"1/z_i \sim \mathrm{Ga}\big(\tfrac\nu2,\ \tfrac{\nu s^2}2\big)",
-    relatives=("ard", "horseshoe"),
-)

@@ -8,7 +8,7 @@ from scipy.special import logit
 from sparsecore.arrays import Floats
 from sparsecore.groups import Groups, Incidence, Segments
 from sparsecore.groups.hierarchy import nest
-from sparsecore.priors.base import Card, Setting
+from sparsecore.priors.base import Setting
 from sparsecore.priors.binary import P_GROUP, P_WITHIN, Values, factor_graph, group_nodes
 from sparsecore.priors.factors import FactorGraph, Gates
 from sparsecore.priors.set_cover import CoverPrior
@@ -60,18 +60,3 @@ class TreeSetCover(CoverPrior):
         n_chances = graph.n_groups - len(parents) + marginals[parents].sum()
         p_group = float((marginals[graph.groups].sum() + 1) / (n_chances + 2))
         return super().em_step(graph, marginals, incoming) | {"p_group": p_group}
-
-
-CARD = Card(
-    key="tree-set-cover",
-    title="Set cover on a tree",
-    short="SCP tree",
-    prior=TreeSetCover,
-    colour="#6574D8",
-    story="Groups nest, and one can be on only if the group around it is. Each variable follows its smallest "
-    "group, so the support is a subtree that keeps its root.",
-    formula=r"u_g \sim \mathrm{Bernoulli}\big(\pi\, u_{\mathrm{parent}(g)}\big), \qquad "
-    r"z_i \sim \mathrm{Bernoulli}\big(\rho \min_{g \ni i} u_g\big)",
-    relatives=("set-cover", "set-cover-min"),
-    starts={"p_group": 0.6},
-)

@@ -42,7 +42,7 @@ TABLES = {
         n_runs=100,
         digits=2,
     ),
-    # The slides give 95% intervals, whose half-width is the standard deviation of a study of four runs.
+    # The talk gives 95% intervals, whose half-width is the standard deviation of a study of four runs.
     "structure-images": Table(
         ("LASSO-like", "Weighted", "Structured", "Active set", "Tree-ℓ2", "Lasso"),
         {

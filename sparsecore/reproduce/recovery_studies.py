@@ -10,7 +10,7 @@ import pandas as pd
 from sparsecore.arrays import Floats
 from sparsecore.experiments import sequential
 from sparsecore.experiments.background import foreground_problem
-from sparsecore.experiments.problems import Problem, chain_problem, network_problem
+from sparsecore.experiments.problems import Problem, Signal, network_problem
 from sparsecore.experiments.recovery import PRIORS, Values
 from sparsecore.experiments.reliability import ep_check
 from sparsecore.experiments.tuning import METHODS, fit_at, tuned_values
@@ -39,7 +39,7 @@ class Setting:
         return self.name, self.identity, *self.extra_seeds
 
 
-_CHAIN = Setting("Chain", "", chain_problem, tuple(METHODS), range(0), 40)
+_CHAIN = Setting("Chain", "", Signal().draw, tuple(METHODS), range(0), 40)
 
 
 def _tune(setting: Setting, method: str) -> dict[str, float]:

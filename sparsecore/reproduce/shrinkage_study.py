@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sparsecore.experiments.section4 import KAPPA, Study, kappa_index
+from sparsecore.catalogue import CARDS
+from sparsecore.catalogue.card import Card
+from sparsecore.experiments.properties import KAPPA, Study, kappa_index
 from sparsecore.experiments.structures import EXAMPLE
-from sparsecore.priors.base import Card
-from sparsecore.priors.registry import CARDS
 from sparsecore.reproduce.protocol import Outcome, Plan
 from sparsecore.shrinkage.sampling import FULL
 

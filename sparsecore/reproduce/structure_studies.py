@@ -1,4 +1,4 @@
-"""The slides' toy and image studies. Each model's β, and each rival's strength, is tuned on an extra run."""
+"""The talk's toy and image studies. Each model's β, and each rival's strength, is tuned on an extra run."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -43,11 +43,11 @@ STUDIES = {
         Study(
             "structure-toy", "Slides: toy structures", "squared error per task", 10, structure_studies.toys,
             "10,000 tasks of ten variables, with as much noise as signal. Each model's β is tuned on an extra run. "
-            "The slides show this study as a plot alone, so there is no table to compare.",
+            "Shervashidze and Bach show this study as a plot alone, so there is no table to compare.",
         ),
         Study(
             "structure-images", "Slides: images", "mean squared error", 5, structure_studies.images,
-            "32 × 32 Haar patches at stride 16 and σ = 20; the slides give neither stride nor noise. Each method is "
+            "32 × 32 Haar patches at stride 16 and σ = 20; the talk gives neither stride nor noise. Each method is "
             "tuned on an extra run, and tree-ℓ2 also tunes how its weights grow with the level.",
             partial(Inputs.images, names=structure_studies.IMAGES),
         ),

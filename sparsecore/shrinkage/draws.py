@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from sparsecore.arrays import Floats, Seed, Tick
+from sparsecore.arrays import Callback, Floats, Seed
 from sparsecore.groups import Matching
 from sparsecore.groups.matching import covering
 from sparsecore.priors.base import Prior
@@ -21,7 +21,7 @@ from sparsecore.shrinkage.supports import Supports
 _EFFORT, _REACH = 4, 30.0
 
 
-def sample_prior(prior: Prior, n_features: int, size: int, random_state: Seed, slab_var: float) -> Floats:
+def _sample_prior(prior: Prior, n_features: int, size: int, random_state: Seed, slab_var: float) -> Floats:
     """``Prior.sample``: check the arguments, and draw."""
     for name, value in {"n_features": n_features, "size": size}.items():
         if not isinstance(value, Integral) or value < 1:
@@ -32,7 +32,7 @@ def sample_prior(prior: Prior, n_features: int, size: int, random_state: Seed, s
     return np.sqrt(slab_var) * draw_coefficients(bounded, matching, size, random_state)
 
 
-def draw_coefficients(prior: Prior, matching: Matching, size: int, seed: Seed, tick: Tick = lambda: None) -> Floats:
+def draw_coefficients(prior: Prior, matching: Matching, size: int, seed: Seed, tick: Callback = lambda: None) -> Floats:
     """A draw of β per row, with a slab variance of 1. An improper prior must have a bound."""
     incidence, rng = matching.incidence, np.random.default_rng(seed)
     solver = solver_for(prior, matching, rng)

@@ -1,6 +1,6 @@
 """The Section 4 quantities by Monte Carlo, for a prior whose factor graph has loops.
 
-The prior supplies ``Chains``. A posterior mean is a plain average over them. The other quantities are needed far
+A posterior mean is a plain average over the ``Chains``. The other quantities are needed far
 out in the tails, which one run would never visit, so the chains run on a ladder of conditions:
 
 - A shrinkage profile needs one variable's prior out to large z. Each rung observes that variable at another y.
@@ -20,13 +20,14 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 from scipy.special import logit
 
-from sparsecore.arrays import Floats, Tick
+from sparsecore.arrays import Callback, Floats
 from sparsecore.groups import Incidence
 from sparsecore.groups.matching import covering
 from sparsecore.priors.continuous import ContinuousPrior
-from sparsecore.priors.variances.chains import Chains, Ladder
 from sparsecore.priors.variances.grid import WINDOW, log_jacobian
 from sparsecore.priors.variances.logspace import log_matmul, log_sum_exp
+from sparsecore.shrinkage.chains import chains_for
+from sparsecore.shrinkage.chains.base import Chains, Ladder
 from sparsecore.shrinkage.marginal import Estimate, GaussianMarginal
 from sparsecore.shrinkage.quadrature import Quadrature
 from sparsecore.shrinkage.reweighting import pooled_log_weights
@@ -54,7 +55,7 @@ class Sampler:
     incidence: Incidence
     rng: np.random.Generator
     effort: int = FULL
-    tick: Tick = lambda: None
+    tick: Callback = lambda: None
     rounds: int = 1
     also_at: tuple[float, ...] = ()  # values of κ that get pinned chains of their own
     _pinned_runs: dict[tuple[int, ...], tuple[Chains, list[_WeightedStates]]] = field(default_factory=dict)
@@ -76,10 +77,10 @@ class Sampler:
 
     def _run(self, y: Floats, pins: Floats, n_chains: int) -> tuple[Chains, Iterator[int]]:
         """Burnt-in chains and an iterator over their sweeps. More effort buys both more and longer chains."""
-        wider = 0.5 if self.prior.mixes_slowly else np.sqrt(self.effort)
+        wider = 0.5 if chains_for(self.prior).mixes_slowly else np.sqrt(self.effort)
         per_rung = REPLICATES * max(1, round(n_chains * wider / (REPLICATES * len(y))))
-        longer = max(1.0, self.effort * n_chains / (per_rung * len(y)) / self.prior.passes_per_sweep)
-        chains = self.prior.chains(Ladder(self.incidence, y, pins, per_rung, self.rng))
+        longer = max(1.0, self.effort * n_chains / (per_rung * len(y)) / chains_for(self.prior).passes_per_sweep)
+        chains = chains_for(self.prior)(self.prior, Ladder(self.incidence, y, pins, per_rung, self.rng))
 
         def sweeps(count: float) -> Iterator[int]:
             for done in range(1, round(count) + 1):
@@ -240,7 +241,7 @@ class Sampler:
     def draw_log_variances(self, size: int) -> Floats:
         """A row per draw, each from a chain of its own."""
         # A run has only half the chains asked for if the prior mixes slowly, and rounds to whole replicates.
-        n_chains = (2 if self.prior.mixes_slowly else 1) * (size + REPLICATES)
+        n_chains = (2 if chains_for(self.prior).mixes_slowly else 1) * (size + REPLICATES)
         chains, sweeps = self._run(self._unset(1), self._unset(1), n_chains)
         for _ in sweeps:
             pass

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparsecore.arrays import Seed, Tick
+from sparsecore.arrays import Callback, Seed
 from sparsecore.groups import Incidence, Matching
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
@@ -20,7 +20,7 @@ def solver_for(
     *,
     slab_var: float = 1.0,
     effort: int = FULL,
-    tick: Tick = lambda: None,
+    tick: Callback = lambda: None,
 ) -> Quadrature | Sampler | Cubes | Supports:
     """Every solver gives the shrinkage of a whole y, one variable's marginal prior, and an estimate's error."""
     if isinstance(prior, BinaryPrior):
@@ -36,7 +36,7 @@ def kappa_solver(
     random_state: Seed,
     *,
     effort: int = FULL,
-    tick: Tick = lambda: None,
+    tick: Callback = lambda: None,
     coarseness: float = 1.0,
 ) -> Quadrature | Sampler:
     """For priors under which κ has a density."""

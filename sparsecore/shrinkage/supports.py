@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from sparsecore.arrays import Floats, Mask, Tick
+from sparsecore.arrays import Callback, Floats, Mask
 from sparsecore.groups import Matching
 from sparsecore.inference.elimination import Eliminated
 from sparsecore.inference.particles import Particles, condition
@@ -86,7 +86,7 @@ class Supports:
         cost = self.before_data.log_normaliser - (clamped - CERTAIN * support.sum())
         return float(max(cost, 0) / np.log(2)) if cost < CERTAIN / 2 else np.inf
 
-    def expecting(self, size: float, tick: Tick = lambda: None) -> Supports:
+    def expecting(self, size: float, tick: Callback = lambda: None) -> Supports:
         """The same prior, with its rate moved as near as it can to an expected support of this size."""
         seed = self.rng.integers(2**32)
         tried: dict[float, Supports] = {}

@@ -1,4 +1,4 @@
-"""Learn the weight of each group from many tasks (Shervashidze and Bach, 2015; "the slides" are their talk).
+"""Learn the weight of each group from many tasks (Shervashidze and Bach, 2015, and their talk of 2016).
 
 Task k observes y = Xw + noise, where w = Σ_A v_A has one part for each group A. Each part is Gaussian given a scale,
 

@@ -2,7 +2,7 @@
 
 The members of a group share one scale in each task, so the sizes of their coefficients are correlated across tasks.
 The union of two sets is proposed when the mean rank correlation between them is above 3.5 / √(tasks · m), where m is
-the size of the smaller. The slides name this "active set" search but give no details, so the rule is our own.
+the size of the smaller. The talk names this "active set" search but gives no details, so the rule is our own.
 """
 
 from collections.abc import Sequence

@@ -3,7 +3,6 @@
 The model is set out in this package's docstring.
 """
 
-import warnings
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +13,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from sparsecore.arrays import Floats, Seed
+from sparsecore.caveats import warn
 from sparsecore.groups import Groups, Matching, Segments, match
 from sparsecore.structure.inputs import checked_tasks
 from sparsecore.structure.learners import ITERATIONS, run_learner, search_groups, sized_family
@@ -53,13 +53,13 @@ def learn_structure(
         it is (n_tasks, n_rows). With a list of designs, it is a list of responses of any lengths.
     groups : Groups, or what `Groups` takes, optional
         The candidate groups, matched to the variables as for `SparseRegressor`. By default they are searched for.
-        Singletons give the slides' weighted LASSO-like model.
+        Singletons give Shervashidze and Bach's weighted LASSO-like model.
     noise_var : float, optional
         The noise's variance. By default it is learned. Without designs that have spare rows, only the signal's heavy
         tails tell it from the noise, so give it if you know it.
     method : {"sampling", "variational"}, default "sampling"
-        "variational" is the slides' method. It is about three times as quick, but overstates weak groups and misses
-        nested ones.
+        "variational" is Shervashidze and Bach's method. It is about three times as quick, but overstates weak groups
+        and misses nested ones.
     X : array-like of shape (n_rows, n_features), or a list of them, optional
         One design for all the tasks, or one for each. By default each task observes each variable once.
     centre : bool, default True
@@ -70,11 +70,11 @@ def learn_structure(
         For "student", half its degrees of freedom: 1.5 by default, from 1.01 to 100. For "generalised-gaussian", its
         exponent: 1 by default, from 0.3 to 1.9. A smaller shape gives heavier tails.
     beta : float, default 0.0
-        The strength of the slides' regulariser, per task. A larger one drops more groups.
+        The strength of Shervashidze and Bach's regulariser, per task. A larger one drops more groups.
     beta_by_size : bool, default False
         Whether to multiply ``beta`` by each group's size. Without this, the regulariser favours large groups.
     tied : bool, default False
-        Whether all the groups share one weight. With no groups, this is the slides' LASSO-like model.
+        Whether all the groups share one weight. With no groups, this is the LASSO-like model.
     max_iter : int, optional
         The most iterations of the variational method (2,000 by default), or the exact number of sweeps (300).
     tol : float, default 1e-4
@@ -114,34 +114,6 @@ def learn_structure(
     >>> fit.apply(Y[:5]).shape
     (5, 6)
     """
-    result = learned_structure(
-        Y, groups, noise_var, method, X, centre, prior, shape, beta, beta_by_size, tied, max_iter, tol, random_state,
-        progress,
-    )  # fmt: skip
-    if not result.converged:
-        message = f"The weights were still moving after {result.n_iter:,} iterations; raise max_iter."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return result
-
-
-def learned_structure(
-    Y: Any,
-    groups: Any = None,
-    noise_var: float | None = None,
-    method: str = "sampling",
-    X: Any = None,
-    centre: bool = True,
-    prior: str = "student",
-    shape: float | None = None,
-    beta: float = 0.0,
-    beta_by_size: bool = False,
-    tied: bool = False,
-    max_iter: int | None = None,
-    tol: float = 1e-4,
-    random_state: Seed = None,
-    progress: Callable[[LearnedStructure], object] | None = None,
-) -> LearnedStructure:
-    """`learn_structure` with no warning, for callers that report ``converged`` themselves."""
     tasks, columns = checked_tasks(Y, X)
     for name, value, options in ("method", method, ITERATIONS), ("prior", prior, TAILS):
         if not isinstance(value, str) or value not in options:
@@ -193,6 +165,8 @@ def learned_structure(
         )
         if progress:
             progress(result)
+    if not result.converged:
+        warn(f"The weights were still moving after {result.n_iter:,} iterations; raise max_iter.", ConvergenceWarning)
     return result
 
 

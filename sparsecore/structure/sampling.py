@@ -7,7 +7,7 @@ each sweep, 1 / f is multiplied by
 
     Σ_tasks observed / (Σ_tasks expected + 2 · tasks · β),
 
-with momentum. This method is not in the slides.
+with momentum. This method is not in the talk.
 """
 
 from collections.abc import Iterator

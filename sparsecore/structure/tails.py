@@ -1,6 +1,6 @@
 """The heavy-tailed density of a group's part, as a mixture v | s ~ N(0, (s / f) I) over a scale s.
 
-The slides give two: Student's t and the generalised Gaussian. Each class has what the variational method needs
+The talk gives two: Student's t and the generalised Gaussian. Each class has what the variational method needs
 (``penalty``, ``best_scale`` and ``scale_factor``) and what the sampler needs (``log_density`` and ``redraw``).
 Arrays are (groups, tasks), and ``sizes`` are the groups' sizes.
 """

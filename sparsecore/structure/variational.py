@@ -1,10 +1,10 @@
-"""Learn the weights by raising the slides' variational bound on the marginal likelihood.
+"""Learn the weights by raising the talk's variational bound on the marginal likelihood.
 
 The bound has a scale s for each task and group. With C as in ``tasks`` and K tasks, it is, up to a constant,
 
     Σ_tasks [log N(y; 0, C) − Σ_A penalty(s_A)] + K β Σ_A log f_A.
 
-The slides give no updates, so it is raised by minorisation–maximisation (MM). If a group's variance s / f is multiplied
+The talk gives no updates, so it is raised by minorisation–maximisation (MM). If a group's variance s / f is multiplied
 by t, then −2 log N(y; 0, C) is at most a constant plus  expected · t + observed / t,  with equality at t = 1. Here
 ``expected`` and ``observed`` are s / f times the sums of q and r² over the group. That gives each scale in closed form.
 With both terms taken at the new scales, each 1 / f is then multiplied by √(Σ observed / (Σ expected + 2 K β)).

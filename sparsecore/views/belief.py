@@ -12,11 +12,12 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
+from sparsecore.catalogue import CARDS
+from sparsecore.catalogue.ranges import SLAB_VAR
 from sparsecore.experiments.marginals import marginal_prior, supports_on
 from sparsecore.experiments.structures import Structure
 from sparsecore.priors.base import Parameter
-from sparsecore.priors.binary import SLAB_VAR, rate_parameter
-from sparsecore.priors.registry import CARDS
+from sparsecore.priors.binary import rate_parameter
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior, Pairs
 from sparsecore.views.parts import Table

@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from sparsecore.arrays import Tick
-from sparsecore.figures.figure import Figure
+from sparsecore.arrays import Callback
+from sparsecore.plots.figure import Figure
 
 Item = TypeVar("Item")
 
@@ -48,7 +48,7 @@ class Host:
         """Whether any of these charts is worth computing."""
         return not self.dragged or any(key in self.dragged for key in keys)
 
-    def ticker(self, label: str) -> Tick:
+    def ticker(self, label: str) -> Callback:
         """A function for long work to call often. A host may show the label there, or raise to stop the work."""
         return lambda: None
 
@@ -61,7 +61,7 @@ class Host:
     def take_turn(self) -> None:
         """Heavy work follows. A host that serves many people may wait here until no other is going."""
 
-    def counted(self, items: Sequence[Item], noun: str) -> Iterator[tuple[Item, Tick]]:
+    def counted(self, items: Sequence[Item], noun: str) -> Iterator[tuple[Item, Callback]]:
         """Each item, with a tick that reports how far along the list it is."""
         for done, item in enumerate(items):
             label = f"{noun} {done + 1} of {len(items)}. Changing any control stops it."

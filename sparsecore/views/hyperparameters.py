@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sparsecore.catalogue.card import Card
+from sparsecore.catalogue.ranges import SLAB_VAR
 from sparsecore.groups import Groups
-from sparsecore.priors.base import Card, Parameter
-from sparsecore.priors.binary import SLAB_VAR
+from sparsecore.priors.base import Parameter
 
 # Hyperparameters by name, in a form that can be hashed.
 Pairs = tuple[tuple[str, float], ...]

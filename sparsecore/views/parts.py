@@ -14,8 +14,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from sparsecore.figures.figure import Figure
-from sparsecore.figures.numbers import table_of
+from sparsecore.plots.figure import Figure
+from sparsecore.plots.numbers import table_of
 from sparsecore.views.host import Host
 from sparsecore.views.scripts import Script
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sparsecore.figures.frame import literal
-from sparsecore.figures.ghosts import PIN_DASHES, can_overlay, overlaid
+from sparsecore.plots.frame import literal
+from sparsecore.plots.overlay import PIN_DASHES, can_overlay, overlaid
 from sparsecore.views.parts import Chart
 from sparsecore.views.wording import plain
 
@@ -12,7 +12,7 @@ MOST_PINS = len(PIN_DASHES)
 
 
 def with_pins(chart: Chart, pinned: Mapping[str, Chart]) -> list[Chart]:
-    """The chart with its ghosts, and then a copy for each pin that cannot be laid over it. Pins go by their labels."""
+    """The chart with its pins laid over it, and then a copy for each pin that cannot be. Pins go by their labels."""
     figure, copies = chart.figure, []
     for number, (label, then) in enumerate(pinned.items()):
         if can_overlay(chart.figure, then.figure):

@@ -8,7 +8,7 @@ import pandas as pd
 from sparsecore.groups import Groups
 from sparsecore.io.reading import some
 from sparsecore.io.signals import SignalTable
-from sparsecore.views.wording import count
+from sparsecore.reports.wording import count
 
 _ROWS, _COLUMNS = 4, 30
 

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sparsecore.catalogue.card import Card
 from sparsecore.estimators.base import SparseEstimator
 from sparsecore.experiments.problems import CHAIN, Problem, Signal
 from sparsecore.experiments.recovery import Recovery, Values, model_for
 from sparsecore.groups import Groups
-from sparsecore.priors.base import Card, Prior
+from sparsecore.priors.base import Prior
 
 _IMPORTS = {
     "json.loads": "import json",

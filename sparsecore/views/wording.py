@@ -1,12 +1,13 @@
 """Words and numbers as captions write them. Captions are Markdown, so a user's text goes through ``plain``."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 
+from sparsecore.catalogue.card import Card
 from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.tuning import Method
-from sparsecore.priors.base import Card, Parameter
+from sparsecore.priors.base import Parameter
+from sparsecore.reports.wording import series
 from sparsecore.views.parts import Parts, Text
 
 
@@ -22,20 +23,6 @@ def symbol(letter: str, name: str, escape: Callable[[str], str] = plain) -> str:
     if name.isascii() and name.isdigit():
         return letter + name.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
     return f"{letter}({escape(name)})"
-
-
-def share(fraction: float) -> str:
-    return "–" if math.isnan(fraction) else f"{fraction:.0%}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def series(names: Iterable[str]) -> str:
-    """Such as "SCP, GCP and MRF". It is empty if there are none."""
-    listed = list(names)
-    return " and ".join(listed if len(listed) < 3 else [", ".join(listed[:-1]), listed[-1]])
 
 
 def title_of(parameter: Parameter) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from sparsecore.arrays import Tick
+from sparsecore.arrays import Callback
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -18,7 +18,7 @@ class Workers:
     The jobs call ``tick`` instead. They pause while the host's tick is busy, and stop once it has raised.
     """
 
-    def __init__(self, tick: Tick) -> None:
+    def __init__(self, tick: Callback) -> None:
         self._hosts_tick, self._owner = tick, threading.get_ident()
         self._pause, self._is_stopped = threading.Lock(), False
 

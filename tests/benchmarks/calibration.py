@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import sparsecore as sc
-from sparsecore.experiments.problems import CHAIN, chain_problem
+from sparsecore.experiments.problems import CHAIN, signal_problem
 
 
 def fit(X, y):
@@ -15,7 +15,9 @@ def fit(X, y):
 
 
 def nothing_given():
-    errors = [each.error(fit(each.X, each.y).coef_) for each in map(chain_problem, range(200))]
+    errors = [
+        each.error(fit(each.X, each.y).coef_) for each in (signal_problem(random_state=seed) for seed in range(200))
+    ]
     print(f"§5.1 with nothing given: error {np.mean(errors):.3f} ± {np.std(errors) / 200**0.5:.3f}")
 
 

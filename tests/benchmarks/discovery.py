@@ -1,4 +1,4 @@
-"""The discovery figures in docs/results.md, at a claimed false share of 10%. Needs SPARSECORE_DATA.
+"""The discovery figures in docs/results.md, at a claimed false discovery rate of 10%. Needs SPARSECORE_DATA.
 
 uv run python tests/benchmarks/discovery.py [STUDY ...]
 """
@@ -49,7 +49,7 @@ def report(label, rows, names=("ours", "no groups", "BH")):
     cells = (
         f"{name} {power:.3f} ({false:.2f})" for name, (power, false) in zip(names, np.mean(rows, axis=0), strict=True)
     )
-    print(f"{label}: power (false share): {', '.join(cells)}", flush=True)
+    print(f"{label}: power (false discovery rate): {', '.join(cells)}", flush=True)
 
 
 def modules():

@@ -58,7 +58,7 @@ async def run(socket, route, query):
 
 
 async def drag(url, route, link, rng, statuses):
-    """As assets/live/hand.js does: one request at a time, and a pause after a refusal."""
+    """As assets/live/drag.js does: one request at a time, and a pause after a refusal."""
     until, address = time.monotonic() + DRAG, urlsplit(url)
     while time.monotonic() < until:
         reader, writer = await asyncio.open_connection(address.hostname, address.port)

@@ -16,17 +16,17 @@ import skimage.data
 from sklearn.linear_model import LassoCV
 
 import sparsecore as sc
+from sparsecore.catalogue import CARDS
 from sparsecore.experiments.denoising import add_noise
 from sparsecore.experiments.many_tasks import FAMILY, toy
 from sparsecore.experiments.problems import network_problem
+from sparsecore.experiments.properties import Study
 from sparsecore.experiments.recovery import implied_fit
-from sparsecore.experiments.section4 import Study
-from sparsecore.figures.network import Drawing, truth_and_recovery
 from sparsecore.groups.matching import covering
 from sparsecore.imaging.foreground import foreground, small_grey
 from sparsecore.io import read_graph, read_image
 from sparsecore.io.networks import NETWORKS
-from sparsecore.priors.registry import CARDS
+from sparsecore.views.network.figures import Drawing, truth_and_recovery
 
 DATA = Path(os.environ["SPARSECORE_DATA"])
 

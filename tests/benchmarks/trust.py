@@ -63,7 +63,7 @@ def cell(n_rows, n_columns, share_on, correlation, seed):
 
 
 def grid(runs=4):
-    print("Rows × columns, correlation, share on: RMSE over the better peer's, false share, share converged")
+    print("Rows × columns, correlation, share on: RMSE over the better peer's, false discovery rate, share converged")
     for shape in (60, 120), (300, 100), (300, 400):
         for correlation in 0, 0.9:
             for share_on in 0, 0.03, 0.2, 1:

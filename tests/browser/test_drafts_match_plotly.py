@@ -11,7 +11,7 @@ from scipy.ndimage import maximum_filter, minimum_filter
 from pages.shell.components import joined
 from pages.shell.pins import Pins
 from pages.shell.replay import OpenedLink
-from sparsecore.figures.frame import enlarged
+from sparsecore.plots.frame import enlarged
 from sparsecore.views.host import Host
 
 SCRIPTS = ("plotting.js", "marks.js", "draft.js", "player.js", "chart.js")
@@ -27,9 +27,9 @@ SHOW = """async figure => {
 # The further annotation makes it paint the titles too.
 DRAFT = """async figure => {
     figure.layout.annotations.push({text: "", x: 0, y: 0});
-    hand.isMoving = true;
+    drag.isMoving = true;
     await chart.showDraft(figure);
-    hand.isMoving = false;
+    drag.isMoving = false;
     return chart.root.classList.contains("drafting");
 }"""
 
@@ -40,7 +40,7 @@ def page(browser):
         page = context.new_page()
         page.set_content(f"<style>{joined('live.css')} body {{ font-family: sans-serif }}</style>")
         page.add_script_tag(content=get_plotlyjs())
-        page.add_script_tag(content=f"const hand = {{}}, plotlyLoaded = true; {joined(*SCRIPTS)}")
+        page.add_script_tag(content=f"const drag = {{}}, plotlyLoaded = true; {joined(*SCRIPTS)}")
         yield page
 
 

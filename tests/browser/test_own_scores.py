@@ -9,7 +9,7 @@ def test_the_false_share_moves_the_picture_and_uploads_come_back_by_name(visitor
     page, planted = visitor.page, planted_scores(random_state=1)
     page.goto(f"{address}/discover")
     with visitor.changing("found"):
-        page.get_by_role("slider", name="False share").press("End")
+        page.get_by_role("slider", name="False discovery rate").press("End")
     page.goto(f"{address}/discover?scores=Upload+your+own")
     visitor.upload("ranked.rnk", planted.scores.to_csv(sep="\t", header=False).encode())
     visitor.sees("Read as 600 rows")

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from pages.shell.lesson import BUILT_IN
 from pages.site import building
 from pages.site.exhibits import PAGES
+from sparsecore.catalogue import CARDS
 from sparsecore.cli import main
 from sparsecore.io.lessons import read_lessons
-from sparsecore.priors.registry import CARDS
 from sparsecore.views.course import LIVE_ROUTES
 from tests.links import view_of
 

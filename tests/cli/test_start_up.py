@@ -6,12 +6,12 @@ import sys
 import pytest
 
 import sparsecore
+from sparsecore.catalogue import CARDS
 from sparsecore.cli import arguments
 from sparsecore.estimators.regressor import NOISES
 from sparsecore.imaging.recipes import QUALITIES
 from sparsecore.inference.choice import METHODS
 from sparsecore.io.groups import KINDS
-from sparsecore.priors.registry import CARDS
 from sparsecore.reproduce.studies import STUDIES
 
 COMMAND = "import sys; from sparsecore.cli import main; sys.exit(main())"

@@ -56,7 +56,7 @@ class Expression:
         return len(found.discoveries()) + len(found.discoveries(of="groups")) > 0
 
     def power(self, groups, seed, null="auto"):
-        """The power and the false share for the genes, and then for the sets."""
+        """The power and the false discovery rate for the genes, and then for the sets."""
         scores, on, picked = self.planted(groups, np.random.default_rng(seed))
         found = sc.discover(scores, groups, null=null)
         groups_on = np.isin(np.arange(len(found.group_inclusion)), picked)

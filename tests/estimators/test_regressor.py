@@ -14,10 +14,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sparsecore as sc
-from sparsecore.experiments.problems import CHAIN, chain_problem
+from sparsecore.experiments.problems import CHAIN, signal_problem
 from sparsecore.priors.base import Parameter
 
-PROBLEM = chain_problem(0)
+PROBLEM = signal_problem(random_state=0)
 X, y = PROBLEM.X, PROBLEM.y
 
 
@@ -30,7 +30,7 @@ def test_scikit_learn_conventions(estimator, check):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.slow
 def test_with_everything_learned_the_priors_rank_as_in_section_5_1():
-    problems = [chain_problem(seed) for seed in range(30)]
+    problems = [signal_problem(random_state=seed) for seed in range(30)]
     errors = [
         np.mean(
             [
@@ -132,7 +132,7 @@ def test_learned_hyperparameters_leave_the_probabilities_calibrated():
 @pytest.mark.quick
 def test_predictive_intervals_cover_new_data():
     inside = []
-    for problem in (chain_problem(seed, 250) for seed in range(30)):
+    for problem in (signal_problem(random_state=seed, n_rows=250) for seed in range(30)):
         model = sc.SparseRegressor(sc.SetCover(CHAIN, 0.2, 1), 1, 1).fit(problem.X[:50], problem.y[:50])
         mean, sd = model.predict(problem.X[50:], return_std=True)
         inside.append(np.abs(problem.y[50:] - mean) < 1.96 * sd)

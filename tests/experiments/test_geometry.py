@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
 
-from sparsecore.experiments.geometry import BETA, NORMS, PairPosterior
 from sparsecore.views.geometry import Settings
+from sparsecore.views.geometry.posteriors import BETA, NORMS, PairPosterior
 
 pytestmark = pytest.mark.quick
 POINT, CORRELATION, SD = np.array([1.6, 0.3]), 0.6, 0.7

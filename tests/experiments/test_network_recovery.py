@@ -6,11 +6,11 @@ from sklearn.metrics import roc_auc_score
 
 from sparsecore import Groups
 from sparsecore.baselines.lasso import N_PENALTIES, SMALLEST_PENALTY, cross_validated_lasso, lasso_scores
+from sparsecore.catalogue import CARDS
 from sparsecore.experiments.problems import network_problem
 from sparsecore.experiments.recovery import implied_fit
 from sparsecore.io import read_graph
 from sparsecore.io.networks import NETWORKS
-from sparsecore.priors.registry import CARDS
 
 
 def test_the_protocol_of_section_5_3():

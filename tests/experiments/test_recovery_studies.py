@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import sem
 
-from sparsecore.experiments.background import MOST_ROWS, Sensor, foreground_problem, until_still
-from sparsecore.experiments.interface import synthetic_foreground
+from sparsecore.experiments.background import MOST_ROWS, Sensor, foreground_problem, synthetic_foreground, until_still
 from sparsecore.experiments.problems import Signal
 from sparsecore.experiments.recovery import implied_values
 from sparsecore.experiments.sequential import FIRST, LAST, Design, pool_problem

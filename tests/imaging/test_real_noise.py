@@ -179,7 +179,7 @@ def test_the_posterior_variance_is_the_slope_of_the_mean_on_a_binary_tree():
 
 
 def test_an_images_intervals_hold_and_are_computed_only_on_request():
-    result = sc.denoise(image=add_noise(ASTRONAUT, 20, 0))
+    result = sc.denoise(add_noise(ASTRONAUT, 20, 0))
     assert "std" not in vars(result)
     assert 0.9 < np.mean(np.abs(result.image - ASTRONAUT) < 1.96 * result.std) < 0.99
 

@@ -4,10 +4,12 @@ from scipy.special import log_ndtr
 
 import sparsecore as sc
 from sparsecore import shrinkage
-from sparsecore.priors.registry import CONTINUOUS
+from sparsecore.catalogue import CARDS
 
 
-@pytest.mark.parametrize("card", CONTINUOUS, ids=lambda card: card.key)
+@pytest.mark.parametrize(
+    "card", [each for each in CARDS.values() if not each.prior.is_binary], ids=lambda card: card.key
+)
 @pytest.mark.slow
 def test_an_orthonormal_design_gives_the_posterior_mean_of_section_4(card):
     prior = card.build(sc.Groups([[0, 1], [2]] if "tied" in card.prior.wiring else [[0, 1], [1, 2]]))

@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import multivariate_normal
 
 import sparsecore as sc
-from sparsecore.experiments.problems import CHAIN, chain_problem
+from sparsecore.catalogue import CARDS
+from sparsecore.experiments.problems import CHAIN, signal_problem
 from sparsecore.inference.gaussian import LinearData
 from sparsecore.priors.binary import BinaryPrior
-from sparsecore.priors.registry import CARDS
 from sparsecore.shrinkage import posterior_mean
 
 
@@ -97,19 +97,19 @@ def test_every_binary_prior_learns_its_hyperparameters_and_finds_the_support(car
 
 
 def test_section_5_1_error_over_500_runs():
-    problems = map(chain_problem, range(500))
+    problems = (signal_problem(random_state=seed) for seed in range(500))
     assert np.mean([each.error(fit(sc.SetCover(CHAIN, 0.2, 1), each.X, each.y).coef_) for each in problems]) <= 0.19
 
 
 def test_section_5_1_ep_is_within_one_percent_of_enumeration():
     gaps = []
-    for problem in map(chain_problem, range(21)):
+    for problem in (signal_problem(random_state=seed) for seed in range(21)):
         ep, exact = (fit(sc.SetCover(CHAIN, 0.2, 1), problem.X, problem.y, method) for method in ("ep", "exact"))
         gaps.append(np.linalg.norm(ep.coef_ - exact.coef_) / np.linalg.norm(exact.coef_))
     assert np.median(gaps) <= 0.01
 
 
 def test_enumeration_refuses_a_large_problem():
-    problem = chain_problem(0)
+    problem = signal_problem(random_state=0)
     with pytest.raises(ValueError, match="too large to enumerate"):
         fit(sc.SpikeSlab(0.2), problem.X, problem.y, "exact")

@@ -4,7 +4,7 @@ from scipy import signal, special, stats
 from sklearn.exceptions import ConvergenceWarning
 
 import sparsecore as sc
-from sparsecore.experiments.problems import CHAIN, chain_problem
+from sparsecore.experiments.problems import CHAIN, signal_problem
 from sparsecore.inference.gibbs.diagnostics import bulk_ess, mixing, rank_r_hat
 from sparsecore.inference.gibbs.quantiles import find_quantiles, follow_quantiles, normal_quantile
 from sparsecore.priors.binary import RatePrior
@@ -70,7 +70,7 @@ def test_sampled_hyperparameters_against_a_grid_over_their_priors():
 
 
 def test_with_everything_sampled_it_finds_the_groups_of_section_5_1():
-    problem = chain_problem(0)
+    problem = signal_problem(random_state=0)
     one, again = (
         sc.SparseRegressor(sc.SetCover(CHAIN), method="gibbs", random_state=3).fit(problem.X, problem.y)
         for _ in range(2)
@@ -80,7 +80,7 @@ def test_with_everything_sampled_it_finds_the_groups_of_section_5_1():
 
 
 def test_too_little_effort_is_reported():
-    problem = chain_problem(0)
+    problem = signal_problem(random_state=0)
     with pytest.warns(ConvergenceWarning, match="sampler did not converge.*raise effort"):
         sc.SparseRegressor(method="gibbs", random_state=0, effort=1e-4).fit(problem.X, problem.y)
 

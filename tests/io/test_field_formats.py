@@ -14,7 +14,7 @@ import sparsecore as sc
 from sparsecore.cli import main
 from sparsecore.io import read_graph, read_groups, read_image, read_scores, read_table
 from sparsecore.io.datasets import prepare
-from sparsecore.io.groups import groups_reading
+from sparsecore.io.reading import reading_by
 from sparsecore.io.signals import signal_reading
 
 
@@ -90,7 +90,10 @@ def test_a_network_is_known_for_one(text):
 
 
 def test_biogrid_gives_the_names_that_the_scores_have():
-    assert groups_reading(file(BIOGRID), wanted={"10", "20"}).content.members == (("10", "20"), ("20", "30"))
+    assert reading_by(read_groups, file(BIOGRID), variables={"10", "20"}).content.members == (
+        ("10", "20"),
+        ("20", "30"),
+    )
 
 
 def test_graphml_is_read_in_the_encoding_that_it_declares():

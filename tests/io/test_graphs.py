@@ -178,7 +178,9 @@ def test_nodes_that_are_not_in_the_first_two_columns_are_asked_for(text):
         read(text)
 
 
-@pytest.mark.parametrize("text", ["a\tb\tNA\nb\tc\t0.5", "a,b,up\nb,c,down", "w,vertex_i,vertex_j\n1,a,b\n2,b,c"])
+@pytest.mark.parametrize(
+    "text", ["a\tb\tNA\nb\tc\t0.5", "a,b,up\nb,c,down", "a,b,inf\nb,c,1", "w,vertex_i,vertex_j\n1,a,b\n2,b,c"]
+)
 def test_further_columns_do_not_disturb_the_edges(text):
     assert edges(read(text)) == [("a", "b"), ("b", "c")]
 

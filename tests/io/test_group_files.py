@@ -4,7 +4,7 @@ import pytest
 
 from sparsecore.experiments.structures import Structure
 from sparsecore.io import read_groups
-from sparsecore.io.groups import groups_reading
+from sparsecore.io.reading import reading_by
 
 pytestmark = pytest.mark.quick
 
@@ -77,7 +77,10 @@ def test_a_structure_keeps_the_files_names():
 
 def test_two_columns_that_both_name_variables_are_a_network():
     star = b"hub,a\nhub,b"
-    assert groups_reading(io.BytesIO(star), wanted={"hub", "a", "b"}).content.members == (("hub", "a"), ("hub", "b"))
-    table = groups_reading(io.BytesIO(star), wanted={"a", "b"})
+    assert reading_by(read_groups, io.BytesIO(star), variables={"hub", "a", "b"}).content.members == (
+        ("hub", "a"),
+        ("hub", "b"),
+    )
+    table = reading_by(read_groups, io.BytesIO(star), variables={"a", "b"})
     assert table.content.members == (("a", "b"),)
     assert "first column is taken as the group" in table.notes[0]

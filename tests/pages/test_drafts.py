@@ -11,8 +11,8 @@ from starlette.requests import Request
 
 from pages.shell import room, routes
 from pages.shell.replay import OpenedLink
+from sparsecore.catalogue import CARDS
 from sparsecore.experiments.structures import PRESETS
-from sparsecore.priors.registry import CARDS
 from sparsecore.views import belief
 from sparsecore.views.host import Host, NothingToShow
 from tests.links import charts_of, drawn, move, numbers_of, press, settings_of, view_of
@@ -129,8 +129,8 @@ def test_a_pin_keeps_all_that_was_on_screen_and_travels(follow):
     move(press(app, "Pin"), "horseshoe.d", 3)
     app = follow("/gallery", **{key: value for key, value in app.query_params.items() if key != "overlay"})
     traces = view_of(app).charts["card"].figure.data
-    ghosts = [each["y"].tolist() for each in traces if each.get("legendgroup") == "pin 0"][:-1]
-    assert ghosts == [each["y"].tolist() for each in before if each["name"] != "no shrinkage"]
+    pinned_traces = [each["y"].tolist() for each in traces if each.get("legendgroup") == "pin 0"][:-1]
+    assert pinned_traces == [each["y"].tolist() for each in before if each["name"] != "no shrinkage"]
     assert "d = 2" in traces[-1]["name"]
     again = follow(f"/gallery?{urlencode(app.query_params, doseq=True)}")
     assert not again.warning
@@ -142,12 +142,6 @@ def test_a_pinned_contour_gets_a_chart_of_its_own(follow):
     app = follow("/section4?b=2&pin=?")
     assert drawn(view_of(app).charts["explain_away_pin1"]) == drawn(view_of(follow("/section4")).charts["explain_away"])
     assert "profiles_pin1" not in charts_of(app)
-
-
-def test_an_old_link_to_a_sweep_points_to_play(follow):
-    app = follow("/gallery?gallery_sweep=Scale,+d")
-    assert not app.warning
-    assert "Scale, d" in app.info[0].value
 
 
 def test_a_beliefs_settings_give_what_was_believed():

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from sparsecore.catalogue import CARDS
 from sparsecore.experiments.structures import PRESETS
-from sparsecore.priors.registry import CARDS
 from tests.links import sent_charts
 
 

@@ -68,7 +68,7 @@ def test_a_lecturers_own_lesson_is_listed_and_runs(follow, tmp_path, monkeypatch
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("format = 1", "format = 2", "upgrade"),
+        ("format = 2", "format = 3", "upgrade"),
         ("question", "quesiton", "step 1 has 'quesiton'"),
         ("/signal", "/etc/passwd", "not a page"),
         ('answer = "', 'answer = "x', "must be one of them"),

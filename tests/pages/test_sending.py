@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from sparsecore.figures.figure import animated
-from sparsecore.figures.frame import Panels
-from sparsecore.figures.traces import line
+from sparsecore.plots.figure import animated
+from sparsecore.plots.frame import Panels
+from sparsecore.plots.traces import line
 
 pytestmark = pytest.mark.quick
 

@@ -10,9 +10,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.shell import memory, room
+from sparsecore.catalogue.ranges import NOISE_VAR
+from sparsecore.experiments.properties import Study
 from sparsecore.experiments.search import minimise
-from sparsecore.experiments.section4 import Study
-from sparsecore.priors.binary import NOISE_VAR
 from tests.links import move
 
 

@@ -8,21 +8,19 @@ from dataclasses import replace
 
 import pytest
 
+from sparsecore.catalogue import CARDS
 from sparsecore.experiments.denoising import INGREDIENTS, fixed_rule
 from sparsecore.experiments.many_tasks import Learner
 from sparsecore.experiments.structures import Structure
 from sparsecore.experiments.tuning import FROM_DATA, METHODS
 from sparsecore.imaging.rules import SoftThreshold
-from sparsecore.priors.registry import CARDS
 from sparsecore.views import (
     background,
     denoising,
     design,
     explaining_away,
     gallery,
-    graphs,
     home,
-    images,
     learning,
     network,
     section4,
@@ -31,8 +29,10 @@ from sparsecore.views import (
     your_data,
 )
 from sparsecore.views.course import TOPICS
+from sparsecore.views.denoising import images
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
+from sparsecore.views.network import graphs
 from tests.links import drawn, numbers_of, sent_charts, view_of, view_settings
 
 
@@ -111,7 +111,7 @@ LINKS = {
     "/learning?example=Image+patches&patched=Cat&beta=0.01": learning.Settings(
         learning.PATCHES, Learner(beta=0.01), photo="Cat"
     ),
-    "/your-data?method=Expectation+propagation&always=x1&fix.noise_var=true": your_data.Settings(
+    "/your-data?data=Synthetic+chain&method=Expectation+propagation&always=x1&fix.noise_var=true": your_data.Settings(
         your_data.built_in("Synthetic chain"), fixed=(("noise_var", 1),), always_in=("x1",), method="ep", effort=0.3
     ),
     "/your-data?noise_kind=Student's+t,+for+outliers&fdr=0.05": your_data.Settings(noise="student", fdr=0.05),

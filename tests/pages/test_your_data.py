@@ -18,13 +18,8 @@ def test_it_opens_on_a_real_table_with_an_answer(visit):
     assert re.search(r"at most 10%.*variables: .*bmi \(1.00\)", app.markdown[1].value, re.DOTALL)
 
 
-@pytest.mark.parametrize(("changed", "value"), [("fitted_prior", "Spike and slab"), ("data", "Synthetic chain")])
-def test_a_copied_link_opens_on_the_same_table(visit, changed, value):
-    app = visit("your_data")
-    if changed != "data":
-        app.query_params[changed] = value  # as the browser does for a bound control
-    app.selectbox(changed).set_value(value).run()
-    assert visit("your_data", **app.query_params).selectbox("data").value == app.selectbox("data").value
+def test_a_seed_does_not_change_the_table(visit):
+    assert visit("your_data", seed="1").selectbox("data").value == "Diabetes"
 
 
 def test_the_chain_shows_its_two_true_groups(visit):

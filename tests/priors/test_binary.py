@@ -8,13 +8,13 @@ import pytest
 from scipy.special import logsumexp, softmax
 
 import sparsecore as sc
+from sparsecore.catalogue import CARDS
 from sparsecore.groups import match
 from sparsecore.inference import elimination
 from sparsecore.inference.enumeration import allowed_states
 from sparsecore.inference.particles import sample
 from sparsecore.inference.propagation import propagate
 from sparsecore.inference.support import SupportModel
-from sparsecore.priors.registry import CARDS
 
 pytestmark = pytest.mark.quick
 

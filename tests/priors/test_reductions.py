@@ -5,11 +5,11 @@ import pytest
 from scipy import integrate, stats
 
 import sparsecore as sc
+from sparsecore.catalogue import CARDS, FAMILIES
 from sparsecore.experiments.marginals import marginal_prior
 from sparsecore.experiments.structures import EXAMPLE, PRESETS, Structure
 from sparsecore.groups.matching import covering
 from sparsecore.priors.propriety import bounded_if_needed
-from sparsecore.priors.registry import CARDS, FAMILIES
 from sparsecore.shrinkage import posterior_mean
 
 Y = np.array([0.5, -3.0, 1.5, 6.0])

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import sparsecore as sc
-from sparsecore.priors.registry import CARDS
+from sparsecore.catalogue import CARDS
 
 GROUPS = sc.Groups([[0, 1], [2]])
 

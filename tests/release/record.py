@@ -1,4 +1,4 @@
-"""Store what a user of this checkout would have: pickles, programs, links, lessons and results.
+"""Store what a user of this checkout would have: pickles, lessons and results.
 
 Run it once at each release, as ``python -m tests.release.record COMMIT``. What it wrote is never edited afterwards.
 """
@@ -16,37 +16,10 @@ import pandas as pd
 
 import sparsecore as sc
 from sparsecore import experiments, shrinkage
+from sparsecore.catalogue import CARDS
 from sparsecore.cli import main
-from sparsecore.priors.registry import CARDS
-from tests.links import charts_of, numbers_of, open_link, script_of, settings_of
 
 ROOT = Path(__file__).parents[2]
-# The numbers on these pages are fixed by the link's settings.
-EXACT_LINKS = [
-    "/?seed=3",
-    "/gallery?prior=Student's+t&student-t.df=5&overlay=Spike+and+slab&y=4",
-    "/gallery?prior=Continuous+set+cover&groups=1-3;3-5&others=y+=+3",
-    "/gallery?prior=Group+counting&group-counting.slab_var=10",
-    "/structure?groups=1-4;4-7&variables=9&compared=Set+cover&compared=Markov+random+field",
-    "/section4?groups=1-3;3-5&b=1&y_max=50&y2=3&scp=min",
-    "/section4?b=1&y_max=50&y2=3&scp=min",
-    "/explaining-away?y1.196e=3.0&slab_var=5&direct.set-cover.p_within=0.8",
-    "/signal?methods=SCP&methods=GSS&methods=CCR&rows=60&stray=20&mislabelled=10&correlation=0.5",
-    "/design?designer=Group+counting+(GCP)&measured=53&seed=2",
-    "/network?graph=Small+world&nodes=100&degree=4&priors=SCP&priors=MRF&fit.slab_var=2",
-    "/network?graph=Karate+club&measurements=90&seed=5",
-    "/background?sums=800&finders=SCP&frame=3&change=0.2",
-    "/denoising?image=Cat&tuning=By+slider&child_rate=0.2",
-]
-# These learn their hyperparameters, which a later release may do better.
-LEARNING_LINKS = [
-    "/signal?groups=1-9;8-16;15-24&active=1&scheme=Learned+from+the+data&noise=0.5",
-    "/denoising?image=Coins&sigma=40&wavelet=Symlet+4&graded=true",
-    "/learning?truth=Singletons&tasks=300&beta=0.01&by_size=true",
-    "/learning?example=One+variable&signals=1000&learner=Sampling&tails=Generalised+Gaussian",
-    "/your-data?data=Synthetic+chain&method=Expectation+propagation&always=x1&fix.noise_var=true",
-]
-
 _rng = np.random.default_rng(0)
 X = pd.DataFrame(_rng.normal(size=(40, 4)), columns=list("abcd"))
 Y = 2 * X.a - X.b + _rng.normal(size=40)
@@ -111,18 +84,6 @@ def _model_answers(model):
     return found | {"new": model.predict_proba(X[:3]) if is_classifier else model.predict(X[:3], return_std=True)}
 
 
-def _link(link):
-    app = open_link(link)
-    script, is_exact = script_of(app), link in EXACT_LINKS
-    return {
-        "settings": settings_of(app),
-        "charts": charts_of(app),
-        "numbers": numbers_of(app) if is_exact else dict.fromkeys(numbers_of(app)),
-        "script": script.code,
-        "prints": script.shown if is_exact else dict.fromkeys(script.shown),
-    }
-
-
 def _write_json(path, content):
     """An entry to a line."""
     entries = (f"{json.dumps(key)}: {json.dumps(each, default=lambda v: v.tolist())}" for key, each in content.items())
@@ -134,14 +95,9 @@ def record(folder):
     stored = objects()
     (folder / "objects.pickle").write_bytes(pickle.dumps(stored))
     _write_json(folder / "answers.json", {name: answers(each) for name, each in stored.items()})
-    _write_json(folder / "links.json", {link: _link(link) for link in EXACT_LINKS + LEARNING_LINKS})
-
-    pages = {page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-    programs = {name: "".join(re.findall(r"```python\n(.*?)```", text, re.S)) for name, text in pages.items()}
-    _write_json(folder / "programs.json", {name: code for name, code in programs.items() if code})
 
     (folder / "lessons").mkdir()
-    [example] = re.findall(r"```toml\n(.*?)```", pages["teaching.md"], re.S)
+    [example] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/teaching.md").read_text("utf-8"), re.S)
     (folder / "lessons/noise.toml").write_text(example, "utf-8")
     shutil.copy(ROOT / "assets/lessons/4-explaining-away.toml", folder / "lessons")
 

@@ -1,19 +1,25 @@
-"""What users wrote against a release, or stored with it, still works. ``record.py`` made each folder here."""
+"""What users stored with a release still opens. ``record.py`` made each folder here."""
 
 import json
 import pickle
 import shutil
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
 from sklearn.base import clone
 
 from pages.shell.lesson import Bookmark, lessons
+from pages.shell.replay import OpenedLink
 from sparsecore.cli import main
-from tests.links import charts_of, numbers_of, sent_charts, settings_of
+from sparsecore.io.lessons import read_lessons
+from sparsecore.views.course import LIVE_ROUTES
+from sparsecore.views.host import Host
+from tests.links import sent_charts
 from tests.release.record import X, Y, answers
 
+PAPERS = "The paper's priors, side by side"
 RELEASES = sorted(each.parent for each in Path(__file__).parent.glob("*/objects.pickle"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -63,36 +69,6 @@ def test_a_model_from_before_the_decision_methods_answers_them_or_asks_for_a_ref
             question()
 
 
-@pytest.mark.parametrize(("release", "page", "code"), entries("programs.json"))
-def test_a_documented_program_runs(release, page, code):
-    names = {}
-    exec(code, names)
-    name, expected = {
-        "README.md": ("model.group_inclusion_.round()", [0, 1, 0]),
-        "interface.md": ("falling[:, 0]", [0.670, 0.597]),
-        "development.md": ("kept", [2.159]),
-    }[page]
-    assert eval(name, names) == pytest.approx(expected, abs=2e-3)
-
-
-@pytest.mark.parametrize(("release", "link", "recorded"), entries("links.json"))
-def test_a_link_means_the_same_and_the_script_that_it_gave_runs(follow, release, link, recorded):
-    app, names = follow(link), {}
-    assert not any("link" in each.value for each in app.warning)
-    settings = settings_of(app)
-    # The picker's key no longer counts clicks, a following slider is one control, and every slider has its own sweep.
-    wanted = {key.removesuffix(":widget"): value for key, value in recorded["settings"].items() if "sweep" not in key}
-    wanted.pop("groups_kind", None)  # it belongs to an upload, and was never in a link
-    assert {key: value for key, value in wanted.items() if settings[key] != pytest.approx(value)} == {}
-    assert {each.replace("picker0", "picker") for each in recorded["charts"]} <= set(charts_of(app))
-    exec(recorded["script"], names)
-    for found, wanted in (numbers_of(app), recorded["numbers"]), (names["numbers"], recorded["prints"]):
-        # Where the MRF is sampled, the release recorded one Monte Carlo run, with a standard error of 2%.
-        sampled = {key for key in wanted if "MRF" in key and "explain_away_error" in recorded["charts"]}
-        assert_holds(found, {key: wanted[key] for key in sampled}, 0.08)
-        assert_holds(found, {key: wanted[key] for key in wanted.keys() - sampled}, 0.01)
-
-
 @each_release
 def test_a_lecturers_lessons_run_and_their_answers_hold(follow, release, monkeypatch, request):
     monkeypatch.setenv("SPARSECORE_LESSONS", str(release / "lessons"))
@@ -117,3 +93,19 @@ def test_a_results_folder_is_shown_and_can_be_added_to(follow, release, tmp_path
     app = follow("/scoreboard")
     assert app.code[0].value == "sparsecore reproduce figure10 --runs 2"
     assert sent_charts(app)
+
+
+@pytest.mark.parametrize(
+    ("link", "now", "chart"),
+    [
+        ("/gallery?gallery_sweep=Scale,+d&y=2", {"y": "2"}, "card"),
+        ("/your-data?seed=1", {"seed": "1", "data": "Synthetic chain"}, "rankings"),
+        ("/denoising?added=Grainy&shifts=true", {"added": "Grainy", "shifts": "true", "result": PAPERS}, "pictures"),
+    ],
+)
+def test_a_lesson_of_format_1_is_translated(tmp_path, link, now, chart):
+    step = f'[[step]]\nlink = "{link}"\ncharts = ["{chart}_sweep"]\nquestion = "?"\nanswer = "a"\n'
+    (tmp_path / "old.toml").write_text(f'title = "Old"\n{step}choices = {{a = "", b = ""}}', "utf-8")
+    [step] = read_lessons(tmp_path, LIVE_ROUTES).content["old"].steps
+    assert dict(step.settings) == now
+    assert chart in OpenedLink.of(step.route, urlencode(step.settings), Host()).view(step.charts).charts

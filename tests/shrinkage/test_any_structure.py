@@ -7,11 +7,11 @@ from scipy.special import expit, logsumexp
 
 import sparsecore as sc
 from sparsecore import shrinkage
-from sparsecore.experiments.section4 import Study
+from sparsecore.catalogue import CARDS
+from sparsecore.experiments.properties import Study
 from sparsecore.experiments.structures import PRESETS
-from sparsecore.figures import section4 as figures
 from sparsecore.groups.matching import covering
-from sparsecore.priors.registry import CARDS
+from sparsecore.plots import shrinkage as figures
 from sparsecore.shrinkage.sampling import FOR_PICTURES
 
 TRIANGLE = sc.Groups([[0, 1], [1, 2], [0, 2]])
@@ -138,7 +138,7 @@ def test_a_wider_bound_moves_an_improper_posterior_but_not_a_proper_one():
 
 @pytest.mark.parametrize("prior", [sc.ARD(), sc.ContinuousGroupCounting([[0, 1, 2]])])
 def test_an_improper_posterior_with_no_bound_warns(prior):
-    with pytest.warns(UserWarning, match="improper.*bound="):
+    with pytest.warns(UserWarning, match="improper.*depends on that bound"):
         assert np.isfinite(shrinkage.posterior_mean(prior, [3, 1, 1])).all()
 
 

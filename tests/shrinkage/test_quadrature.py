@@ -6,7 +6,7 @@ from scipy import integrate, stats
 
 import sparsecore as sc
 from sparsecore import shrinkage
-from sparsecore.experiments.section4 import KAPPA, Study
+from sparsecore.experiments.properties import KAPPA, Study
 from sparsecore.groups.matching import covering
 from sparsecore.shrinkage.quadrature import Quadrature
 

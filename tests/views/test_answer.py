@@ -4,8 +4,8 @@ import pytest
 
 import sparsecore as sc
 from sparsecore import plots
+from sparsecore.catalogue import CARDS
 from sparsecore.io.datasets import prepare
-from sparsecore.priors.registry import CARDS
 from sparsecore.views import your_data
 
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 7)), columns=[*"abcdef", "noise"])

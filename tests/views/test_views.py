@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from sparsecore import Groups, views
+from sparsecore.catalogue import CARDS
 from sparsecore.experiments.denoising import INGREDIENTS
 from sparsecore.experiments.many_tasks import Learner, toy
 from sparsecore.experiments.structures import EXAMPLE, Structure
@@ -21,7 +22,6 @@ from sparsecore.io.datasets import prepare, prepare_tasks
 from sparsecore.io.images import encode_image
 from sparsecore.io.reports import to_csv
 from sparsecore.io.signals import signal_reading
-from sparsecore.priors.registry import CARDS
 from sparsecore.views import (
     background,
     computation,
@@ -31,21 +31,19 @@ from sparsecore.views import (
     explaining_away,
     gallery,
     geometry,
-    graphs,
     home,
-    images,
     learning,
     network,
-    restoration,
     scoreboard,
     section4,
     signal,
-    signal_denoising,
     structure,
     your_data,
 )
+from sparsecore.views.denoising import images, restoration, signal_denoising
 from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import ChosenPrior
+from sparsecore.views.network import graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SCP, GSS, CCR = (METHODS[name] for name in ("SCP", "GSS", "CCR"))

@@ -12,6 +12,7 @@ import numpy as np
 from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Incidence
 from sparsecore.inference.gibbs.linear_model import Data, Gaussian
+from sparsecore.inference.gibbs.metropolis import accepts, random_step
 from sparsecore.inference.gibbs.variance_state import VarianceState
 from sparsecore.priors.variances.terms import Terms
 
@@ -58,10 +59,10 @@ def move_block(
 
     current, inverse = conditional(state.own)
     moved = state.own.copy()
-    moved[variables] += rng.standard_normal() * rng.choice([0.3, 1.0, 3.0])
+    moved[variables] += random_step(rng)
     if limits[0] <= moved[variables].min() and moved[variables].max() <= limits[1]:
         proposed, moved_inverse = conditional(moved)
-        if proposed - current > -rng.standard_exponential():
+        if accepts(proposed - current, rng):
             state.own[:], inverse = moved, moved_inverse
     gaussian.beta[variables] = (inverse @ shift + rng.standard_normal(len(variables))) @ inverse
     state.residual[:] = residual - gaussian.beta[variables] @ columns

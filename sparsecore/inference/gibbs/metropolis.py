@@ -1,4 +1,4 @@
-"""The pieces of a Metropolis step that all the compiled moves share."""
+"""The pieces of a Metropolis step that all the samplers' moves share."""
 
 import numpy as np
 

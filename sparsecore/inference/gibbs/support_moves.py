@@ -3,7 +3,7 @@
 They are the births, deaths and swaps of stochastic search variable selection (Brown, Vannucci and Fearn, 1998), on
 the nodes of the prior's factor graph. ``transaction`` redraws what lies downstream, which leaves the ratio
 
-    prior odds of the flipped nodes × change in the tallies × Bayes factor × reverse / forward choice.
+    prior odds of the flipped nodes × change in the counts × Bayes factor × reverse / forward choice.
 
 Each proposal leaves a move in progress, and returns the log of that ratio without the Bayes factor.
 

@@ -9,7 +9,7 @@ from sparsecore.groups import Segments
 from sparsecore.inference.gibbs.linear_model import Gaussian
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
 from sparsecore.priors.binary import COUPLING, group_nodes
-from sparsecore.priors.factors import Gates, Tallies
+from sparsecore.priors.factors import CountFactors, Gates
 
 
 class FlatGraph(NamedTuple):
@@ -63,7 +63,7 @@ class SupportState(NamedTuple):
 def flattened(model: SupportModel) -> FlatGraph:
     graph, members, sampled = model.graph, model.incidence.members, model.sampled
     families, n_nodes = graph.families, len(graph.bias)
-    if not all(isinstance(each, Gates | Tallies) for each in families):
+    if not all(isinstance(each, Gates | CountFactors) for each in families):
         raise ValueError(f"{type(model.prior).__name__} has factors that the sampler cannot move; use method='ep'.")
     inputs = Segments(
         _joined([each.inputs.items for each in families]), _joined([each.inputs.sizes for each in families])

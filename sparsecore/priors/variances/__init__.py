@@ -3,6 +3,5 @@
 A continuous prior is a density on the log variances, and each engine asks for it in the form that it can use:
 
 - Quadrature asks for a ``GridModel`` (``models``): a ``tree`` of ``links`` between values on one ``grid``.
-- The sampler of Section 4's quantities asks for ``Chains`` (``chains``), which hold the prior's conditionals.
 - The regression sampler is compiled, and asks for ``Terms`` (``terms``): densities of one argument, to tabulate.
 """

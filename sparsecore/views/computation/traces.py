@@ -1,0 +1,64 @@
+"""One problem that is small enough to enumerate, with EP's iterations and the sampler's sweeps kept step by step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsecore.arrays import Callback, Floats, Mask
+from sparsecore.groups import match
+from sparsecore.inference.enumeration import exact_posterior
+from sparsecore.inference.ep import expectation_propagation
+from sparsecore.inference.gaussian import LinearData
+from sparsecore.inference.regression import Regression
+from sparsecore.inference.support import SupportModel
+from sparsecore.priors.spike_slab import SpikeSlab
+
+N_ROWS, N_STEPS, TOLERANCE = 16, 60, 1e-4
+COEF = np.array([0, 2.0, 0, 0, 0, -2.0, 0, 0])
+PRIOR, SLAB_VAR = SpikeSlab(0.2), 4.0
+
+
+def correlated_data(correlation: float, seed: int) -> LinearData:
+    """The columns come in pairs with this correlation. The random numbers do not depend on it."""
+    rng = np.random.default_rng(seed)
+    X = (1 - correlation) ** 0.5 * rng.normal(size=(N_ROWS, len(COEF)))
+    X += correlation**0.5 * rng.normal(size=(N_ROWS, len(COEF) // 2)).repeat(2, axis=1)
+    return LinearData(X, X @ COEF + rng.normal(size=N_ROWS), N_ROWS)
+
+
+@dataclass(frozen=True, eq=False)
+class Computation:
+    data: LinearData
+    exact: Floats  # P(on)
+    iterates: Floats  # EP's P(on), as (iteration, variable)
+    residuals: Floats  # what EP's own check sees
+    states: Mask  # the sampler's, as (chain, sweep, variable)
+
+    @classmethod
+    def of(cls, correlation: float, seed: int, tick: Callback = lambda: None) -> "Computation":
+        from sparsecore.inference.gibbs.supports import sweep_by_sweep  # numba takes a second to load
+
+        data, model = correlated_data(correlation, seed), SupportModel.bind(PRIOR, match(None, len(COEF)))
+        problem = Regression(data, SLAB_VAR, 1.0)
+        fits = list(expectation_propagation(problem, model, max_iter=N_STEPS, tol=TOLERANCE))
+        tick()
+        states = sweep_by_sweep(problem, model, N_STEPS, seed)
+        iterates, residuals = np.array([each.inclusion for each in fits]), np.array([each.residual for each in fits])
+        return cls(data, exact_posterior(data, model, SLAB_VAR, 1.0).inclusion, iterates, residuals, states)
+
+    @property
+    def ep_converged(self) -> bool:
+        return bool(self.residuals[-1] < TOLERANCE)
+
+    @property
+    def ep_gaps(self) -> Floats:
+        """The largest error in a probability, after each iteration."""
+        return np.abs(self.iterates - self.exact).max(axis=1)
+
+    @property
+    def running_means(self) -> Floats:
+        return np.cumsum(self.states, axis=1) / np.arange(1, N_STEPS + 1)[:, None]
+
+    @property
+    def sampler_gap(self) -> float:
+        return float(np.abs(self.states.mean(axis=(0, 1)) - self.exact).max())
