@@ -73,6 +73,8 @@ class Prior(PickledByPublicName):
     wiring: ClassVar[tuple[str, ...]] = ()
     is_binary: ClassVar[bool] = False
     has_kappa: ClassVar[bool] = False  # whether the shrinkage factor κ has a density
+    _needs_disjoint: ClassVar[bool] = False
+    _combinations: ClassVar[tuple[str, ...]] = ()  # what ``combine`` may be, for a prior that has it
 
     def __post_init__(self) -> None:
         if hasattr(self, "groups") and not isinstance(self.groups, Groups):
@@ -82,6 +84,10 @@ class Prior(PickledByPublicName):
             if value is not None or not parameter.optional:
                 n_values = len(self.structure) if parameter.per_group and self.structure else None
                 object.__setattr__(self, parameter.name, parameter.checked(value, n_values))
+        if self._combinations and (combine := getattr(self, "combine", None)) not in self._combinations:
+            raise ValueError(f"combine must be one of {', '.join(self._combinations)}, not {combine!r}.")
+        if self._needs_disjoint and self.structure:
+            _require_disjoint(self.structure)
 
     @property
     def structure(self) -> Groups | None:
@@ -139,18 +145,14 @@ class Prior(PickledByPublicName):
     def _lacks(self, method: str) -> ValueError:
         return ValueError(f"{type(self).__name__} does not define {method}(), which this computation needs.")
 
-    def _require_disjoint(self) -> None:
-        assert self.structure
-        first_holder: dict[Any, tuple[str, frozenset[Any]]] = {}
-        for name, members in zip(self.structure.names, map(frozenset, self.structure), strict=True):
-            for member in members:
-                other, held = first_holder.setdefault(member, (name, members))
-                if held is not members and held != members:
-                    raise ValueError(
-                        f"This prior needs disjoint groups, but '{other}' and '{name}' overlap; "
-                        "remove the overlap, or use a set cover prior."
-                    )
 
-    def _require(self, name: str, choices: tuple[str, ...]) -> None:
-        if getattr(self, name) not in choices:
-            raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
+def _require_disjoint(groups: Groups) -> None:
+    first_holder: dict[Any, tuple[str, frozenset[Any]]] = {}
+    for name, members in zip(groups.names, map(frozenset, groups), strict=True):
+        for member in members:
+            other, held = first_holder.setdefault(member, (name, members))
+            if held is not members and held != members:
+                raise ValueError(
+                    f"This prior needs disjoint groups, but '{other}' and '{name}' overlap; "
+                    "remove the overlap, or use a set cover prior."
+                )

@@ -93,10 +93,7 @@ class ScaleMixture(ContinuousPrior):
     A subclass gives ``log_density``.
     """
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.structure:
-            self._require_disjoint()
+    _needs_disjoint = True
 
     def log_density(self, log_z: Floats, size: int = 1) -> Floats:
         """The log density of log z, for a variance that ``size`` variables share."""

@@ -59,10 +59,7 @@ class ContinuousGroupCounting(CoupledPrior):
 
     parameters = (A, B, D, BOUND)
     wiring = ("count",)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require("combine", ("max", "sum", "product"))
+    _combinations = ("max", "sum", "product")
 
     @property
     def combiner(self) -> np.ufunc:

@@ -59,10 +59,7 @@ class ContinuousSetCover(ContinuousPrior):
 
     parameters = (A, B, D)
     wiring = ("cover",)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require("combine", ("max", "min"))
+    _combinations = ("max", "min")
 
     def terms(self) -> Terms:
         # A scale is the reciprocal of a rate, so the largest rate is the smallest scale.

@@ -54,10 +54,7 @@ class BayesianGroupLassoMax(ContinuousPrior):
     parameters = (RATE,)
     wiring = ("tied",)
     has_kappa = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_disjoint()
+    _needs_disjoint = True
 
     def terms(self) -> Terms:
         return Terms(Coupling.CUBES, strength=self.rate)

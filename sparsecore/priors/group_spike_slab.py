@@ -8,14 +8,8 @@ from sparsecore.priors.binary import P_GROUP, P_WITHIN
 from sparsecore.priors.set_cover import CoverPrior
 
 
-class _OnDisjointGroups(CoverPrior):
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_disjoint()
-
-
 @dataclass(frozen=True)
-class GroupSpikeSlab(_OnDisjointGroups):
+class GroupSpikeSlab(CoverPrior):
     """Group spike and slab: u_g ~ Bernoulli(p_group), and all of g is on or off with it (the paper's eq. 5).
 
     Parameters
@@ -31,10 +25,11 @@ class GroupSpikeSlab(_OnDisjointGroups):
 
     parameters = (P_GROUP,)
     wiring = ("tied",)
+    _needs_disjoint = True
 
 
 @dataclass(frozen=True)
-class NestedSpikeSlab(_OnDisjointGroups):
+class NestedSpikeSlab(CoverPrior):
     """Nested spike and slab: u_g ~ Bernoulli(p_group), and z_i ~ Bernoulli(p_within · u_g) (the paper's eq. 7).
 
     Parameters
@@ -52,3 +47,4 @@ class NestedSpikeSlab(_OnDisjointGroups):
     p_within: float | None = None
 
     parameters = (P_GROUP, P_WITHIN)
+    _needs_disjoint = True

@@ -100,10 +100,7 @@ class SetCover(CoverPrior):
 
     parameters = (P_GROUP, P_WITHIN)
     extensions = (LEAK,)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require("combine", ("max", "min"))
+    _combinations = ("max", "min")
 
     def stated(self, incidence: Incidence) -> dict[str, Setting]:
         leaks = self.p_group is None if self.leak is None else self.leak > 0
