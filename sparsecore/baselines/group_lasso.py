@@ -18,7 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sparsecore.arrays import Callback, Floats
 from sparsecore.baselines.inputs import checked_data, checked_penalty, weighted_groups
 from sparsecore.groups import Groups, Segments
-from sparsecore.groups.hierarchy import nest
+from sparsecore.groups.incidence import nest
 
 _SWEEPS_PER_STEP = 4
 _TOL, _MAX_ITER = 1e-8, 20_000

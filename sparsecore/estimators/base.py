@@ -30,9 +30,8 @@ from sparsecore.estimators.student import UNSETTLED, fit_gaussian, fit_student
 from sparsecore.estimators.thin_columns import held_back
 from sparsecore.groups import Matching, match
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.posterior import Posterior, approximate_draws, spike_and_slab_quantiles
 from sparsecore.inference.regression import Regression
-from sparsecore.inference.summaries import approximate_draws, spike_and_slab_quantiles
 from sparsecore.pickling import PickledByPublicName
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior

@@ -17,8 +17,8 @@ from sparsecore.experiments.problems import Problem
 from sparsecore.groups import match
 from sparsecore.inference.choice import MOST_SAMPLED_SIDE
 from sparsecore.inference.learning import pseudo_likelihood_step
+from sparsecore.inference.posterior import spike_and_slab_quantiles
 from sparsecore.inference.propagation import propagate
-from sparsecore.inference.summaries import spike_and_slab_quantiles
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.group_spike_slab import GroupSpikeSlab
 from sparsecore.priors.set_cover import SetCover

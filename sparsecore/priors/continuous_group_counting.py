@@ -20,11 +20,10 @@ from sparsecore.groups import Groups, Incidence, Segments
 from sparsecore.priors.continuous import BOUND, A, B, D, gb2_log_density
 from sparsecore.priors.coupled import CoupledPrior
 from sparsecore.priors.variances.grid import KINKED_STEP, SMOOTH_STEP, Grid, stretched_grid
-from sparsecore.priors.variances.links import MaxLink, PairLink
 from sparsecore.priors.variances.logspace import log_matmul
 from sparsecore.priors.variances.models import FieldModel, GridModel
 from sparsecore.priors.variances.terms import Coupling, Terms
-from sparsecore.priors.variances.tree import Tree, has_loop
+from sparsecore.priors.variances.tree import MaxLink, PairLink, Tree, has_loop
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,10 @@ from sparsecore.groups import Groups, Incidence
 from sparsecore.priors.continuous import ALPHA, A, B, D, gb2_log_density
 from sparsecore.priors.coupled import CoupledPrior
 from sparsecore.priors.variances.grid import SMOOTH_STEP, Grid, stretched_grid
-from sparsecore.priors.variances.links import PairLink
 from sparsecore.priors.variances.logspace import log_matmul, log_sum_exp
 from sparsecore.priors.variances.models import FieldModel, GridModel
 from sparsecore.priors.variances.terms import Coupling, Terms
-from sparsecore.priors.variances.tree import Tree, has_loop
+from sparsecore.priors.variances.tree import PairLink, Tree, has_loop
 
 # In widths of a spring's Gaussian kernel: the range of z that is summed directly, and its margin past a pin.
 _LEAST_RESOLVED, _MOST_RESOLVED, _PAST_A_PIN = 35.0, 400.0, 15

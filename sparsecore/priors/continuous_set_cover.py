@@ -17,11 +17,10 @@ from sparsecore.arrays import Floats
 from sparsecore.groups import Groups, Incidence
 from sparsecore.priors.continuous import A, B, ContinuousPrior, D, gamma_log_density
 from sparsecore.priors.variances.grid import KINKED_STEP, SMOOTH_STEP, Grid, stretched_grid
-from sparsecore.priors.variances.links import MaxLink
 from sparsecore.priors.variances.logspace import exp_or_zero, log_dot
 from sparsecore.priors.variances.models import GridModel, Weights
 from sparsecore.priors.variances.terms import Coupling, Terms
-from sparsecore.priors.variances.tree import Tree, has_loop
+from sparsecore.priors.variances.tree import MaxLink, Tree, has_loop
 
 
 @dataclass(frozen=True)

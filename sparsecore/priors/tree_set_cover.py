@@ -7,7 +7,7 @@ from scipy.special import logit
 
 from sparsecore.arrays import Floats
 from sparsecore.groups import Groups, Incidence, Segments
-from sparsecore.groups.hierarchy import nest
+from sparsecore.groups.incidence import nest
 from sparsecore.priors.base import Setting
 from sparsecore.priors.binary import P_GROUP, P_WITHIN, Values, factor_graph, group_nodes
 from sparsecore.priors.factors import FactorGraph, Gates

@@ -2,6 +2,6 @@
 
 A continuous prior is a density on the log variances, and each engine asks for it in the form that it can use:
 
-- Quadrature asks for a ``GridModel`` (``models``): a ``tree`` of ``links`` between values on one ``grid``.
+- Quadrature asks for a ``GridModel`` (``models``): a ``tree`` of links between values on one ``grid``.
 - The regression sampler is compiled, and asks for ``Terms`` (``terms``): densities of one argument, to tabulate.
 """
