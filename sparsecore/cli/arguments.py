@@ -59,6 +59,16 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--header-line", type=int, metavar="N", help="the line that names the columns, or 0 if none does")
 
 
+def _fdr(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--fdr",
+        type=float,
+        default=0.1,
+        metavar="Q",
+        help="the false discovery rate to allow in a selection (default: 0.1)",
+    )
+
+
 def _fit(parser: argparse.ArgumentParser) -> None:
     from sparsecore.catalogue import CARDS
 
@@ -69,13 +79,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--out", required=True, metavar="DIR", type=Path, help="gets the results, as four CSV files")
     add("--prior", choices=CARDS, metavar="NAME", help=f"{', '.join(CARDS)} (default: set-cover, given groups)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add(
-        "--fdr",
-        type=float,
-        default=0.1,
-        metavar="Q",
-        help="the false discovery rate to allow in a selection (default: 0.1)",
-    )
+    _fdr(parser)
     add("--noise", choices=NOISES, default="auto", help="default: auto, which is student if there are outliers")
     add("--expected-size", type=float, metavar="K", help="about how many variables matter (default: any number)")
     add("--method", choices=METHODS, default="auto", help="default: auto")
@@ -116,13 +120,7 @@ def _discover(parser: argparse.ArgumentParser) -> None:
     add("--df", type=float, metavar="N", help="the degrees of freedom, for t statistics with no p-values")
     add("--universe", metavar="FILE", type=Path, help="all the names that were tested, for a list of hits")
     add("--null", choices=["auto", "theoretical", "empirical"], default="auto", help="default: auto")
-    add(
-        "--fdr",
-        type=float,
-        default=0.1,
-        metavar="Q",
-        help="the false discovery rate to allow in a selection (default: 0.1)",
-    )
+    _fdr(parser)
 
 
 def _reproduce(parser: argparse.ArgumentParser) -> None:

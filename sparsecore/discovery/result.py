@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.stats import hypergeom
 
 from sparsecore.arrays import Floats, Indices, Mask
-from sparsecore.estimators.selection import discoveries
+from sparsecore.estimators.selection import discoveries, is_of_groups
 from sparsecore.groups import Groups
 from sparsecore.pickling import PickledByPublicName
 
@@ -117,13 +117,12 @@ class Discovery(PickledByPublicName):
         ndarray of int
             Positions, likeliest first.
         """
-        is_of_groups = _is_of_groups(of)
-        candidates = np.arange(len(self.group_inclusion)) if is_of_groups else np.flatnonzero(~np.isnan(self.scores))
+        if is_of_groups(of):
+            return discoveries(self.group_inclusion, fdr)
+        scored = np.flatnonzero(~np.isnan(self.scores))
         # Among nodes that are surely on, the largest effect goes first.
-        candidates = (
-            candidates if is_of_groups else candidates[np.argsort(-np.abs(self.effect[candidates]), kind="stable")]
-        )
-        return candidates[discoveries((self.group_inclusion if is_of_groups else self.inclusion)[candidates], fdr)]
+        candidates = scored[np.argsort(-np.abs(self.effect[scored]), kind="stable")]
+        return candidates[discoveries(self.inclusion[candidates], fdr)]
 
     def modules(self, fdr: float = 0.1) -> list[Module]:
         """The selected nodes, in connected pieces.
@@ -162,7 +161,7 @@ class Discovery(PickledByPublicName):
             ``inclusion``, the ``size`` in scored members, the ``hits`` among them, and the ``p_value`` of the usual
             over-representation test, which is not adjusted. A z-score is a hit if it is 1.96 or more from the null.
         """
-        if not _is_of_groups(of):
+        if not is_of_groups(of):
             table = pd.DataFrame({"inclusion": self.inclusion, "effect": self.effect, "score": self.scores}, self.names)
             extra = [self.unscored.to_frame("inclusion")] if len(self.unscored) else []
             return pd.concat([table, *extra]).rename_axis("variable")
@@ -210,9 +209,3 @@ class Discovery(PickledByPublicName):
         members = self.groups.members if self.groups else ()
         columns, bounds = np.fromiter(chain.from_iterable(members), int), np.cumsum([0, *map(len, members)])
         return csr_array((np.ones(len(columns)), columns, bounds), (len(members), len(self.names) + len(self.unscored)))
-
-
-def _is_of_groups(of: str) -> bool:
-    if of not in ("variables", "groups"):
-        raise ValueError(f"of must be 'variables' or 'groups', not {of!r}.")
-    return of == "groups"

@@ -507,9 +507,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
 
     def _names(self, of: str) -> list[str]:
         check_is_fitted(self, "coef_")
-        if of not in ("variables", "groups"):
-            raise ValueError(f"of must be 'variables' or 'groups', not {of!r}.")
-        if of == "groups":
+        if selection.is_of_groups(of):
             return list(self.groups_.names)
         return list(getattr(self, "feature_names_in_", (f"x{i}" for i in range(self.n_features_in_))))
 

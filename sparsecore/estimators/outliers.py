@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from sparsecore.arrays import Floats
 from sparsecore.estimators.state import FitState
-from sparsecore.estimators.student import Run, fit_student, is_too_tied
+from sparsecore.estimators.student import Run, fit_gaussian, fit_student, is_too_tied
 from sparsecore.inference.regression import Regression
 
 FEWEST_ROWS, _MOST_NAMED = 10, 5
@@ -25,7 +25,7 @@ def fit_either_noise(run: Run, problem: Regression) -> Iterator[FitState]:
     A wild response hides the effects, which then count as noise and make it look tamer. So a row that is merely
     suspect gets a fit under Student noise, and that fit judges it.
     """
-    for gaussian in FitState.of_each(problem, run(problem, 1.0)):
+    for gaussian in fit_gaussian(run, problem):
         yield gaussian
     if not (suspects := _suspects(problem, gaussian)).any() or is_too_tied(problem):
         return

@@ -55,6 +55,12 @@ class Found(NamedTuple):
     probability: float
 
 
+def is_of_groups(of: str) -> bool:
+    if of not in ("variables", "groups"):
+        raise ValueError(f"of must be 'variables' or 'groups', not {of!r}.")
+    return of == "groups"
+
+
 def discoveries(inclusion: Floats, fdr: float) -> Indices:
     """The longest list, likeliest first, whose expected false discovery rate is at most ``fdr``.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,10 +23,6 @@ class FitState:
     posterior: Coefficients
     shift: float = 0.0  # what was taken off the response beyond its mean
     student_var: float | None = None  # the squared scale of the noise, if that is Student's t
-
-    @classmethod
-    def of_each(cls, problem: Regression, steps: Iterator[tuple[str, Coefficients]]) -> Iterator[FitState]:
-        return (cls(problem, method, posterior) for method, posterior in steps)
 
     @property
     def intercept_leverage(self) -> float:

@@ -47,7 +47,7 @@ def is_too_tied(problem: Regression) -> bool:
 
 
 def fit_gaussian(run: Run, problem: Regression) -> Iterator[FitState]:
-    return FitState.of_each(problem, run(problem, 1.0))
+    return (FitState(problem, method, posterior) for method, posterior in run(problem, 1.0))
 
 
 def fit_student(run: Run, problem: Regression, suspects: Floats | float = 0.0) -> Iterator[FitState]:

@@ -55,14 +55,7 @@ def message_passing(problem: Regression, model: SupportModel, *, max_iter: int, 
             next_noise = problem.likeliest_noise(noise * (row_var + noise) * (score @ score))
         moved = np.max(np.abs(half.mean - centre) / np.sqrt(half.slab))
         residual = float(max(moved, half.change, abs(np.log(next_noise / noise)) / 10))
-        yield Posterior(
-            covariance=Covariance(half.variance, np.empty((0, len(mean)))),
-            noise_var=noise,
-            n_iter=n_iter,
-            residual=residual,
-            converged=residual < tol,
-            **half.posterior_fields(),
-        )
+        yield half.posterior(Covariance(half.variance, np.empty((0, len(mean)))), noise, n_iter, residual, tol)
         if residual < tol or problem.has_diverged(half.mean):
             return
 

@@ -62,14 +62,8 @@ def expectation_propagation(
         residual = float(max(moved, half.change, abs(np.log(next_noise / noise)) / 10, label_change / 10))
         # Bounded sites understate a two-peaked marginal's variance; put the shortfall back.
         shortfall = np.maximum(half.variance - cavities.covariance.variances, 0)
-        yield Posterior(
-            covariance=replace(cavities.covariance, diagonal=cavities.covariance.diagonal + shortfall),
-            noise_var=noise,
-            n_iter=n_iter,
-            residual=residual,
-            converged=residual < tol,
-            **half.posterior_fields(),
-        )
+        covariance = replace(cavities.covariance, diagonal=cavities.covariance.diagonal + shortfall)
+        yield half.posterior(covariance, noise, n_iter, residual, tol)
         if residual < tol or problem.has_diverged(half.mean):
             return
 

@@ -8,13 +8,13 @@ N(m, v), its overall mean is π m and its variance is π (v + (1 − π) m²).
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from sparsecore.arrays import Floats
+from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.learning import learn
-from sparsecore.inference.posterior import log_bayes_factor
+from sparsecore.inference.posterior import Posterior, log_bayes_factor
 from sparsecore.inference.propagation import Beliefs, propagate
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
@@ -68,10 +68,21 @@ class PriorUpdate:
         slab_var = self.slab_var + step * (self.next_slab_var - self.slab_var)
         return replace(self, model=learn(self.model, self.beliefs, step), slab_var=slab_var)
 
-    def posterior_fields(self) -> dict[str, Any]:
+    def posterior(self, covariance: Covariance, noise: float, n_iter: int, residual: float, tol: float) -> Posterior:
         marginals, graph = self.beliefs.marginals, self.model.graph
-        inclusions = {"inclusion": marginals[graph.variables], "group_inclusion": marginals[graph.groups]}
-        return {name: getattr(self, name) for name in ("mean", "variance", "model", "slab_var")} | inclusions
+        return Posterior(
+            mean=self.mean,
+            variance=self.variance,
+            covariance=covariance,
+            inclusion=marginals[graph.variables],
+            group_inclusion=marginals[graph.groups],
+            model=self.model,
+            slab_var=self.slab_var,
+            noise_var=noise,
+            n_iter=n_iter,
+            residual=residual,
+            converged=residual < tol,
+        )
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from sparsecore.io.reading import Column, Reading, position_of, some
 from sparsecore.io.reports import to_csv
 from sparsecore.io.rows import Row, keyword
 from sparsecore.io.source import Source, brief
-from sparsecore.io.tables import cells_of, file_rows, typed_table
+from sparsecore.io.tables import cells_of, file_rows, header_index, typed_table
 from sparsecore.questions import Question
 
 _NUMBER, _DATE, _WORDS = range(3)
@@ -157,9 +157,7 @@ def signal_reading(source: Source, header_line: int | None = None, decimal: str 
         units, fits = above.pop(), fits[:-1]
         notes.append(f"Skipped as units: {some(units.filled)}.")
     if header_line:
-        header = next((row for row in rows if row.line == header_line), None)
-        if header is None:
-            raise ValueError(f"Line {header_line} is empty or past the end, so it cannot be the header.")
+        header: Row | None = rows[header_index(rows, header_line)]
     else:
         header = above[-1] if above and fits[-1] else None
     body = [row for row in rows[start:end] if not header or row.line > header.line]

@@ -202,7 +202,7 @@ def one_column(text: str) -> list[Row]:
     return [Row(line, [cell if cell.strip("-–") else "NaN"]) for line, cell in enumerate(cells, 1)][first:]
 
 
-def _header_index(rows: list[Row], header_line: int | None) -> int:
+def header_index(rows: list[Row], header_line: int | None) -> int:
     if header_line is not None:
         if header_line not in (lines := [row.line for row in rows]):
             raise ValueError(f"Line {header_line} is empty or past the end, so it cannot be the header.")
@@ -224,7 +224,7 @@ def _header_and_body(rows: list[Row], header_line: int | None) -> tuple[list[str
             dropwhile(lambda row: len(row.filled) < min(widest, 2) and not is_number(row.cells[0]), rows)
         )  # a title
         rows = [Row(0, [f"column {k + 1}" for k in range(len(rows[0].cells))]), *rows]
-    first = _header_index(rows, header_line)
+    first = header_index(rows, header_line)
     if len(rows) - first < 2:
         raise ValueError("The table needs a header row and at least one row of data.")
     header, body = rows[first].cells, [row for row in rows[first + 1 :] if row.cells != rows[first].cells]

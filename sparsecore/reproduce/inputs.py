@@ -8,7 +8,7 @@ from pathlib import Path
 import networkx as nx
 
 from sparsecore.arrays import Floats
-from sparsecore.experiments.background import SCENE_FRAMES, synthetic_scene
+from sparsecore.experiments.background import synthetic_foreground
 from sparsecore.groups import Groups
 from sparsecore.imaging.foreground import foreground, small_grey
 from sparsecore.io import read_graph, read_image
@@ -50,9 +50,7 @@ class Inputs:
 
     def foreground(self) -> dict[str, Floats]:
         if self.substitutes:
-            frames, background = synthetic_scene()
-            pair = small_grey(frames[SCENE_FRAMES // 2]), small_grey(background)
-            return {f"Synthetic scene ({SUBSTITUTE})": foreground(*pair)}
+            return {f"Synthetic scene ({SUBSTITUTE})": synthetic_foreground()}
         files = {each: f"video/{each}" for each in _FRAME_FILES}
         found = _pictures(files, "frame 70 and the median frame of LRSLibrary's 192 × 144 shop.avi")
         frame, background = (small_grey(each, _FRAME_BOX) for each in found.values())
