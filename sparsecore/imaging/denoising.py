@@ -134,6 +134,7 @@ def noise_of(channels: Channels, sigma: float | None = None, kind: str = "auto")
 
 def denoised(channels: Channels, noise: Noise, quality: str, progress: Progress | None = None) -> Floats:
     """In the original's shape."""
+    progress = progress or (lambda _: None)
     if not channels.is_signal:
         return _finished(apply_recipe(channels.values, noise, recipe_for(quality, noise), progress), channels, noise)
     return denoised_signal(channels, noise, N_SHIFTS[quality], progress)[0]
@@ -147,7 +148,7 @@ def uncertainty(channels: Channels, noise: Noise, quality: str, estimate: Floats
 
 
 def denoised_signal(
-    channels: Channels, noise: Noise, n_shifts: int, progress: Progress | None = None
+    channels: Channels, noise: Noise, n_shifts: int, progress: Progress = lambda _: None
 ) -> tuple[Floats, Floats]:
     """The estimate and its standard deviations, which one pass gives together."""
     removed, variances = _along_signal(channels.values, noise, n_shifts, progress)
@@ -196,25 +197,22 @@ def _in_original_shape(variances: Floats, channels: Channels, noise: Noise, esti
     return std
 
 
-def _along_signal(values: Floats, noise: Noise, n_shifts: int, progress: Progress | None) -> Floats:
+def _along_signal(values: Floats, noise: Noise, n_shifts: int, progress: Progress) -> Floats:
     """What is removed from each plane, and the variances that are left."""
     planes = noise.planes(values).astype(float)
     found = np.zeros((2, *planes.shape))
     for index, (plane, sigma) in enumerate(zip(planes, noise.sigmas, strict=True)):
 
         def report(fraction: float, done: int = index) -> None:
-            if progress:
-                progress((done + fraction) / len(planes))
+            progress((done + fraction) / len(planes))
 
         if not is_noiseless(plane, sigma):
             signal, spectrum = (
                 (plane - plane.mean()).ravel() / sigma,
                 None if noise.spectra is None else noise.spectra[index],
             )
-            posterior = signal_posterior(signal, spectrum, n_shifts, report)
-            found[:, index] = np.reshape(
-                [sigma * (signal - posterior.mean), sigma**2 * posterior.variance], found[:, index].shape
-            )
+            mean, variance = signal_posterior(signal, spectrum, n_shifts, report)
+            found[:, index] = np.reshape([sigma * (signal - mean), sigma**2 * variance], found[:, index].shape)
         report(1.0)
     return found
 

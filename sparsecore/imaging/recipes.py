@@ -90,15 +90,14 @@ class NoisyPlane:
         return levels
 
 
-def apply_recipe(values: Floats, noise: Noise, recipe: Recipe, progress: Progress | None = None) -> Floats:
+def apply_recipe(values: Floats, noise: Noise, recipe: Recipe, progress: Progress) -> Floats:
     """The denoised channels."""
     planes = NoisyPlane.each_of(values, noise)
     passes = [name for name in ("similar_patches", "second_pass") if getattr(recipe, name) and planes]
     costs = [recipe.n_shifts] + [_PASS_COST] * len(passes)
 
     def report(stage: int, fraction: float) -> None:
-        if progress:
-            progress((sum(costs[:stage]) + fraction * costs[stage]) / sum(costs))
+        progress((sum(costs[:stage]) + fraction * costs[stage]) / sum(costs))
 
     estimates = on_trees = _on_trees(planes, recipe, partial(report, 0))
     for stage, name in enumerate(passes, 1):
@@ -116,8 +115,7 @@ def apply_recipe(values: Floats, noise: Noise, recipe: Recipe, progress: Progres
     removed = np.zeros((len(noise.sigmas), *values.shape[1:]), np.float32)
     for plane in planes:
         removed[plane.index] = (plane.values - estimates.pop(0)) * plane.unit
-    if progress:
-        progress(1.0)
+    progress(1.0)
     return noise.without(removed, values) if planes else values
 
 

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pywt
@@ -62,13 +61,6 @@ class BinaryTree:
         return replace(self, approximation=approximation, wavelet=squared(self.wavelet)).signal(details)
 
 
-class SignalPosterior(NamedTuple):
-    """For a signal in units of its noise."""
-
-    mean: Floats
-    variance: Floats
-
-
 def level_sds(spectrum: Floats | None, wavelet: str, n_levels: int) -> Floats:
     """From coarse to fine, over the noise's σ."""
     if spectrum is None:
@@ -76,7 +68,10 @@ def level_sds(spectrum: Floats | None, wavelet: str, n_levels: int) -> Floats:
     return np.sqrt([wavelet_energies(wavelet, level)[1] @ spectrum for level in range(n_levels, 0, -1)])
 
 
-def signal_posterior(signal: Floats, spectrum: Floats | None, n_shifts: int, progress: Progress) -> SignalPosterior:
+def signal_posterior(
+    signal: Floats, spectrum: Floats | None, n_shifts: int, progress: Progress
+) -> tuple[Floats, Floats]:
+    """The mean and the variance, for a signal in units of its noise."""
     means, variances = np.zeros((2, len(WAVELETS), len(signal)))
     for index, wavelet in enumerate(WAVELETS):
         rule = SlabRule()
@@ -92,7 +87,7 @@ def signal_posterior(signal: Floats, spectrum: Floats | None, n_shifts: int, pro
             variances[index] += tree.variances(spreads, sds[0] ** 2) / n_shifts
             progress((index + (shift + 1) / n_shifts) / len(WAVELETS))
     weights = _least_risk(signal - means, variances.sum(axis=1))
-    return SignalPosterior(weights @ means, weights @ variances)
+    return weights @ means, weights @ variances
 
 
 def inclusion_along(signal: Floats, spectrum: Floats | None, wavelet: str) -> list[Floats]:

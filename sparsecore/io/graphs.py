@@ -108,17 +108,14 @@ def parse_graph(
     return Reading(graph, notes, parsed.doubts, parsed.columns)
 
 
-def _labelled(graph: nx.Graph) -> Parsed:
-    return {node: str(data.get("label", data.get("name", node))) for node, data in graph.nodes.items()}, graph.edges()
-
-
 def _parse_gml(text: str) -> Parsed:
     # Files in the wild repeat edges without declaring it, which networkx refuses.
     declared = re.sub(r"((?:^|\s)graph\s*\[)", r"\1 multigraph 1 ", text, count=1)
     try:
-        return _labelled(nx.parse_gml(declared, label=None))
+        graph = nx.parse_gml(declared, label=None)
     except (nx.NetworkXError, AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"The GML file is malformed: {brief(error)}.") from None
+    return {node: str(data.get("label", data.get("name", node))) for node, data in graph.nodes.items()}, graph.edges()
 
 
 def _parse_graphml(text: str) -> Parsed:
