@@ -5,8 +5,6 @@ with no help from its groups, with probability λ, the leak; otherwise each stra
 leak is summed out, which hands the prior the Bayes factor B / (1 − λ + λB) and leaves its factor graph as it is.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

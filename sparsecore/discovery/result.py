@@ -1,7 +1,5 @@
 """What `discover` returns, and the questions that it answers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain

@@ -6,8 +6,6 @@ One in which some members stand out is on, since a shift moves them all alike. A
 evidence that its shift gave it.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

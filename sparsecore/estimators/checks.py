@@ -1,7 +1,5 @@
 """Whether a finished fit explains far less than ridge regression does, as it can while it converges."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from sparsecore.arrays import Floats

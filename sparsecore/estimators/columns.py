@@ -1,7 +1,5 @@
 """Turn a validated X into the dense, centred and scaled columns that the methods take."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

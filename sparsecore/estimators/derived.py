@@ -3,8 +3,6 @@
 Each result is kept as plain arrays. A pickle has no rows, so the quick results are worked out before they are dropped.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -5,8 +5,6 @@ shape k tells how heavy their tail is: past about 0.7, no practical number of dr
 Zhang and Stephens's (2009), a posterior mean over a grid of θ = −k / scale.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

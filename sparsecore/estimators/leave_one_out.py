@@ -9,8 +9,6 @@ Without draws the same formula is applied to the Gaussian that has the posterior
 a row. Either way, the rows for which the estimate cannot be trusted are marked, so that they can be refitted.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Find the responses that no Gaussian noise would give, and turn to Student noise for them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

@@ -7,8 +7,6 @@ Sarkar, Carbonetto and Stephens, 2020). Finding the smallest is a set cover prob
 greedy: grow a set from the likeliest free member, drop whoever is not needed, and remove the set from the pool.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -14,8 +14,6 @@ Huber's (1981) pseudo-observations: fitted + ψ(r) / mean ψ′(r), with ψ(r) =
 and its spread is the sampling variance of that robust estimate. The result approximates the posterior under t noise.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 

@@ -10,8 +10,6 @@ it would allow a huge coefficient on the word of a row or two. So such a column 
    table has several such columns they are taken to be in the same units, and share a scale.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import ndtri
 

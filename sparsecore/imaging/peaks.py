@@ -5,8 +5,6 @@ it. Peaks that are beyond doubt are found as maxima of differences of Gaussians,
 At each, two bumps of about its width are fitted to what the denoiser removed, and put back.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Draws of the coefficients from any prior, by the solver that suits it."""
 
-from __future__ import annotations
-
 from numbers import Integral
 
 import numpy as np

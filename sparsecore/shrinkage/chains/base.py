@@ -5,8 +5,6 @@ such choice of observations and pinned variances is one rung of a ladder, and ev
 chains. ``sparsecore.shrinkage.sampling`` builds the ladders and pools their samples.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
