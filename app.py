@@ -16,7 +16,8 @@ room.start()
 
 def main() -> None:
     st.set_page_config(page_title="sparsecore", page_icon=str(ASSETS / "icon.svg"), layout="wide")
-    st.html(f"<style>{joined('../style.css', 'live.css')}</style>")
+    st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "logo.svg"))
+    st.html(f"<style>{joined('live.css', '../style.css')}</style>")
     parts: dict[str, list] = {}
     for each in TOPICS:
         page = st.Page(script_of(each), title=each.title, url_path=each.route or None, default=not each.route)

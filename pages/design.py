@@ -1,7 +1,7 @@
 """§5.2 of the set cover paper, one measurement at a time."""
 
 from pages.controls import linked, sliders
-from pages.shell import belief
+from pages.shell import belief, layout
 from pages.shell.showing import show
 from pages.shell.surface import st
 from sparsecore.experiments.recovery import PRIORS
@@ -17,13 +17,16 @@ def take_one() -> None:
     sliders.put(MEASURED, min((MEASURED.checked(st.query_params.get(MEASURED.key)) or MEASURED.start) + 1, LAST))
 
 
-st.title("Which measurement should you take next?")
-with st.sidebar:
-    card = linked.choice("Prior", "designer", {f"{card.title} ({card.short})": card for card in PRIORS})
+layout.ask("Which measurement should you take next?")
+with layout.controls():
+    by_hand = st.container()
     play = linked.toggle("Play them all", key="play")
-    n_rows = sliders.draw(MEASURED, disabled=play)
-    is_done = play or n_rows == LAST
-    st.button("Take one measurement", type="primary", on_click=take_one, disabled=is_done, width="stretch")
+    with by_hand, layout.idle_unless(not play):
+        n_rows = sliders.draw(MEASURED)
+        st.button("Take one measurement", type="primary", on_click=take_one, disabled=n_rows == LAST, width="stretch")
+    spellings = {card.title: f"{card.title} ({card.short})" for card in PRIORS}
+    card = linked.choice("Prior", "designer", {card.title: card for card in PRIORS}, in_link=spellings)
     settings = design.Settings(card, n_rows, play, linked.seed(), belief.in_force())
+layout.lead_with("played" if play else "designs")
 show(design.one_draw, settings)
 show(design.many_draws, settings)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pages.controls import linked, scores, sliders
+from pages.shell import layout
 from pages.shell.showing import page_host, show
 from pages.shell.surface import st
 from sparsecore.views import discover
@@ -13,13 +14,15 @@ NULLS = {
     "Empirical, from the central scores": "empirical",
 }
 
-st.title("Which of your nodes, sets and modules are on?")
-with st.sidebar:
+layout.ask("Which of your nodes, sets and modules are on?")
+with layout.controls():
     meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
-    fdr = sliders.number("False discovery rate allowed", "fdr", 0.01, 0.5, discover.Settings.fdr, meaning)
+    fdr = sliders.number("False discovery rate", "fdr", 0.01, 0.5, discover.Settings.fdr, meaning)
     settings = discover.Settings(scores.choose_scores(), fdr)
-    if settings.kind != "hit":
+if settings.kind != "hit":
+    with layout.more():
         settings = replace(settings, null=linked.choice("Null", "null", NULLS, control=linked.radio))
+layout.lead_with(discover.main_picture(settings, page_host()))
 show(discover.selection, settings)
 with st.container(horizontal=True):
     show(discover.downloads, settings)

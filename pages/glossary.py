@@ -1,8 +1,10 @@
 """The words and symbols that the pages use."""
 
-from pathlib import Path
-
 import streamlit as st
 
-st.title("What does that word mean?")
-st.markdown((Path(__file__).parents[1] / "assets" / "glossary.md").read_text("utf-8"))
+from pages.shell import layout
+from pages.shell.terms import GLOSSARY
+
+layout.ask("What does that word mean?")
+st.markdown("On any page, a word with a dotted line under it gives its entry when you point at it or tap it.")
+st.markdown(GLOSSARY)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.shell import links
+from pages.shell import layout, links
 from pages.shell.lesson import Bookmark, lessons
 from sparsecore.reports.wording import count
-from sparsecore.views.wording import plain
+from sparsecore.views.wording import plain, with_plain_dollars
 
-st.title("What would you like to understand?")
+layout.ask("What would you like to understand?")
 st.markdown("Each step sets up a real page and asks you to predict what it will show. Then you see it computed.")
 found, troubles = lessons()
 for trouble in troubles:
@@ -16,5 +16,5 @@ presenting, listed = bool(st.session_state.get("present")), list(enumerate(found
 for first in range(0, len(listed), 3):
     for column, (number, (key, lesson)) in zip(st.columns(3, border=True), listed[first : first + 3], strict=False):
         start = Bookmark(key, lesson, 1).link(1, presenting)
-        column.html(links.button(f"{number}. {lesson.title}", start, primary=True))
-        column.caption(f"{lesson.summary} {count(len(lesson.steps), 'step')}.")
+        column.html(links.button(f"{number}. {lesson.title}", start, "lesson-link"))
+        column.caption(f"{with_plain_dollars(lesson.summary)} {count(len(lesson.steps), 'step')}.")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from pages.controls import linked, priors, sliders, structure_editor, structures
-from pages.shell import belief
+from pages.shell import belief, layout
 from pages.shell.showing import page_host, show
 from pages.shell.surface import st
 from sparsecore.priors.binary import rate_parameter
@@ -13,32 +13,34 @@ from sparsecore.views.belief import settings_for
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.hyperparameters import ChosenPrior
 
-st.title("What does each prior expect on your groups?")
-with st.sidebar:
-    structure, chosen = structure_editor.sidebar_controls(view.Settings.structure), []
-    for card in priors.cards("Priors", "compared", view.OFFERED.values(), [each.card for each in view.Settings.priors]):
+layout.ask("What does each prior expect on your groups?")
+with layout.controls():
+    structure, chosen = structure_editor.choosing_controls(view.Settings.structure), []
+    settings, most = view.Settings(structure), max(structure.size - 1, 2)
+    k = sliders.number("Variables expected on, k", f"k.{structure.variables_code}", 1, most, settings.k)
+    cards = priors.cards("Priors", "compared", view.OFFERED.values(), [each.card for each in view.Settings.priors])
+    seed = linked.seed()
+with layout.more():
+    for card in cards:
         # A binary prior's rate has no slider, as it is set from k.
         rate, values = rate_parameter(card.prior).name if card.prior.is_binary else None, {}
         if free := [each for each in card.parameters if each.name != rate]:
-            with linked.folded(card.title):
-                values = priors.sliders(free, f"structure.{card.key}.", card)
+            linked.heading(card.title)
+            values = priors.sliders(free, f"structure.{card.key}.", card)
         if structures.fits(card, structure):
             chosen.append(ChosenPrior.of(card, values))
-    settings = view.Settings(structure, tuple(chosen), linked.seed())
+settings = replace(settings, priors=tuple(chosen), seed=seed, expected_size=k)
+layout.lead_with("draws")
 
-st.markdown("Click variables to select them, then edit the groups with the selection or price it as a support.")
+st.header("How few groups cover a selection?", anchor=False)
+st.markdown("Click variables to select them. You can then edit the groups with the selection.")
 picture = st.container()
 settings = replace(settings, selected=structure_editor.selection_control(structure, settings.support))
 structure_editor.editing_controls(structure, settings.support)
 with picture:
     show(view.selection, settings, clicks={"picker": partial(structure_editor.toggle_variable, structure)})
 if not chosen:
-    raise NothingToShow("Choose at least one prior that fits this structure in the sidebar.")
-
-with linked.beside_heading("Draws from each prior"):
-    label, most = "I expect about this many relevant variables, k", max(structure.size - 1, 2)
-    k = sliders.number(label, f"k.{structure.variables_code}", 1, most, settings.k)
-settings = replace(settings, expected_size=k)
+    raise NothingToShow("Choose at least one prior that fits this structure.")
 show(view.draws, settings)
 
 with linked.beside_heading("From your belief to settings"):
@@ -51,10 +53,9 @@ if st.button("Use these settings on every page", type="primary"):
     st.rerun()
 
 with linked.beside_heading("Factor graph"):
-    by_title = {card.title: card for card in settings.structured_first}
-    graphed = linked.choice("Factor graph of", "graphed", by_title, label_visibility="collapsed")
+    graphed = priors.card("Factor graph of", "graphed", settings.structured_first, label_visibility="collapsed")
 show(view.factors, replace(settings, graphed=graphed))
 with st.container(horizontal=True):
     same_structure = structures.link_parameters(structure)
-    st.page_link("pages/section4.py", label="**Section 4 on this structure →**", query_params=same_structure)
-    st.page_link("pages/explaining_away.py", label="**Explaining away on it →**", query_params=same_structure)
+    st.page_link("pages/section4.py", label="**Shrinkage on these groups →**", query_params=same_structure)
+    st.page_link("pages/explaining_away.py", label="**Explaining away on them →**", query_params=same_structure)

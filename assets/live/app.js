@@ -10,6 +10,7 @@ export function chart({ parentElement, data, setTriggerValue }) {
     shown.onClick = item => item === undefined || setTriggerValue("clicked", item);
     const text = new TextDecoder().decode(data);
     if (shown.text !== text) shown.show(JSON.parse((shown.text = text)));
+    watchSurroundings();
 }
 
 export function slider({ parentElement, data, setStateValue }) {
@@ -23,7 +24,11 @@ export function began({ data }) {
     drag.route = data.route;
 }
 
-export function ended() {
+let hasUpload = false;
+
+export function ended({ data }) {
+    hasUpload = data.has_upload;
+    watchSurroundings();
     // The charts of the same run may be handed over a moment later.
     setTimeout(() => drag.finish(), 50);
 }
@@ -39,6 +44,11 @@ document.addEventListener("click", ({ target }) => {
     if (copyLink === undefined) return;
     // The clipboard is closed to pages served over plain HTTP, as a shared app is.
     const ask = () => window.prompt("Copy this link:", location.href);
-    if (navigator.clipboard) navigator.clipboard.writeText(location.href).then(() => (target.textContent = "Copied"), ask);
+    const confirm = () => {
+        target.dataset.label ??= target.textContent;
+        target.textContent = hasUpload ? "Copied, without your file" : "Copied";
+        setTimeout(() => (target.textContent = target.dataset.label), 1500);
+    };
+    if (navigator.clipboard) navigator.clipboard.writeText(location.href).then(confirm, ask);
     else ask();
 });

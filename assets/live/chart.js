@@ -11,8 +11,9 @@ class Chart {
         this.player = new Player(() => this.settle());
         this.wipe = element("input", { className: "live-wipe", type: "range", ariaLabel: "Wipe between before and after" });
         this.wipe.oninput = () => this.placeWipe();
-        const scroller = element("div", { className: "live-scroller" }, this.sheet);
-        this.root = element("figure", { className: "live-chart" }, this.player.root, scroller, this.wipe);
+        this.panels = new PanelSwitch(() => this.refresh());
+        const tools = element("div", { className: "live-tools" }, this.panels.root, this.player.root);
+        this.root = element("figure", { className: "live-chart" }, tools, this.sheet, this.wipe);
         this.root.chart = this;
         parent.append(this.root);
         charts.add(this);
@@ -29,12 +30,27 @@ class Chart {
         const { layout, frames = [], opening = 0 } = description.figure;
         this.description = description;
         this.root.ariaLabel = description.alt;
-        this.root.classList.toggle("wide", Boolean(layout.xaxis2 || description.is_clickable));
         this.root.classList.toggle("clickable", Boolean(description.is_clickable));
         this.root.classList.toggle("wiping", !(this.wipe.hidden = !layout.meta?.wipe));
-        this.plot.style.height = `${layout.height}px`;
+        this.offerPanels();
+        if (!description.is_main || !this.plot.style.height) this.resize(layout.height);
         this.player.offer(frames.map(each => each.label), opening);
         if (!this.drawn || !drag.isMoving) this.settle();
+    }
+
+    offerPanels() {
+        const { figure, is_main } = this.description;
+        this.panels.offer(figure, is_main && !this.root.closest(".st-key-page_abreast"));
+    }
+
+    // A grid of several rows is no taller than one row when a phone shows a single panel of it.
+    resize(height) {
+        const isCut = !this.description.is_main && this.panels.only !== null;
+        this.plot.style.height = `${isCut ? Math.min(height, 340) : height}px`;
+    }
+
+    arranged(frame) {
+        return arranged(frame, { width: this.plot.clientWidth, height: this.plot.clientHeight }, this.panels.only);
     }
 
     // The share of the chart, or of the window if that is shorter, that is on screen.
@@ -48,12 +64,12 @@ class Chart {
     }
 
     async showDraft(figure) {
-        const frame = this.frameOf(figure);
+        const frame = this.arranged(this.frameOf(figure));
         const isPainted = isPaintable(frame, this.plot);
         if (isPainted) {
             await paintDraft(this.overlay, frame, this.plot);
             this.root.classList.toggle("outgrown", outgrowsAxes(frame, this.plot));
-        } else {
+        } else if (JSON.stringify(frame.data) !== JSON.stringify(this.drawn[0].data)) {
             this.drawn = [frame];
             await drawFigure(this.plot, onStillAxes(frame, this.plot));
         }
@@ -67,14 +83,16 @@ class Chart {
         if (!drag.isMoving) this.root.classList.remove("behind");
     }
 
-    async refresh(evenUnseen = false) {
+    async refresh() {
         await plotlyLoaded;
-        if (!this.description || !(this.isNear || evenUnseen) || !this.plot.clientWidth) return;
-        const wanted = [this.frameOf(this.description.figure), this.plot.clientWidth, getComputedStyle(this.plot).color];
+        if (!this.description || !this.isNear || !this.plot.clientWidth) return;
+        this.offerPanels();
+        const { clientWidth, clientHeight } = this.plot;
+        const wanted = [this.frameOf(this.description.figure), clientWidth, clientHeight, this.panels.only, getComputedStyle(this.plot).color];
         if (wanted.every((each, index) => each === this.drawn?.[index])) return;
         const isFirst = !this.drawn;
         this.drawn = wanted;
-        await drawFigure(this.plot, wanted[0]);
+        await drawFigure(this.plot, this.arranged(wanted[0]));
         if (isFirst) this.plot.on("plotly_click", ({ points }) => this.onClick?.(points[0].customdata));
         this.grips ??= this.description.grip && new Grips(this);
         this.grips?.place();
@@ -90,13 +108,15 @@ class Chart {
         this.root.style.setProperty("--wipe", `${(this.wipe.value / 100) * _length}px`);
     }
 
+    // Every panel is saved, on white paper, whatever is on screen.
     async save(format) {
-        await this.refresh(true);
-        const size = { width: this.plot.clientWidth, height: this.plot.clientHeight, scale: format === "png" ? 2 : 1 };
-        // A saved picture goes on white paper, whatever the page's theme.
-        const paper = template(this.plot);
-        Object.assign(paper.layout, { paper_bgcolor: "white", font: { color: "#222222" } });
-        const figure = { data: this.plot.data, layout: { ...this.plot.layout, template: paper } };
-        return Plotly.downloadImage(figure, { format, filename: this.description.key, ...size });
+        await plotlyLoaded;
+        const frame = this.frameOf(this.description.figure);
+        const size = { width: 1000, height: this.description.is_main ? 560 : frame.layout.height };
+        const { data, layout } = structuredClone(arranged(frame, size, null));
+        const paper = template(this.plot, "#222222");
+        paper.layout.paper_bgcolor = "white";
+        const figure = { data, layout: { ...withNotesOn("white", layout), template: paper } };
+        return Plotly.downloadImage(figure, { format, filename: this.description.key, scale: format === "png" ? 2 : 1, ...size });
     }
 }

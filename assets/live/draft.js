@@ -53,12 +53,18 @@ async function withPicture(trace) {
     return { ...trace, picture };
 }
 
-function paintAnnotation(pen, { text, x, y, xref = "x", yref = "y", xanchor, yanchor, font }, plot) {
+const SHARES = { left: 0, center: 0.5, right: 1, bottom: 0, middle: 0.5, top: 1 };
+
+function paintAnnotation(pen, annotation, plot) {
+    const { name, text, x, y, xref = "x", yref = "y", xanchor = "center", yanchor = "middle", font, showarrow } = annotation;
     const [across, up] = [axisOn(plot, "x", xref), axisOn(plot, "y", yref)];
-    const left = xref.endsWith("domain") ? x * across._length : across.d2p(x);
-    const top = yref.endsWith("domain") ? (1 - y) * up._length - 1.5 : up.d2p(y);
-    const look = { ...plot._fullLayout.font, ...font };
-    write(pen, text, across._offset + left, up._offset + top, look, xanchor ? 0 : 0.5, yanchor ? 0 : 0.5);
+    const left = across._offset + (xref.endsWith("domain") ? x * across._length : across.l2p(x));
+    const top = up._offset + (yref.endsWith("domain") ? (1 - y) * up._length : up.l2p(y));
+    const { ax = 0, ay = 0 } = showarrow ? annotation : {};
+    if (showarrow) paintLine(pen, { line: { color: annotation.arrowcolor, width: annotation.arrowwidth } }, [left, left + ax], [top, top + ay]);
+    const look = { ...plot._fullLayout.font, ...font, ground: name === "note" && groundOf(plot) };
+    const [sideways, down, pad] = [SHARES[xanchor], SHARES[yanchor], name === "note" ? 6 : 3];
+    write(pen, text, left + ax + pad * (0.5 - sideways), top + ay + pad * (down - 0.5), look, sideways, down);
 }
 
 async function paintDraft(canvas, figure, plot) {
@@ -78,7 +84,7 @@ async function paintDraft(canvas, figure, plot) {
         PAINTERS[trace.type](pen, trace, panel);
         pen.restore();
     }
-    const words = ({ annotations = [] }) => annotations.map(each => each.text).join();
+    const words = ({ annotations = [] }) => annotations.map(({ text, x, y }) => [text, x, y]).join();
     if (plot.classList.toggle("retitled", words(figure.layout) !== words(plot.layout))) {
         figure.layout.annotations.forEach(each => paintAnnotation(pen, each, plot));
     }

@@ -3,8 +3,9 @@
 class Grips {
     constructor(chart) {
         this.chart = chart;
-        this.rings = chart.description.grip.panels.map(() => element("div", { className: "live-grip" }));
+        this.rings = chart.description.grip.panels.map(() => element("div", { className: "live-grip", title: "Drag this ring" }));
         chart.sheet.append(...this.rings);
+        chart.root.firstChild.append(element("span", { className: "live-hint", textContent: "Drag the ring" }));
         chart.sheet.addEventListener("pointerdown", event => this.press(event), true);
         chart.sheet.addEventListener("pointermove", event => this.held && this.follow(event));
         chart.sheet.addEventListener("lostpointercapture", () => this.release());

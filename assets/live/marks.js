@@ -47,15 +47,18 @@ function raster(width, height, colourAt) {
 }
 
 // Plotly's text is HTML with bold, subscripts and breaks. ``down`` is the share of its height that lies below y.
-function write(pen, text, x, y, { size, color, family, weight = 400 }, across = 0.5, down = 0.5) {
+function write(pen, text, x, y, { size, color, family, weight = 400, ground }, across = 0.5, down = 0.5) {
     const lines = String(text).split("<br>").map(each => new DOMParser().parseFromString(each, "text/html").body.childNodes);
-    pen.fillStyle = color;
     lines.forEach((nodes, row) => {
         const runs = Array.from(nodes, ({ nodeName, textContent }) => {
             pen.font = `${nodeName === "B" ? 700 : weight} ${nodeName === "SUB" ? 0.7 * size : size}px ${family}`;
             return { textContent, font: pen.font, drop: nodeName === "SUB" ? 0.2 : 0, width: pen.measureText(textContent).width };
         });
-        let left = x - across * runs.reduce((sum, each) => sum + each.width, 0);
+        const length = runs.reduce((sum, each) => sum + each.width, 0);
+        let left = x - across * length;
+        pen.fillStyle = ground || CLEAR;
+        pen.fillRect(left - 2, y + 1.3 * size * (row - (1 - down) * lines.length), length + 4, 1.3 * size);
+        pen.fillStyle = color;
         for (const { textContent, font, drop, width } of runs) {
             pen.font = font;
             pen.fillText(textContent, left, y + size * (1.3 * (row - (1 - down) * lines.length) + 1 + drop));

@@ -10,8 +10,20 @@ const TOOLS = { displaylogo: false, modeBarButtons: [["toImage", "zoom2d", "pan2
 const FAINT = "rgba(138, 143, 152, 0.25)";
 const CLEAR = "rgba(0, 0, 0, 0)";
 
-function template(plot) {
-    const { color, fontFamily } = getComputedStyle(plot);
+// The page's own colour, nearly opaque.
+function groundOf(part) {
+    const [red, green, blue, opacity = 1] = getComputedStyle(part).backgroundColor.match(/[\d.]+/g);
+    if (opacity < 1) return part.parentElement ? groundOf(part.parentElement) : "white";
+    return `rgba(${red}, ${green}, ${blue}, 0.88)`;
+}
+
+const withNotesOn = (bgcolor, layout) => ({
+    ...layout,
+    annotations: layout.annotations?.map(each => (each.name === "note" ? { ...each, bgcolor } : each)),
+});
+
+function template(plot, color = getComputedStyle(plot).color) {
+    const { fontFamily } = getComputedStyle(plot);
     const axis = { gridcolor: FAINT, linecolor: FAINT, zerolinecolor: FAINT };
     return {
         layout: {
@@ -28,7 +40,11 @@ function template(plot) {
 // Plotly writes into what it is given, so it gets a copy.
 function drawFigure(plot, figure) {
     const { data, layout } = structuredClone({ data: figure.data, layout: figure.layout });
-    return Plotly.react(plot, data, { ...layout, width: plot.clientWidth, template: template(plot) }, TOOLS);
+    const size = { width: plot.clientWidth, height: plot.clientHeight };
+    const tools = { ...TOOLS, displayModeBar: size.width > 400 && size.height > 160 && layout.dragmode !== false && "hover" };
+    const draw = () => Plotly.react(plot, data, { ...withNotesOn(groundOf(plot), layout), ...size, template: template(plot) }, tools);
+    // A drawing that begins before the last has ended can leave the chart blank.
+    return (plot.drawing = Promise.resolve(plot.drawing).then(draw, draw));
 }
 
 const axesOf = (plot, panel) => ["x", "y"].map(letter => plot._fullLayout[`${letter}axis${panel ? panel + 1 : ""}`]);

@@ -11,29 +11,37 @@ function unpacked(value, pool) {
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, unpacked(each, pool)]));
 }
 
+function control({ label, values, start, is_list }, onChange) {
+    const input = is_list
+        ? element("select", {}, ...values.map((each, place) => new Option(each, place)))
+        : element("input", { type: "range", min: 0, max: values.length - 1 });
+    const readout = element("output", { hidden: Boolean(is_list) });
+    const mark = () => (readout.textContent = input.ariaValueText = values[input.value]);
+    Object.assign(input, { value: start, ariaLabel: label, oninput: () => [mark(), onChange()] });
+    mark();
+    const offer = is_list ? [] : [element("small", { textContent: `On offer: ${values.join(", ")}` })];
+    return { input, root: element("label", {}, element("span", {}, `${label} `, readout), input, ...offer) };
+}
+
 function exhibit(root, { sliders, frames, pool }) {
-    const [controls, stage] = ["controls", "stage"].map(className => root.appendChild(element("div", { className })));
-    const places = new Map();
-    const ranges = sliders.map(({ label, values, start }) => {
-        const range = element("input", { type: "range", min: 0, max: values.length - 1, ariaLabel: label, oninput: show });
-        range.value = values.indexOf(start);
-        range.readout = element("output");
-        const offer = element("small", { textContent: `On offer: ${values.join(", ")}` });
-        controls.append(element("label", {}, element("span", {}, `${label}: `, range.readout), range, offer));
-        return range;
-    });
+    const [stage, side] = ["stage", "controls"].map(className => root.appendChild(element("div", { className })));
+    const [places, controls] = [new Map(), sliders.map(each => control(each, show))];
+    side.append(...controls.map(each => each.root));
+    root.classList.toggle("has-controls", controls.length > 0);
 
     function show() {
-        ranges.forEach((range, index) => (range.readout.textContent = range.ariaValueText = sliders[index].values[range.value]));
-        const parts = unpacked(frames[ranges.map(range => range.value).join()], pool);
-        for (const { key, figure } of parts.filter(each => !places.has(each.key))) {
-            const place = stage.appendChild(element("div"));
-            places.set(key, { place, chart: figure && new Chart(place), words: place.appendChild(element("div", { className: "caption" })) });
+        const parts = unpacked(frames[controls.map(each => each.input.value).join()], pool);
+        for (const { key, figure, is_warning } of parts.filter(each => !places.has(each.key))) {
+            const answer = element("div", { className: is_warning ? "warning" : "answer" });
+            const place = element("div", {}, answer);
+            stage[is_warning ? "prepend" : "append"](place);
+            places.set(key, { place, answer, chart: figure && new Chart(place), words: place.appendChild(element("div", { className: "caption" })) });
         }
-        for (const [key, { place, chart, words }] of places) {
+        for (const [key, { place, answer, chart, words }] of places) {
             const part = parts.find(each => each.key === key);
             place.hidden = !part;
             if (part) chart?.show(part);
+            answer.innerHTML = part?.answer ?? "";
             words.innerHTML = part?.html ?? "";
         }
     }
@@ -43,11 +51,15 @@ function exhibit(root, { sliders, frames, pool }) {
 for (const data of document.querySelectorAll("script.exhibit")) exhibit(data.parentElement, JSON.parse(data.textContent));
 
 for (const step of document.querySelectorAll(".lesson-step")) {
-    for (const choice of step.querySelectorAll("button[data-verdict]")) {
+    const choices = step.querySelectorAll(".choices button");
+    for (const choice of choices) {
         choice.disabled = false;
         choice.onclick = () => {
-            step.querySelector(".verdict").textContent = choice.dataset.verdict;
-            step.querySelector(".choices").hidden = true;
+            const isRight = choice.dataset.isRight === "true";
+            step.querySelector(".verdict").textContent = isRight ? "✓ As you predicted." : `✗ You predicted “${choice.textContent}”.`;
+            step.classList.add(isRight ? "right" : "wrong");
+            choice.classList.add("chosen");
+            choices.forEach(each => (each.disabled = true));
             step.querySelector(".result").hidden = false;
         };
     }

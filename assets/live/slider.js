@@ -22,7 +22,7 @@ class Slider {
     }
 
     show(description) {
-        const { key, label, meaning, low, high, is_whole, knee, disabled, value, stamp } = description;
+        const { key, label, meaning, low, high, is_whole, knee, value, stamp } = description;
         this.description = description;
         sliders.set(key, this);
         this.name.textContent = this.range.ariaLabel = this.box.ariaLabel = label;
@@ -31,7 +31,6 @@ class Slider {
         this.meaning.textContent = this.help.title = meaning;
         this.help.hidden = !meaning;
         this.play.hidden = !description.is_live;
-        this.box.disabled = this.range.disabled = this.play.disabled = disabled;
         Object.assign(this.box, { min: low, max: high, step: is_whole ? 1 : "any" });
         const step = is_whole && knee === null ? 1 : "any";
         Object.assign(this.range, { min: this.placeOf(low), max: this.placeOf(high), step });

@@ -3,6 +3,7 @@
 from pages.controls import linked, readings, sliders
 from pages.controls.structures import chosen_structure
 from pages.controls.uploads import UPLOAD, reading, uploader
+from pages.shell import layout
 from pages.shell.memory import cache
 from pages.shell.surface import st
 from sparsecore.io import read_graph
@@ -21,8 +22,9 @@ def choose_graph(seed: int) -> graphs.Graph:
     if name in GRAPHS:
         return graphs.built_in(name)
     if name in GENERATORS:
-        n_nodes = sliders.whole("Nodes", "nodes", 30, 2000, 200)
-        degree = sliders.whole("Neighbours per node", "degree", 2, 20, 6)
+        with layout.more():
+            n_nodes = sliders.whole("Nodes", "nodes", 30, 2000, 200)
+            degree = sliders.whole("Neighbours per node", "degree", 2, 20, 6)
         return cache("graphs", 3).fetch((name, n_nodes, degree, seed), graphs.generated, name, n_nodes, degree, seed)
     if name == STRUCTURE:
         return graphs.from_structure(chosen_structure())
@@ -30,7 +32,7 @@ def choose_graph(seed: int) -> graphs.Graph:
         return _papers_network(name)
     upload = uploader("Edge list, CSV, SIF, Pajek, GML, GraphML or Matrix Market", "graph_file", MAX_GRAPH_MEGABYTES)
     if upload is None:
-        raise NothingToShow("Upload a graph in the sidebar. Each edge becomes a group of its two nodes.")
+        raise NothingToShow("Upload a graph. Each edge becomes a group of its two nodes.")
     graph, options = readings.graph(upload)
     with reading(upload):
         key = upload.identity, *options.values()
@@ -39,9 +41,9 @@ def choose_graph(seed: int) -> graphs.Graph:
 
 def _papers_network(name: str) -> graphs.Graph:
     network = NETWORKS[name]
-    st.caption(f"From the paper's Table 1. Data: {network.credit}.")
+    st.caption(f"Data: {network.credit}.")
     if (path := network.find()) is None and not st.button("Download it", type="primary"):
-        advice = f"{name} is not on this machine yet. Download it from the sidebar; or, {plain(network.by_hand)}."
+        advice = f"{name} is not on this machine yet. Press “Download it”; or, {plain(network.by_hand)}."
         raise NothingToShow(advice)
     try:
         if path is None:

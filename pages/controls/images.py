@@ -38,7 +38,7 @@ def choose_image() -> images.NoisyImage:
         return cache("noisy photos", 2).fetch(key, images.noisy_photo, *key)
     upload = uploader("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
     if upload is None:
-        raise NothingToShow("Upload a noisy image in the sidebar. Its noise is estimated for you.")
+        raise NothingToShow("Upload a noisy image. Its noise is estimated for you.")
     with reading(upload):
         pixels, shown_as = cache("uploaded image", 1).fetch(upload.identity, _picture, upload)
     meaning = "A level that you give stands for white noise, in the image's own units."
@@ -47,7 +47,7 @@ def choose_image() -> images.NoisyImage:
     kind = (
         "white" if given is not None else NOISE_MODELS[st.selectbox("Noise", list(NOISE_MODELS), **upload.own("noise"))]
     )
-    with reading(upload, mend="Choose another kind of noise in the sidebar."):
+    with reading(upload, mend="Choose another kind of noise."):
         image = cache("image noise", 2).fetch(
             (upload.identity, given, kind), images.own_image, upload.identity, pixels, given, kind
         )
@@ -74,14 +74,14 @@ def choose_scene() -> Scene:
             with reading(each):
                 pictures.append(scenes.fetch(each.identity, _picture, each).pixels)
         if len(uploads) < 2:
-            advice = "Upload two pictures from a fixed camera in the sidebar: one with something in it, and one"
+            advice = "Upload two pictures from a fixed camera: one with something in it, and one"
             raise NothingToShow(f"{advice} without.")
         (frame, background), index = pictures, 0
     else:
         if (video := uploader("A short AVI, MP4, MOV, WebM or GIF", "video_file", MAX_VIDEO_MEGABYTES)) is None:
-            advice = "Upload a short video from a fixed camera in the sidebar. Its median frame is the background."
+            advice = "Upload a short video from a fixed camera. Its median frame is the background."
             raise NothingToShow(advice)
-        host, uploads = PageHost(st.empty()), [video]
+        host, uploads = PageHost(), [video]
         with reading(video):
             frames = scenes.fetch(video.identity, read_video, video.opened(), host.ticker("Reading"))
         host.clear()
@@ -91,6 +91,6 @@ def choose_scene() -> Scene:
     with st.expander("Crop"):
         ways = "Left to right", "Top to bottom"
         across, down = (st.slider(f"{way}, %", 0, 100, (0, 100), **uploads[0].own(way)) for way in ways)
-    with reading(*uploads, mend="Replace a file, or change the crop, in the sidebar."):
+    with reading(*uploads, mend="Replace a file, or change the crop."):
         identity = tuple(each.identity for each in uploads), index, across, down
         return Scene(identity, *small_pair(frame, background, across, down))

@@ -1,6 +1,6 @@
 """Controls that choose priors and baselines, and sliders built from the ranges of their hyperparameters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from pages.controls import linked
@@ -17,23 +17,36 @@ def slider(parameter: Parameter, key: str | None = None, start: float | None = N
     return controls.draw(Slider.of(parameter, key or parameter.name, start))
 
 
-def sliders(parameters: Iterable[Parameter], prefix: str = "", card: Card | None = None) -> dict[str, float]:
+def sliders(parameters: Iterable[Parameter], prefix: str = "", of: Card | None = None) -> dict[str, float]:
     """They start from the visitor's belief, if it set this prior."""
-    starts = believed(card, belief.in_force()) if card else {}
+    starts = believed(of, belief.in_force()) if of else {}
     return {each.name: slider(each, prefix + each.name, starts.get(each.name)) for each in parameters}
 
 
-def cards(label: str, key: str, options: Iterable[Card], start: Sequence[Card] = (), most: int = 8) -> list[Card]:
+def _spellings(options: Iterable[Card]) -> dict[str, str]:
+    return {card.title: card.in_links for card in options}
+
+
+def card(label: str, key: str, options: Sequence[Card], start: Card | None = None, **look: Any) -> Card:
+    return linked.choice(label, key, {each.title: each for each in options}, start, in_link=_spellings(options), **look)
+
+
+def cards(label: str, key: str, options: Collection[Card], start: Sequence[Card] = (), most: int = 8) -> list[Card]:
     """Several priors, in the order of the options."""
-    by_title, default = {card.title: card for card in options}, [card.title for card in start]
-    chosen = linked.multiselect(label, list(by_title), default, key=key, max_selections=most, select_all=False)
-    return [card for title, card in by_title.items() if title in chosen]
+    spellings = _spellings(options)
+    look: dict[str, Any] = {"max_selections": most, "select_all": False}
+    chosen = linked.multiselect(label, spellings, [each.title for each in start], key=key, in_link=spellings, **look)
+    return [each for each in options if each.title in chosen]
 
 
-def methods(label: str, key: str, options: Iterable[Method], start: Sequence[Method]) -> tuple[Any, ...]:
-    """Several priors or baselines by their short names, in the order of the options."""
-    by_name = {each.short: each for each in options}
-    meaning = ", ".join(f"{name}: {each.title.lower()}" for name, each in by_name.items() if name != each.title)
-    default = [each.short for each in start if each.short in by_name]
-    chosen = linked.pills(label, list(by_name), selection_mode="multi", default=default, key=key, help=meaning)
-    return tuple(each for name, each in by_name.items() if name in chosen)
+def methods(label: str, key: str, options: Collection[Method], start: Sequence[Method]) -> tuple[Any, ...]:
+    """Several priors or baselines, in the order of the options. A link has their short names."""
+    shorts, opening = {each.title: each.short for each in options}, [each.title for each in start if each in options]
+    chosen = linked.multiselect(label, shorts, opening, key=key, in_link=shorts, select_all=False, placeholder="None")
+    return tuple(each for each in options if each.title in chosen)
+
+
+def method(label: str, key: str, options: Collection[Any], **look: Any) -> Any:
+    """One of them."""
+    shorts = {each.title: each.short for each in options}
+    return linked.choice(label, key, {each.title: each for each in options}, in_link=shorts, **look)

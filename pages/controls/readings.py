@@ -9,8 +9,8 @@ import networkx as nx
 import pandas as pd
 
 from pages.controls.uploads import Upload, reading
+from pages.shell import layout
 from pages.shell.memory import cache
-from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.groups import Groups
 from sparsecore.io.edge_lists import FIRST_ROW_DOUBT
@@ -21,7 +21,7 @@ from sparsecore.io.tables import read_table, table_cells
 from sparsecore.views.previews import preview
 from sparsecore.views.wording import plain
 
-MEND = "Correct its reading below, or replace it in the sidebar."
+MEND = "Correct its reading below, or upload another."
 _AUTOMATIC = "Work it out"
 _HEADERS = {_AUTOMATIC: None, "Column names": True, "Data": False}
 _KINDS = {_AUTOMATIC: None, "GMT": "gmt", "GMX": "gmx", "Group, member": "table", "Graph": "graph", "JSON": "json"}
@@ -31,12 +31,18 @@ _UNNAMED = tuple(f"column {number}" for number in range(1, 9))
 
 
 class Panel:
-    """A file's controls, with its first rows under them."""
+    """A file's controls, with its first rows under them. They are folded away unless the file needs them."""
 
-    def __init__(self, upload: Upload) -> None:
-        self.upload, self.box = upload, page_state().main.container()
-        self.inside = self.box.expander(f"How {plain(upload.name)} is read", expanded=True)
+    def __init__(self, upload: Upload, reader: Callable[..., Any], **usual: Any) -> None:
+        self.upload, self.box, title, is_clear = upload, layout.place("below").container(), "how it is read", False
+        with suppress(ValueError):
+            found = self.read(reader, usual)
+            title, is_clear = f"read as {preview(found.content)[0]}", not found.doubts
+        if st.session_state.get(f"accepted:{upload.identity}"):
+            title, is_clear = "read as you chose", True
+        self.inside = self.box.expander(f"{plain(upload.name)}: {plain(title)}", expanded=not is_clear)
         self.controls = self.inside.container(horizontal=True, vertical_alignment="bottom")
+        self.is_clear = is_clear
 
     def choice(self, label: str, options: Mapping[str, Any]) -> Any:
         return options[self.controls.selectbox(label, list(options), width=190, **self.upload.own(label))]
@@ -54,7 +60,8 @@ class Panel:
 
     def key(self, options: Mapping[str, Any]) -> object:
         """What tells this reading of the file from any other."""
-        return self.upload.identity, *(getattr(each, "identity", each) for each in options.values())
+        given = ((name, getattr(each, "identity", each)) for name, each in options.items() if each not in (None, ()))
+        return self.upload.identity, frozenset(given)
 
     def names(self, reader: Callable[..., Any], **options: Any) -> tuple[str, ...] | None:
         """The file's columns, or None if it cannot be read this way."""
@@ -74,46 +81,55 @@ class Panel:
         """What was read, and its key."""
         with reading(self.upload, options.get("classes"), mend=MEND):
             found = self.read(reader, options)
+        notices = layout.place("notices")
         counts, first_rows = preview(found.content)
         self.inside.caption(plain(" ".join([f"Read as {counts}.", *found.notes])))
         self.inside.dataframe(first_rows, hide_index=True, row_height=26)
+        if not self.is_clear:
+            accepted = {f"accepted:{self.upload.identity}": True}
+            self.inside.button(
+                "Accept this reading",
+                f"accept:{self.upload.identity}",
+                on_click=st.session_state.update,
+                args=(accepted,),
+            )
         for doubt in found.doubts:
-            self.box.warning(plain(doubt))
+            notices.warning(plain(doubt))
             if doubt.startswith(FIRST_ROW_DOUBT):
                 mend = {self.upload.own("The first row is")["key"]: "Column names"}
-                self.box.button("It is a header", on_click=st.session_state.update, args=(mend,))
+                notices.button("It is a header", on_click=st.session_state.update, args=(mend,))
         return found.content, self.key(options)
 
 
 def graph(upload: Upload) -> tuple[nx.Graph, dict[str, Any]]:
     """The graph, and the arguments that ``read_graph`` needs to give the same."""
-    panel = Panel(upload)
+    panel = Panel(upload, read_graph)
     options = {"header": panel.choice("The first row is", _HEADERS)}
     options["columns"] = panel.two_columns("The two columns of nodes", panel.names(read_graph, **options, columns=None))
     return panel.show(read_graph, **options)[0], options
 
 
 def groups(upload: Upload, names: Iterable[object] = ()) -> tuple[Groups, object]:
-    panel = Panel(upload)
+    panel = Panel(upload, read_groups, variables=(variables := frozenset(names)))
     options = {"kind": panel.choice("Layout", _KINDS), "header": panel.choice("The first row is", _HEADERS)}
-    options["variables"] = frozenset(names)
+    options["variables"] = variables
     columns = panel.two_columns("Group and member, or the two nodes", panel.names(read_groups, **options, columns=None))
     return panel.show(read_groups, **options, columns=columns)
 
 
 def columns(upload: Upload, reader: Callable[..., Reading[Content]]) -> tuple[Content, object]:
     """A table to take one column from."""
-    panel = Panel(upload)
+    panel = Panel(upload, reader)
     return panel.show(reader, header_line=panel.header_line(), decimal=panel.choice("Decimal mark", _MARKS))
 
 
 def table(upload: Upload, rows_are: str, classes: Upload | None = None) -> tuple[pd.DataFrame, object]:
-    panel = Panel(upload)
-    layout: dict[str, Any] = {"header_line": panel.header_line()}
+    panel = Panel(upload, read_table, transpose=False, classes=classes)
+    shape: dict[str, Any] = {"header_line": panel.header_line()}
     decimal, order = panel.choice("Decimal mark", _MARKS), classes and panel.choice("Class order", _CLASS_ORDERS)
-    layout["transpose"] = panel.controls.toggle(f"{rows_are} are in columns", **upload.own("transpose"))
-    row, names = panel.inside.container(horizontal=True), panel.names(table_cells, **layout) or ()
+    shape["transpose"] = panel.controls.toggle(f"{rows_are} are in columns", **upload.own("transpose"))
+    row, names = panel.inside.container(horizontal=True), panel.names(table_cells, **shape) or ()
     several = partial(row.multiselect, options=names, select_all=False, placeholder="None")
-    layout["leave_out"] = tuple(several("Leave out", **upload.own("leave out")))
-    layout["categorical"] = tuple(several("Categorical, with every cell as written", **upload.own("categorical")))
-    return panel.show(read_table, **layout, classes=classes, decimal=decimal, class_order=order)
+    shape["leave_out"] = tuple(several("Leave out", **upload.own("leave out")))
+    shape["categorical"] = tuple(several("Categorical, with every cell as written", **upload.own("categorical")))
+    return panel.show(read_table, **shape, classes=classes, decimal=decimal, class_order=order)

@@ -35,9 +35,7 @@ def _uploaded() -> OwnScores:
     about_scores = st.container()
     groups_file = uploader("Groups: gene sets or a graph", "score_groups_file", MAX_GRAPH_MEGABYTES)
     if upload is None:
-        raise NothingToShow(
-            "Upload scores in the sidebar, such as a DESeq2 or limma table, and gene sets or a network."
-        )
+        raise NothingToShow("Upload scores, such as a DESeq2 or limma table, and gene sets or a network.")
     (table, key), universe = readings.columns(upload, scores_reading), None
     column = names = df = contrast = None
     with about_scores:
@@ -45,7 +43,7 @@ def _uploaded() -> OwnScores:
             if (
                 tested := uploader("The universe: every name that was tested", "universe_file", MAX_TABLE_MEGABYTES)
             ) is None:
-                raise NothingToShow("This is a list of hits. Upload its universe in the sidebar.")
+                raise NothingToShow("This is a list of hits. Upload its universe.")
             (universe, universe_key), kind = readings.columns(tested, scores_reading), "hit"
             key = key, universe_key
         else:
@@ -56,14 +54,12 @@ def _uploaded() -> OwnScores:
             if (contrasts := contrasts_in(table, names)) is not None:
                 contrast = st.selectbox("Cluster or contrast", contrasts.unique(), None, **upload.own("contrast"))
                 if contrast is None:
-                    raise NothingToShow(
-                        "This table holds several results. Choose a cluster or contrast, in the sidebar."
-                    )
+                    raise NothingToShow("This table holds several results. Choose a cluster or contrast.")
             column = st.selectbox(
                 "Column of scores", columns, columns.index(usual) if usual else None, **upload.own("column")
             )
             if column is None:
-                raise NothingToShow("Choose the column of scores, in the sidebar.")
+                raise NothingToShow("Choose the column of scores.")
             start = list(KINDS.values()).index(kind_of(column) or "z")
             kind = KINDS[st.radio("They are", list(KINDS), start, horizontal=True, **upload.own(f"kind:{column}"))]
             if kind == "z" and needs_df(table, column):
@@ -71,10 +67,9 @@ def _uploaded() -> OwnScores:
                 df = st.number_input("Degrees of freedom", 1.0, value=None, help=meaning, **upload.own("df"))
                 if df is None:
                     raise NothingToShow(
-                        "These are t statistics, which are wider than z-scores. Give their degrees of freedom, in the "
-                        "sidebar."
+                        "These are t statistics, which are wider than z-scores. Give their degrees of freedom."
                     )
-    with reading(upload, mend="Choose its columns in the sidebar."):
+    with reading(upload, mend="Choose its columns."):
         scores = scores_of(table, kind, column, names, universe, df, contrast)
     groups, groups_key = readings.groups(groups_file, scores.index) if groups_file else (None, None)
     return OwnScores((key, column, names, kind, df, contrast, groups_key), kind, scores, groups)

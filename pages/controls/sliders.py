@@ -5,6 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from pages.shell import layout
 from pages.shell.components import mount
 from pages.shell.state import page_state
 from pages.shell.surface import link_reader, st
@@ -56,14 +57,15 @@ def _value(slider: Slider) -> float:
     return value
 
 
-def draw(slider: Slider, *, disabled: bool = False) -> Any:
+def draw(slider: Slider) -> Any:
     """Returns its value, which is an int if it is whole."""
     value, state = _value(slider), page_state()
     state.sliders[slider.key] = slider, value
     if not link_reader():
-        now = {"value": value, "stamp": _last_move(slider.key).get("stamp"), "disabled": disabled}
+        now = {"value": value, "stamp": _last_move(slider.key).get("stamp")}
         data = asdict(slider) | now | {"is_live": state.follows_drag}
-        mount("slider", slider.key, data, on_moved_change=partial(_take_move, slider))
+        with layout.of_control(slider.key):
+            mount("slider", slider.key, data, on_moved_change=partial(_take_move, slider))
     return value
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from pages.controls import linked, readings, structures
 from pages.controls.uploads import reading, uploader
+from pages.shell import layout
 from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.experiments.structures import Structure
@@ -33,15 +34,15 @@ def _report(where: str) -> None:
         slot.error(plain(problem))
 
 
-def sidebar_controls(default: Structure) -> Structure:
+def choosing_controls(default: Structure) -> Structure:
     """An upload is drawn last but read first, since it can change what the other controls show."""
-    top, folded = st.container(), st.expander("Size, layout and upload")
-    sizes = folded.container()
-    with folded:
+    top, folded = st.container(), st.expander("Upload, size and layout")
+    files, sizes = folded.container(), folded.container()
+    with files:
         try:
             _upload_controls()
         except BadInput as problem:
-            page_state().alarm.error(f"{problem} The structure stays as it was.")
+            layout.place("notices").error(f"{problem} The structure stays as it was.")
     with top:
         structure = structures.structure_control(default, editable_here=True)
         _typing_controls(structure, sizes)
@@ -80,7 +81,7 @@ def _typing_controls(structure: Structure, place_for_sizes: Any) -> None:
         )
         st.session_state["typed_columns"] = structure.columns or None
     meaning = "Semicolons separate groups. Use numbers and ranges, as in 1-10; 9-18, or names, as in wnt: a, b; c, d."
-    st.text_area("Groups", key="typed", help=meaning, on_change=retype, height=80)
+    st.text_area("Groups", key="typed", help=meaning, on_change=retype, height=68)
     _report("typed")
     with place_for_sizes:
         number = partial(st.number_input, min_value=1, max_value=MAX_VARIABLES, value=None, on_change=retype)
@@ -96,7 +97,7 @@ def _upload_controls() -> None:
     groups, key = readings.groups(upload)
     sized = {name: f"{name} ({len(group)})" for name, group in zip(groups.names, groups, strict=True)}
     label = "Use only these groups"
-    names = page_state().main.multiselect(label, list(sized), format_func=sized.__getitem__, **upload.own("kept"))
+    names = layout.place("notices").multiselect(label, list(sized), format_func=sized.__getitem__, **upload.own("kept"))
     with reading(upload, mend=""):
         structure = _small(Groups({name: groups[name] for name in names}) if names else groups)
     if st.session_state.get("adopted") != (key, names):
@@ -122,7 +123,7 @@ def selection_control(structure: Structure, start: tuple[int, ...]) -> tuple[int
     key = selection_key(structure)
     if st.query_params.get("selection") == "none" and key not in st.session_state and key not in st.query_params:
         st.session_state[key] = []
-    look = {"label_visibility": "collapsed", "placeholder": "Click variables, or list them here"}
+    look: dict[str, Any] = {"label_visibility": "collapsed", "placeholder": "Click variables, or list them here"}
     default = [structure.labels[i] for i in start]
     labels = linked.multiselect("Selected variables", structure.labels, default, key=key, **look)
     # Streamlit leaves a list that a callback has emptied out of the link, which would then open on the default.

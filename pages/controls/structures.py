@@ -1,6 +1,7 @@
 """The chosen group structure. It lives in the session and in the link, so it follows the user between pages."""
 
 from pages.controls import linked
+from pages.shell import layout
 from pages.shell.surface import st
 from sparsecore.catalogue.card import Card
 from sparsecore.experiments.structures import PRESETS, Structure
@@ -83,13 +84,14 @@ def structure_control(default: Structure, *, editable_here: bool = False) -> Str
     if name == OWN:
         st.session_state[_LAST_OWN] = structure
     options = PRESETS | ({OWN: st.session_state[_LAST_OWN]} if _LAST_OWN in st.session_state else {})
-    meaning = None if editable_here else "Type, draw or upload your own on the Structure page."
+    meaning = None if editable_here else "Type, draw or upload your own under Priors, in Group structures."
 
     def take_preset() -> None:
         if not is_button_pressed():
             choose(options[st.session_state["preset"]])
 
-    st.selectbox("Structure", list(options), key="preset", help=meaning, on_change=take_preset)
+    with layout.of_control("preset"):
+        st.selectbox("Structure", list(options), key="preset", help=meaning, on_change=take_preset)
     return structure
 
 
@@ -98,12 +100,12 @@ def fits(card: Card, structure: Structure) -> bool:
     try:
         card.build(structure.groups)
     except ValueError as error:
-        st.error(f"**{card.title}** is left out. {plain(error)}")
+        layout.place("notices").error(f"**{card.title}** is left out. {plain(error)}")
         return False
     return True
 
 
 def variable_control(label: str, key: str, structure: Structure, start: int) -> int:
     """A variable's position. The key includes the structure, so another structure starts afresh."""
-    chosen = linked.selectbox(label, structure.labels, start, key=f"{key}.{structure.code}")
+    chosen = linked.selectbox(label, structure.labels, structure.labels[start], key=f"{key}.{structure.code}")
     return structure.labels.index(chosen)

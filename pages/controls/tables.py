@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from pages.controls import linked, readings
 from pages.controls.uploads import UPLOAD, Upload, reading, uploader
+from pages.shell import layout
 from pages.shell.memory import cache
 from pages.shell.surface import st
 from sparsecore.experiments.tables import TABLES
@@ -16,7 +17,7 @@ from sparsecore.views.learning import OwnTasks
 from sparsecore.views.your_data import FIRST_TABLE, Data, built_in
 
 MISSING = {"Ask me": None, "Drop the rows": "drop", "Fill with the median": "fill"}
-_MEND = "The controls below and in the sidebar change how the files are read."
+_MEND = "The controls below, and those of the uploads, change how the files are read."
 
 
 def _missing(table_file: Upload) -> str | None:
@@ -28,28 +29,39 @@ def _groups(upload: Upload | None, names: Iterable[object]) -> tuple[Groups | No
 
 
 def choose_data() -> Data:
-    name = linked.selectbox("Data", [*TABLES, UPLOAD], list(TABLES).index(FIRST_TABLE), key="data")
+    name = linked.selectbox("Data", [*TABLES, UPLOAD], FIRST_TABLE, key="data")
     return cache("datasets", 3).fetch(name, built_in, name) if name in TABLES else _uploaded_data()
+
+
+def _target(table_file: Upload, columns: list[str], classes: Upload | None) -> str | None:
+    """Another table that has the same column keeps the choice."""
+    start = CLASS_COLUMN if classes else st.session_state.get("last_target")
+    own = table_file.own(f"target:{classes and classes.identity}")
+    if target := st.selectbox("Predict", columns, columns.index(start) if start in columns else None, **own):
+        st.session_state["last_target"] = target
+    return target
 
 
 def _uploaded_data() -> Data:
     table_file = uploader("A table: CSV, TSV, xlsx or GCT", "table_file", MAX_TABLE_MEGABYTES)
     about_table = st.container()
     groups_file = uploader("Groups: GMT, GMX, two columns, JSON or a graph", "table_groups_file", MAX_GRAPH_MEGABYTES)
-    with st.expander("Classes for a GCT table", expanded=bool(st.session_state.get("kept:classes_file"))):
-        classes = uploader("A CLS file", "classes_file", 1)
+    with layout.more():
+        classes = uploader("Classes for a GCT table: a CLS file", "classes_file", 1)
     if table_file is None:
-        advice = "Upload a table in the sidebar, with one row per sample, and a file that groups its columns."
+        advice = "Upload a table, with one row per sample, and a file that groups its columns."
         raise NothingToShow(advice)
 
     table, table_key = readings.table(table_file, "Samples", classes)
-    groups, groups_key = _groups(groups_file, table.columns)
     with about_table:
-        columns, own = list(table.columns), table_file.own(f"target:{classes and classes.identity}")
-        target = st.selectbox("Predict", columns, columns.index(CLASS_COLUMN) if classes else None, **own)
-        missing, log2 = _missing(table_file), st.toggle("Take log2 of the predictors", **table_file.own("log2"))
+        target = _target(table_file, list(table.columns), classes)
+    with layout.more():
+        log2 = st.toggle("Take log2 of the predictors", **table_file.own("log2"))
+    with about_table, layout.idle_unless(table.isna().to_numpy().any()):
+        missing = _missing(table_file)
+    groups, groups_key = _groups(groups_file, table.columns)
     if target is None:
-        raise NothingToShow("Choose the column to predict, in the sidebar.")
+        raise NothingToShow("Next, choose the column to predict.")
     key, datasets = (table_key, groups_key, target, log2, missing), cache("datasets", 3)
     with reading(table_file, groups_file, mend=_MEND):
         return datasets.fetch(key, lambda: Data(key, prepare(table, target, groups, log2=log2, missing=missing)))

@@ -1,6 +1,7 @@
 """The settings that a stated belief gave. They follow the visitor from page to page, in the link."""
 
 from pages.controls import sliders
+from pages.shell import layout
 from pages.shell.surface import st
 from sparsecore.views.belief import read_settings, write_settings
 from sparsecore.views.hyperparameters import Pairs
@@ -25,6 +26,6 @@ def adopt(settings: Pairs) -> None:
 
 def notice() -> None:
     if in_force():
-        with st.sidebar.container(key="belief_notice", horizontal=True, vertical_alignment="center"):
+        with layout.controls().container(key="belief_notice", horizontal=True, vertical_alignment="center"):
             st.caption("Priors start from your belief.", width="stretch")
             st.button("Forget it", on_click=adopt, args=((),))

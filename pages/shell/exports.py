@@ -37,7 +37,8 @@ def _downloads(state: PageState) -> None:
         st.markdown("It holds every setting, the structure and the seed.")
     if state.left_behind:
         st.warning(f"A link cannot carry {plain(' or '.join(dict.fromkeys(state.left_behind)))}.")
-    for key, chart in state.view.charts.items():
+    for key in state.drawn:
+        chart = state.view.charts[key]
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"save_{key}"):
             buttons = (
                 f'<button class="step" data-chart="{html.escape(key)}" data-format="{each}">{each.upper()}</button>'

@@ -13,7 +13,7 @@ from sparsecore.io.source import brief
 from sparsecore.views.wording import plain
 
 # These have no widget of their own, and whatever reads them reports on them.
-_READ_ELSEWHERE = {"groups", "variables", "columns", "lesson", "step", "pin", "belief"}
+_READ_ELSEWHERE = {"groups", "variables", "columns", "lesson", "step", "answers", "pin", "belief"}
 _FROM_OTHERS = ("utm_", "fbclid", "gclid")
 
 Asked = Mapping[str, list[str]]
@@ -24,9 +24,8 @@ def address(route: str, settings: Iterable[tuple[str, object]], presenting: bool
     return f"./{route}?{query}" if query else f"./{route}"
 
 
-def button(label: str, to: str, *, primary: bool = False) -> str:
+def button(label: str, to: str, classes: str = "step") -> str:
     """Streamlit's own link buttons open a new tab."""
-    classes = "step primary" if primary else "step"
     return f'<a class="{classes}" href="{html.escape(to)}">{html.escape(label)}</a>'
 
 
@@ -54,7 +53,10 @@ def report_so_far(asked: Asked, place: Any) -> None:
 
 
 def _followed(key: str, asked: list[str]) -> bool:
-    sliders = page_state().sliders
+    sliders, choice = page_state().sliders, page_state().choices.get(key)
+    if choice and not choice.is_bound:
+        chosen = choice.value if isinstance(choice.value, list) else [choice.value]
+        return [choice.offered.get(each) for each in asked if each] == chosen
     if (value := sliders[key][1] if key in sliders else st.session_state.get(key)) is None:
         return False
     values, asked = list(value) if isinstance(value, list | tuple) else [value], [each for each in asked if each]

@@ -6,12 +6,13 @@ from urllib.parse import parse_qsl, urlencode
 
 from pages.shell.replay import OpenedLink
 from pages.shell.surface import st
+from sparsecore.io.lessons import NOT_SETTINGS
 from sparsecore.io.source import brief
 from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.parts import Chart
 from sparsecore.views.pins import MOST_PINS, with_pins
 
-_NOT_PINNED = ("pin", "lesson", "step", "present")
+_NOT_PINNED = ("pin", *NOT_SETTINGS)
 
 
 def present_query() -> str:
@@ -33,7 +34,9 @@ def _label(number: int, then: OpenedLink, now: OpenedLink) -> str:
         value = ", ".join(value) or "none" if isinstance(value, list) else value
         return f"{label.rpartition(', ')[2]} = {value:.4g}" if isinstance(value, float) else f"{label}: {value}"
 
-    changed = [written(*each) for key, each in then.controls.items() if each != now.controls.get(key)]
+    changed = [
+        written(*each) for key, each in then.controls.items() if key != "picture" and each != now.controls.get(key)
+    ]
     return brief(f"Pin {number}" + (f" ({'; '.join(changed)})" if changed else ""), 60)
 
 

@@ -37,13 +37,12 @@ class OpenedLink:
 
     @classmethod
     def of(cls, route: str, query: str, host: Host) -> "OpenedLink":
-        with reading_link(query, host) as reader:
+        with reading_link(query, host):
             with suppress(NothingToShow):
                 exec(_compiled(route), {"__name__": "__page__"})
             state = page_state()
-        return cls(
-            state, reader.read | {key: (each.label, value) for key, (each, value) in state.sliders.items()}, host
-        )
+        controls = {key: (each.label, each.value) for key, each in state.choices.items()}
+        return cls(state, controls | {key: (each.label, value) for key, (each, value) in state.sliders.items()}, host)
 
     def charts(self, section: str, keys: set[str]) -> dict[str, Chart]:
         """Those of these charts that a section has. It is computed no further than the last of them."""

@@ -33,8 +33,8 @@ from sparsecore.views.host import Cache, Host, NothingToShow
 LONGEST_LINK, MOST_CHARTS = 20_000, 8
 _PATIENCE = 0.3 if room.IS_SHARED else 1.0  # seconds
 _APP_SCRIPTS = (
-    "history.js", "plotting.js", "marks.js", "draft.js", "player.js", "chart.js", "slider.js", "grips.js", "drag.js",
-    "app.js",
+    "history.js", "plotting.js", "panels.js", "marks.js", "draft.js", "player.js", "chart.js", "slider.js", "grips.js",
+    "drag.js", "terms.js", "fit.js", "app.js",
 )  # fmt: skip
 
 
@@ -84,8 +84,11 @@ def drafts(route: str, query: str, charts: list[str]) -> dict[str, Any]:
     pins, found = Pins.of(route, query, _host), {}
     for section, keys in wanted.items():
         for key, chart in page.charts(section, keys).items():
-            figure = pins.applied(chart, section, _host)[0].figure
-            found[key] = (enlarged(figure) if "present=true" in query.split("&") else figure).described()
+            is_beside = key in page.state.homes and key not in page.state.main
+            figure = chart.figure if is_beside else pins.applied(chart, section, _host)[0].figure
+            found[key] = (
+                enlarged(figure) if "present=true" in query.split("&") and not is_beside else figure
+            ).described()
     return found
 
 

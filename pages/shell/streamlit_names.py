@@ -6,22 +6,27 @@ None is part of Streamlit's promised interface, so ``pyproject.toml`` allows onl
 import re
 
 SELECTORS = {
-    "alert": ".stAlert",
+    "alert-box": "[data-testid=stAlertContainer]",
     "app": ".stApp",
     "caption": "[data-testid=stCaptionContainer]",
     "column": "[data-testid=stVerticalBlock]",
+    "dropzone": "[data-testid=stFileUploaderDropzone]",
     "element": ".stElementContainer",
     "expander": "[data-testid=stExpander]",
+    "header": "[data-testid=stHeader]",
     "idle": "[data-test-script-state=notRunning]",
+    "logo": "[data-testid=stHeaderLogo]",
     "main": ".stMainBlockContainer",
-    "open-sidebar": "[data-testid=stExpandSidebarButton]",
+    "markdown": "[data-testid=stMarkdownContainer]",
+    "open-menu": "[data-testid=stExpandSidebarButton]",
+    "page-link": "[data-testid=stPageLink]",
+    "primary-button": "[data-testid=stBaseButton-primary]:enabled",
     "progress": ".stProgress",
+    "running": "[data-testid=stStatusWidget]",
     "running-icon": "[data-testid^=stStatusWidget][data-testid$=Icon]",
-    "sidebar": "[data-testid=stSidebar]",
-    "sidebar-content": "[data-testid=stSidebarUserContent]",
-    "sidebar-header": "[data-testid=stSidebarHeader]",
     "stale": "[data-stale]",
     "table": ".stTable",
+    "tag": "[data-tag]",
     "wrapper": "[data-testid=stLayoutWrapper]",
 }
 # Options that Streamlit hides from its own list. The first is set in .streamlit/config.toml, and the second at launch.

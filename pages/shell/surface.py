@@ -41,10 +41,9 @@ class LinkReader(_Undrawn):
     """As on the page, a value that a control does not offer gives way to its default."""
 
     def __init__(self, query: str, host: Host) -> None:
-        self._asked, self.host = parse_qs(query, keep_blank_values=True), host
-        self.query_params = {key: values[-1] for key, values in self._asked.items()}
+        self.asked, self.host = parse_qs(query, keep_blank_values=True), host
+        self.query_params = {key: values[-1] for key, values in self.asked.items()}
         self.session_state: dict[str, Any] = {}
-        self.read: dict[str, tuple[str, Any]] = {}  # the label and the value of each control in the link, by key
 
     def __bool__(self) -> bool:
         return True
@@ -53,11 +52,8 @@ class LinkReader(_Undrawn):
         return _Undrawn()
 
     def _value(self, label: str, start: Any, convert: Any, key: str = "", bind: str = "", **look: Any) -> Any:
-        given = convert(self._asked[key]) if bind and key in self._asked else None
-        value = self.session_state.get(key, start) if given is None else given
-        if bind:
-            self.read[key] = label, value
-        return value
+        given = convert(self.asked[key]) if bind and key in self.asked else None
+        return self.session_state.get(key, start) if given is None else given
 
     def selectbox(self, label: str, options: Sequence[str], index: int | None = 0, **more: Any) -> Any:
         start = None if index is None else list(options)[index]

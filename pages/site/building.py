@@ -6,15 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from urllib.parse import urlencode
 
 from pages.site.exhibits import PAGES, Exhibit, of_prior
-from pages.site.markup import from_markdown, page, scripts
+from pages.site.markup import from_markdown, inline, logo, mathml, page, scripts
 from sparsecore.arrays import Callback
 from sparsecore.catalogue import CARDS
 from sparsecore.catalogue.card import Card
 from sparsecore.io.lessons import Lesson, Step
-from sparsecore.views.course import PRIORS, TOPICS
 from sparsecore.views.host import Host
 
-_QUICK_ROUTES = {"computation", *(each.route for each in TOPICS if each.part == PRIORS)}
+_MAY_NOT_CONVERGE = {"signal", "network", "design", "background"}
 _OPENING = Exhibit("What does knowing the groups buy you?", "/", ("home",), {"shown": 21})
 _ABOUT = (
     "Many signals are mostly zero, and the rest comes in overlapping groups. These pages show what priors that know "
@@ -37,22 +36,20 @@ def _exhibits(exhibits: Iterable[Exhibit], tick: Callback) -> str:
 
 def _step(number: int, step: Step, tick: Callback) -> str:
     """The result is in the file, but hidden until the reader has chosen."""
-    sliders = dict.fromkeys(step.show[:2], 5) if step.route in _QUICK_ROUTES else {}
-    shown = Exhibit("", f"/{step.route}?{urlencode(step.settings)}", step.charts, sliders)
+    controls = dict.fromkeys(step.show[:2], 5)
+    link = f"/{step.route}?{urlencode(step.settings)}"
+    shown = Exhibit("", link, step.charts, controls, is_checked=step.route in _MAY_NOT_CONVERGE)
     facts = shown.opened(Host()).view().numbers
     explanation = "" if step.lacking(facts) else step.explained(facts)
-    verdicts = {
-        each: "As you predicted." if each == step.answer else f"You predicted “{each}”." for each in step.choices
-    }
     buttons = "".join(
-        f'<button class="step" disabled data-verdict="{html.escape(verdict)}">{html.escape(choice)}</button>'
-        for choice, verdict in verdicts.items()
+        f'<button class="step" disabled data-is-right="{str(choice == step.answer).lower()}">{inline(choice)}</button>'
+        for choice in step.choices
     )
     answer = from_markdown(f"**{step.answer}.** {explanation}")
     return (
         f'<section class="lesson-step"><h2>Step {number}</h2>{from_markdown(step.text)}'
         f'{from_markdown(f"**Predict: {step.question}**")}<div class="choices">{buttons}</div>'
-        f'<div class="result" hidden><p class="verdict" role="status"></p>{answer}'
+        f'<div class="result" hidden><div class="told"><p class="verdict" role="status"></p>{answer}</div>'
         f"{shown.to_html(tick)}</div></section>"
     )
 
@@ -64,11 +61,12 @@ def site_files(
     cards: Sequence[Card] = tuple(CARDS.values()),
 ) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content. ``tick`` is called after each frame."""
-    menu = {"index.html": "sparsecore", "index.html#lessons": "Lessons", "index.html#gallery": "Gallery"}
+    menu = {"index.html#lessons": "Lessons", "index.html#gallery": "Gallery"}
     menu |= {_file(title): title for title in pages}
 
     def framed(title: str, body: str) -> bytes:
-        return page(title, f"<nav>{_links(menu)}</nav><main><h1>{html.escape(title)}</h1>{body}</main>")
+        header = f'<nav><a href="index.html">{logo()}</a>{_links(menu)}</nav>'
+        return page(title, f"{header}<main><h1>{html.escape(title)}</h1>{body}</main>")
 
     lesson_titles = {
         _file(f"lesson {n} {key}"): f"{n}. {each.title}" for n, (key, each) in enumerate(lessons.items(), 1)
@@ -82,7 +80,14 @@ def site_files(
     for title, exhibits in pages.items():
         yield _file(title), framed(title, _exhibits(exhibits, tick))
     for file, card in zip(prior_titles, cards, strict=True):
-        yield file, framed(card.title, from_markdown(card.story) + _exhibits(of_prior(card), tick))
-    for file, lesson in zip(lesson_titles, lessons.values(), strict=True):
+        yield (
+            file,
+            framed(
+                card.title, from_markdown(card.story) + mathml(card.formula, True) + _exhibits(of_prior(card), tick)
+            ),
+        )
+    following = [*lesson_titles.items(), ("index.html#lessons", "all the lessons")][1:]
+    for file, lesson, (onwards, title) in zip(lesson_titles, lessons.values(), following, strict=True):
         steps = "".join(_step(number, step, tick) for number, step in enumerate(lesson.steps, 1))
-        yield file, framed(lesson.title, from_markdown(lesson.summary) + steps)
+        link = f'<a class="step primary" href="{html.escape(onwards)}">Next: {html.escape(title)} →</a>'
+        yield file, framed(lesson.title, from_markdown(lesson.summary) + steps + link)

@@ -12,40 +12,61 @@ from sparsecore.arrays import Callback
 from sparsecore.catalogue.card import Card
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import parameters_of
-from sparsecore.views.parts import Chart, Table
+from sparsecore.views.parts import Chart, Table, Text
+
+_MOST_OPTIONS = 3
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """``parts`` are keys of charts and tables; none means every chart. ``sliders`` gives each one's number of stops."""
+    """``parts`` are keys of charts and tables; none means every chart.
+
+    ``sliders`` gives each one's number of stops. It may also name a switch or a short list, which offers all its
+    values.
+    """
 
     heading: str
     link: str
     parts: tuple[str, ...] = ()
     sliders: Mapping[str, int] = field(default_factory=dict)
+    is_checked: bool = False  # the whole page is computed, so that none of its warnings is missed
 
-    def opened(self, host: Host, moved: Mapping[str, float] | None = None) -> OpenedLink:
+    def opened(self, host: Host, moved: Mapping[str, object] | None = None) -> OpenedLink:
         address = urlsplit(self.link)
         query = urlencode([*parse_qsl(address.query, keep_blank_values=True), *(moved or {}).items()])
         return OpenedLink.of(address.path.strip("/"), query, host)
 
-    def _shown(self, page: OpenedLink) -> list[Chart | Table]:
-        view = page.view(self.parts)
+    def _shown(self, page: OpenedLink) -> list[Chart | Table | Text]:
+        view = page.view(() if self.is_checked else self.parts)
         everything: dict[str, Chart | Table] = {**view.tables, **view.charts}
-        return [everything[key] for key in self.parts or view.charts if key in everything]
+        shown = [everything[key] for key in self.parts or view.charts if key in everything]
+        # A warning, such as that a fit did not converge, comes after the chart that it is about.
+        return [*(each for each in view.texts if each.style in ("warning", "answer")), *shown]
+
+    def _controls(self, host: Host) -> dict[str, dict[str, Any]]:
+        """Each has a label, its values as a link spells them and as they are shown, and the place where it starts."""
+        state, controls = self.opened(host).state, {}
+        for key, count in self.sliders.items():
+            if key in state.sliders:
+                slider, value = state.sliders[key]
+                stops = slider.stops(count, value)
+                controls[key] = {"label": slider.label, "link": stops, "values": stops, "start": stops.index(value)}
+            elif (choice := state.choices.get(key)) and 1 < len(choice.offered) <= _MOST_OPTIONS:
+                values = list(choice.offered.values())
+                if choice.value in values:
+                    shown = [{False: "No", True: "Yes"}.get(each, each) for each in values]
+                    controls[key] = {"label": choice.label, "link": list(choice.offered), "values": shown}
+                    controls[key] |= {"start": values.index(choice.value), "is_list": True}
+        return controls
 
     def to_html(self, tick: Callback) -> str:
         host = Host()
-        drawn, sliders = self.opened(host).state.sliders, dict[str, dict[str, Any]]()
-        for key in (each for each in self.sliders if each in drawn):
-            slider, value = drawn[key]
-            sliders[key] = {"label": slider.label, "values": slider.stops(self.sliders[key], value), "start": value}
-        frames = {}
-        for stops in product(*(enumerate(each["values"]) for each in sliders.values())):
-            moved = {key: value for key, (_, value) in zip(sliders, stops, strict=True)}
+        controls, frames = self._controls(host), {}
+        for stops in product(*(enumerate(each["link"]) for each in controls.values())):
+            moved = {key: value for key, (_, value) in zip(controls, stops, strict=True)}
             frames[tuple(place for place, _ in stops)] = self._shown(self.opened(host, moved))
             tick()
-        return markup.exhibit(list(sliders.values()), frames)
+        return markup.exhibit(list(controls.values()), frames)
 
 
 def of_prior(card: Card) -> list[Exhibit]:
@@ -55,8 +76,8 @@ def of_prior(card: Card) -> list[Exhibit]:
     ]
     n_stops = {1: 13, 2: 7, 3: 4}.get(len(keys), 3)
     return [
-        Exhibit("What does it believe?", link, ("card",), dict.fromkeys(keys, n_stops)),
-        Exhibit("What does one observation do to it?", link, ("bayes",), {"y": 10, keys[0]: 3}),
+        Exhibit("What does it do to an observation?", link, ("card",), dict.fromkeys(keys, n_stops)),
+        Exhibit("How does Bayes' rule get there?", link, ("bayes",), {"y": 10, keys[0]: 3}),
     ]
 
 
@@ -70,9 +91,14 @@ PAGES = {
         Exhibit("Three variables: the norms' unit balls", "/geometry", ("balls",), {"turn": 13}),
     ],
     "Explaining away": [
-        Exhibit("Can one group explain another away?", "/explaining-away", (), {f"y{n}.196e": 7 for n in (1, 2, 3)})
+        Exhibit(
+            "Can one group explain another away?",
+            "/explaining-away",
+            ("competition", "probabilities"),
+            {f"y{n}.196e": 7 for n in (1, 2, 3)},
+        )
     ],
-    "Section 4": [
+    "Shrinkage": [
         Exhibit(
             "Is noise removed, and a large signal left alone?", "/section4", ("profiles",), _SECTION4 | {"y_max": 3}
         ),

@@ -46,13 +46,14 @@ CARDS = (
     ),
     Card(
         key="smooth-set-cover",
-        title="Set cover with an MRF",
+        title="Set cover with a Markov field",
+        in_links="Set cover with an MRF",
         short="SCP + MRF",
         prior=SmoothSetCover,
         colour="#00A3A3",
         story="It is the set cover prior with a penalty on variables in a group that disagree. Holes in a chosen "
         "group fill in, and overlapping groups tend to switch on together.",
-        formula=r"P(u, z) \propto P_{\mathrm{SCP}}(u, z) \prod_g \prod_{i<j \in g}"
+        formula=r"P(u, z) \propto P_{\text{cover}}(u, z) \prod_g \prod_{i<j \in g}"
         r"\exp\Big(-\frac{J\,[z_i \ne z_j]}{|g|-1}\Big)",
         relatives=("set-cover", "markov-field"),
         starts={"p_within": 0.7},
@@ -65,7 +66,7 @@ CARDS = (
         colour="#6A8CAF",
         story="It is the set cover prior with a limit on how many variables of any group are on. The members of "
         "a group then compete with each other.",
-        formula=r"P(u, z) \propto P_{\mathrm{SCP}}(u, z) \prod_g \Big[\sum_{i \in g} z_i \le m\Big]",
+        formula=r"P(u, z) \propto P_{\text{cover}}(u, z) \prod_g \Big[\sum_{i \in g} z_i \le m\Big]",
         relatives=("set-cover", "nested-spike-slab"),
         starts={"p_within": 0.5},
     ),

@@ -13,7 +13,8 @@ from sparsecore.priors.base import Parameter, Prior
 class Card:
     """A prior as the app presents it.
 
-    ``fixed`` holds the arguments that make it a named preset, and ``starts`` moves where a control begins.
+    ``fixed`` holds the arguments that make it a named preset, and ``starts`` moves where a control begins. ``short``
+    names it in lessons' numbers and on the scoreboard, and ``in_links`` in a link, where that is not by its title.
     """
 
     key: str
@@ -26,6 +27,7 @@ class Card:
     relatives: tuple[str, ...]
     fixed: Mapping[str, Any] = field(default_factory=dict, hash=False)
     starts: Mapping[str, float] = field(default_factory=dict, hash=False)
+    in_links: str = ""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

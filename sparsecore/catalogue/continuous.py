@@ -66,7 +66,8 @@ CARDS = (
     ),
     Card(
         key="continuous-markov-field",
-        title="Gaussian MRF",
+        title="Continuous Markov field",
+        in_links="Gaussian MRF",
         short="MRF",
         prior=ContinuousMarkovField,
         colour="#009E73",

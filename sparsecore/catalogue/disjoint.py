@@ -43,7 +43,8 @@ CARDS = (
     ),
     Card(
         key="group-ard",
-        title="Group ARD",
+        title="Group relevance determination",
+        in_links="Group ARD",
         short="Group ARD",
         prior=GroupARD,
         colour="#B5835A",

@@ -36,8 +36,8 @@ CARDS = (
         short="Horseshoe",
         prior=GeneralisedBeta,
         colour="#7E57C2",
-        story="The shrinkage κ piles up near 0 and near 1, so an observation is either removed or left alone. "
-        "The textbook κ ~ Beta(½, ½) is d = 1; the paper uses the name for d = ½.",
+        story="The share removed, κ, piles up near 0 and near 1, so an observation is either removed or kept. "
+        "At d = 1, κ has the textbook Beta(½, ½) density.",
         formula=r"z_i \sim \mathrm{GB2}(1, d, \tfrac12, \tfrac12), "
         r"\quad\text{so}\quad \sqrt{z_i} \sim \mathrm{Cauchy}^+(0, \sqrt d)",
         relatives=("generalised-beta", "strawderman-berger", "group-horseshoe"),

@@ -17,7 +17,7 @@ _RANGES = {
     continuous.A: (0.1, 5.0, 0.5, "Smaller puts more weight on tiny coefficients."),
     continuous.B: (0.1, 5.0, 0.5, "Smaller makes the tail heavier."),
     continuous.D: (0.1, 5.0, 0.5, "Larger makes every coefficient larger."),
-    continuous.ALPHA: (0.001, 1.0, 0.01, "How strongly the MRF pulls the variances in a group together."),
+    continuous.ALPHA: (0.001, 1.0, 0.01, "How strongly the Markov field pulls a group's variances together."),
     continuous.RATE: (0.1, 5.0, 1.0, "Larger shrinks every coefficient more."),
     continuous.SCALE: (1e-06, 100.0, 1.0, "In a regression it multiplies every variance, so that β is N(0, τ²z)."),
     continuous.BOUND: (

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import logit
 
 from sparsecore.arrays import Callback, Floats, Seed
 from sparsecore.groups import Incidence
@@ -80,9 +81,13 @@ class JointDensity:
     bound: float | None
 
     @property
-    def mode(self) -> tuple[float, float]:
-        first, second = np.unravel_index(self.log_density.value.argmax(), self.log_density.value.shape)
-        return float(self.kappa[first]), float(self.kappa[second])
+    def correlation(self) -> float:
+        """Of the two κ, within ``WINDOW``. The sum runs over logit κ, in which the density has no poles."""
+        widths = np.gradient(logit(self.kappa)) * self.kappa * (1 - self.kappa)
+        widths[[0, -1]] /= 2
+        mass = np.exp(self.log_density.value - self.log_density.value.max()) * np.outer(widths, widths)
+        spread = np.cov(np.reshape(np.meshgrid(self.kappa, self.kappa), (2, -1)), aweights=mass.ravel())
+        return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]))
 
 
 @dataclass(frozen=True, eq=False)

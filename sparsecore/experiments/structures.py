@@ -93,11 +93,8 @@ class Structure:
         kept = [(name, each) for name, each in named.items() if each or not name]
         if not kept:
             raise ValueError("A structure needs at least one group, so the last one stays.")
-        if not self.is_numbered:
-            # The text mentions a named variable only in a group, so one left over gets a group to itself.
-            used = {i for _, each in kept for i in each}
-            kept += [("", (i,)) for i in range(self.size) if i not in used]
-        return Structure.typed(self._text(kept), self.size, self.columns)
+        # A named variable exists only as a member, so one that is left in no group goes too.
+        return Structure.typed(self._text(kept), self.size if self.is_numbered else None, self.columns)
 
     @cached_property
     def overlap_triple(self) -> tuple[int, ...]:
@@ -121,9 +118,9 @@ def _tag(content: object) -> str:
 EXAMPLE = Structure.typed("1-2; 2-3")
 TEN_GROUPS = Structure.typed("; ".join(f"{first}-{first + 9}" for first in range(1, 74, 8)))
 PRESETS = {
-    "The paper's three variables": EXAMPLE,
+    "Three variables, two groups": EXAMPLE,
     "Overlapping chain": Structure.typed("1-6; 5-10; 9-14; 13-18; 17-22"),
-    "The paper's ten groups": TEN_GROUPS,
+    "Chain of ten groups": TEN_GROUPS,
     "Disjoint blocks": Structure.typed("1-4; 5-8; 9-12; 13-16"),
     "Nested": Structure.typed("1-16; 1-12; 1-8; 1-4"),
     "Tree": Structure.typed("1-15; 2-8; 9-15; 3-5; 6-8; 10-12; 13-15"),
@@ -134,7 +131,7 @@ PRESETS = {
 
 def first_that_fits(cards: Collection[Card]) -> Structure:
     """The simplest preset that shows these priors at work."""
-    for name in ("The paper's three variables", "Disjoint blocks", "Tree"):
+    for name in ("Three variables, two groups", "Disjoint blocks", "Tree"):
         if name == "Tree" or not any("tree" in card.prior.wiring for card in cards):
             with suppress(ValueError):
                 for card in cards:

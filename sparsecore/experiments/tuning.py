@@ -22,7 +22,9 @@ Method = Card | Baseline
 _ALL: tuple[Method, ...] = (*PRIORS, *BASELINES)
 METHODS = {each.short: each for each in _ALL}
 # Set cover with every rate learned, and so with a leak, whatever scheme the other methods follow.
-LEARNED_SET_COVER = replace(PRIORS[0], key="learned-set-cover", short="SCP learned", colour="#56B4E9")
+LEARNED_SET_COVER = replace(
+    PRIORS[0], key="learned-set-cover", short="SCP learned", colour="#56B4E9", title="Learned set cover"
+)
 # Seeds that no page or study uses for a scored run.
 EXTRA_SEEDS = range(1_000_000, 1_000_010)
 _VARIANCE_REACH = 100

@@ -14,6 +14,8 @@ from sparsecore.io.reading import Reading
 from sparsecore.io.source import brief, read_bytes, to_text
 
 FORMAT = 2
+# The parts of a link that say where the reader is, and not what the page shows.
+NOT_SETTINGS = ("lesson", "step", "answers", "present")
 _NAME = r"[A-Za-z][\w.-]*"
 _FACTOR = re.compile(rf"-?(\d+(\.\d+)?|\.\d+)|{_NAME}")
 _SLOT = re.compile(r"\{\{([\w.-]+)(?::(\+?\.\d[f%]))?\}\}")
@@ -84,8 +86,8 @@ def read_lessons(folder: Path, routes: Collection[str]) -> Reading[dict[str, Les
     """
     files = sorted(each for each in folder.glob("*.toml") if not each.name.startswith("."))
     files.sort(key=lambda each: int(number[0]) if (number := re.match(r"\d+", each.name)) else math.inf)
-    if not files:
-        raise ValueError(f"{folder} holds no lessons; each is a file whose name ends in .toml.")
+    if not folder.is_dir():
+        raise ValueError(f"{folder} is not a folder; lessons are the files in one whose names end in .toml.")
     lessons: dict[str, Lesson] = {}
     doubts = []
     for path in files:
@@ -103,7 +105,7 @@ def read_lessons(folder: Path, routes: Collection[str]) -> Reading[dict[str, Les
             for number, step in enumerate(lessons[key].steps, 1)
             for slip in step.slips()[:1]
         ]
-    if not lessons:
+    if doubts and not lessons:
         raise ValueError(doubts[0])
     return Reading(lessons, doubts=tuple(doubts))
 
@@ -155,7 +157,7 @@ def _step(table: Any, where: str, routes: Collection[str]) -> Step:
         parts = condition.split(" and ") if isinstance(condition, str) else [""]
         if condition != "" and not all(map(_is_comparison, parts)):
             raise ValueError(f"in {where}, the condition of '{choice}' should be like \"error.SCP < 0.5 * error.SS\"")
-    settings = tuple(each for each in parse_qsl(link.query, True) if each[0] not in ("lesson", "step", "present"))
+    settings = tuple(each for each in parse_qsl(link.query, True) if each[0] not in NOT_SETTINGS)
     return Step(
         route, settings, table.get("text", ""), table["question"], table["choices"], table["answer"],
         table.get("explanation", ""), tuple(map(str, table.get("show", dict(settings)))),

@@ -56,15 +56,20 @@ class SignalTable:
         starts, doubts = self._breaks(name)
         return Reading(Signal(self, name, values.to_numpy(), starts), doubts=doubts)
 
-    def _breaks(self, signal: str) -> tuple[Indices, tuple[str, ...]]:
-        """Where the axis jumps or changes its step. With no known axis, a first column that only rises serves."""
+    def axis_for(self, signal: str) -> str | None:
+        """The column that counts time. With no known axis, a first column that only rises serves."""
         for name in dict.fromkeys([*self.axes, self.cells.columns[0]]):
             steps = np.diff(_times(self.cells[name], self.mark)) if name != signal else np.zeros(0)
             rising = np.mean(steps * np.sign(np.median(steps)) > 0) if len(steps) > 2 else 0
             if rising == 1 or (name in self.axes and rising > 0.9):
-                break
-        else:
+                return name
+        return None
+
+    def _breaks(self, signal: str) -> tuple[Indices, tuple[str, ...]]:
+        """Where the axis jumps or changes its step."""
+        if (name := self.axis_for(signal)) is None:
             return np.zeros(0, np.intp), ()
+        steps = np.diff(_times(self.cells[name], self.mark))
         sizes, changes = np.abs(steps), np.abs(np.diff(steps))
         jitter = np.quantile(changes, 0.9, method="lower")
         found: list[int] = []
@@ -90,6 +95,18 @@ class Signal:
     name: str
     values: Floats
     breaks: Indices
+
+    @property
+    def times(self) -> pd.Series | None:
+        """The axis, as numbers or dates. A time of day falls on 1 January 1970."""
+        if (name := self.table.axis_for(self.name)) is None:
+            return None
+        cells = self.table.cells[name]
+        times = pd.Series(_times(cells, self.table.mark), name=name)
+        if _kind(cells.iloc[0]) == _NUMBER:
+            return times
+        first = 0 if re.match(r"\d\d?:", cells.iloc[0]) else cells.iloc[0]
+        return pd.Timestamp(first).tz_localize(None) + pd.to_timedelta(times, "s")
 
     def file(self, estimate: Floats, std: Floats) -> bytes:
         """The table as CSV, with the signal replaced and its uncertainty added. The other cells are as they were."""

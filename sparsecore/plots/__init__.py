@@ -39,8 +39,9 @@ def fit(model: Model) -> go.Figure:
     Returns
     -------
     plotly.graph_objects.Figure
-        The twelve leading groups with their probabilities, and the twelve leading variables with their coefficients
-        and 95% intervals. Under a continuous prior, the groups are ranked by ``group_effect_``.
+        The twelve leading groups with their probabilities, and the twelve leading variables with their
+        standardised coefficients and 95% intervals. Under a continuous prior, the groups are ranked by
+        ``group_effect_``.
 
     Raises
     ------
@@ -198,9 +199,9 @@ def _cards(priors: Sequence[Prior]) -> dict[Card, Prior]:
     if not priors or not all(isinstance(each, Prior) for each in priors):
         raise ValueError("Give one or more priors, such as ContinuousSetCover(groups), as separate arguments.")
     cards = [*map(_card_of, priors)]
-    shorts = [card.short for card in cards]
+    titles = [card.title for card in cards]
     numbered = (
-        replace(card, short=f"{card.short} {n}") if shorts.count(card.short) > 1 else card
+        replace(card, title=f"{card.title} {n}") if titles.count(card.title) > 1 else card
         for n, card in enumerate(cards, 1)
     )
     return dict(zip(numbered, priors, strict=True))

@@ -23,16 +23,18 @@ class Figure:
     """``frames`` are figures to step through, by label. This one is then the one to open on.
 
     ``tabulate`` gives the data, where the traces do not: where they are a drawing, or their places stand for names.
+    ``grid`` describes the panels, so that the browser can rearrange them or show one at a time.
     """
 
     data: list[Spec]
     layout: Spec
     frames: Mapping[str, Figure] = field(default_factory=dict)
     tabulate: Callable[[], pd.DataFrame] | None = None
+    grid: Spec | None = None
 
     def described(self) -> Spec:
         """Ready for JSON, with arrays of floats as base 64."""
-        described = {"data": _for_json(self.data), "layout": _for_json(self.layout)}
+        described = {"data": _for_json(self.data), "layout": _for_json(self.layout), "grid": self.grid}
         if self.frames:
             described["frames"] = [{"label": label, **each.described()} for label, each in self.frames.items()]
             described["opening"] = [each.data is self.data for each in self.frames.values()].index(True)

@@ -2,12 +2,13 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from math import ceil
 from typing import Any
 
 import pandas as pd
-from plotly.colors import get_colorscale, hex_to_rgb, make_colorscale
+from plotly.colors import get_colorscale, hex_to_rgb
 
 from sparsecore.plots.figure import Figure, Spec
 
@@ -58,24 +59,30 @@ def tinted(colour: str, opacity: float) -> str:
 
 def enlarged(figure: Figure) -> Figure:
     """With type that reads from the back of a room."""
-    layout: Spec = dict(figure.layout, font={"size": 17})
-    layout["annotations"] = [each | {"font": each.get("font", {}) | {"size": 17}} for each in layout["annotations"]]
-    layout |= {name: axis | {"tickfont": {"size": 15}} for name, axis in layout.items() if name[1:5] == "axis"}
+    layout: Spec = dict(figure.layout, font={"size": 16})
+    layout["annotations"] = [each | {"font": each.get("font", {}) | {"size": 16}} for each in layout["annotations"]]
+    layout |= {name: axis | {"tickfont": {"size": 14}} for name, axis in layout.items() if name[1:5] == "axis"}
     if (margin := layout["margin"]).get("autoexpand") is False:
-        layout["margin"] = margin | {"l": 1.2 * margin["l"], "r": 1.2 * margin["r"], "b": 1.1 * margin["b"]}
-    return Figure(figure.data, layout, {label: enlarged(each) for label, each in figure.frames.items()})
+        layout["margin"] = margin | {"l": 1.15 * margin["l"], "r": 1.15 * margin["r"], "b": 1.1 * margin["b"]}
+    return replace(figure, layout=layout, frames={label: enlarged(each) for label, each in figure.frames.items()})
+
+
+def shades(colour: str) -> list[list[Any]]:
+    """The colour scale of a probability, which runs from the page's background to a prior's colour."""
+    return [[0, tinted(colour, 0.06)], [1, tinted(colour, 1)]]
 
 
 def _axis(spec: Spec) -> Spec:
-    axis = {"zeroline": False, "automargin": True, "tickfont": {"size": 13}, **spec}
-    return axis | {"title": {"text": spec.get("title"), "standoff": 8}}
+    axis = {"zeroline": False, "automargin": True, "tickfont": {"size": 12}, **spec}
+    return axis | {"title": {"text": spec.get("title"), "standoff": 6, "font": {"size": 13}}}
 
 
 class Panels:
     """A grid of titled panels. Much quicker than ``make_subplots``, which matters on every slider move.
 
     ``x`` and ``y`` describe every panel's axes, and ``shared`` ties their ranges together. The gaps are shares of the
-    whole width and height.
+    whole width and height. Given the ``aspect`` that suits a panel, the browser chooses the columns and the gaps.
+    A phone shows one panel at a time, and starts with ``opening``.
     """
 
     def __init__(
@@ -89,6 +96,8 @@ class Panels:
         shared: bool = True,
         gap: float = 0.025,
         row_gap: float = 0.08,
+        aspect: float | None = None,
+        opening: int = 0,
     ) -> None:
         title_lines = max(title.count("<br>") + 1 if title else 0 for title in titles)
         self.traces: list[Spec] = []
@@ -101,6 +110,8 @@ class Panels:
             "annotations": [],
         }
         columns = columns or len(titles)
+        self.grid: Spec = {"titles": list(titles), "shared": shared, "aspect": aspect, "opening": opening}
+        self.grid["is_stack"] = columns == 1
         rows = ceil(len(titles) / columns)
         width, tall = (1 - gap * (columns - 1)) / columns, (1 - row_gap * (rows - 1)) / rows
         for index, title in enumerate(titles):
@@ -116,7 +127,8 @@ class Panels:
             self.layout |= {f"xaxis{number}": across, f"yaxis{number}": up}
             if title:
                 place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "y": 1}
-                self.layout["annotations"].append({**place, "text": title, "showarrow": False, "yanchor": "bottom"})
+                look = {"name": "title", "showarrow": False, "yanchor": "bottom"}
+                self.layout["annotations"].append({**place, "text": title, **look})
 
     @staticmethod
     def number(index: int) -> str:
@@ -130,9 +142,14 @@ class Panels:
         self.layout[f"xaxis{self.number(index)}"] |= _axis(x) if x else {}
         self.layout[f"yaxis{self.number(index)}"] |= _axis(y) if y else {}
 
-    def colour_bar(self, title: str, scale: str | list[str], low: float, high: float, **bar: Any) -> None:
-        bar = {"title": {"text": title, "side": "right"}, "thickness": 14, "outlinewidth": 0, **bar}
-        stops = _named_scale(scale) if isinstance(scale, str) else make_colorscale(scale)
+    def colour_bar(self, title: str, scale: str | list[list[Any]], low: float, high: float, **bar: Any) -> None:
+        bar = {
+            "title": {"text": title, "side": "right", "font": {"size": 13}},
+            "thickness": 12,
+            "outlinewidth": 0,
+            **bar,
+        }
+        stops = _named_scale(scale) if isinstance(scale, str) else scale
         self.layout["coloraxis"] = {"colorscale": stops, "cmin": low, "cmax": high, "colorbar": bar}
 
     def fix_margins(self, left: int, right: int, bottom: int) -> None:
@@ -145,4 +162,4 @@ class Panels:
         self.layout["margin"] |= {"l": left, "r": right, "b": bottom}
 
     def figure(self, tabulate: Callable[[], pd.DataFrame] | None = None, **layout: Any) -> Figure:
-        return Figure(self.traces, self.layout | layout, tabulate=tabulate)
+        return Figure(self.traces, self.layout | layout, tabulate=tabulate, grid=self.grid)

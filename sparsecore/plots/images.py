@@ -4,6 +4,7 @@ import base64
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from sparsecore.imaging.channels import colour_channels
 from sparsecore.imaging.noise import N_FREQUENCIES, Noise
 from sparsecore.io.images import encode_png
 from sparsecore.plots.figure import Figure
-from sparsecore.plots.frame import BLUE, GREY, Panels, Spec
+from sparsecore.plots.frame import BLUE, GREY, Panels, Spec, shades
+from sparsecore.plots.labels import note
 from sparsecore.plots.traces import bars, heatmap, line
 
 RESIDUAL_SIGMAS = 3
@@ -32,10 +34,10 @@ def picture(image: Floats, black: float, white: float, step: int = 1, *, is_nois
     return {"type": "image", "source": f"data:image/png;base64,{encoded}", "meta": [black, white], **place}
 
 
-def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int, height: int) -> Panels:
+def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int, height: int, **more: Any) -> Panels:
     x = {"visible": False, "range": [-0.5, shape[1] - 0.5], "constrain": "domain"}
     y = {"visible": False, "range": [shape[0] - 0.5, -0.5], "constrain": "domain", "scaleanchor": "x"}
-    return Panels(titles, x, y, height=height, columns=columns, gap=0.012, row_gap=0.07)
+    return Panels(titles, x, y, height=height, columns=columns, gap=0.012, row_gap=0.07, **more)
 
 
 def comparison(
@@ -45,15 +47,30 @@ def comparison(
     white: float,
     sigma: float,
     step: int = 1,
+    cleanest: tuple[int, int] | None = None,
 ) -> Figure:
-    """``top`` fills the first row. Under it go one further picture, if any, and the residuals."""
+    """``top`` fills the first row. Under it go one further picture, if any, and the residuals.
+
+    ``cleanest`` is a pixel of the second picture to point to.
+    """
     shape = next(iter(top.values())).shape
     height = int(70 + 2 * 900 / max(len(top), 4) * np.clip(shape[0] / shape[1], 0.5, 1.3))
-    panels = _picture_panels([*top, *(corner or [""]), *residuals], shape, len(top), height)
+    panels = _picture_panels([*top, *(corner or [""]), *residuals], shape, len(top), height, opening=1)
     for index, image in enumerate([*top.values(), *corner.values()]):
         panels.add(index, picture(image, 0, white, step))
     for index, residual in enumerate(residuals.values(), len(top) + 1):
         panels.add(index, picture(residual, -RESIDUAL_SIGMAS * sigma, RESIDUAL_SIGMAS * sigma, step, is_noise=True))
+    if cleanest:
+        row, column = cleanest
+        note(
+            panels,
+            1,
+            column,
+            row,
+            "cleaner here",
+            22 if column < shape[1] / 2 else -22,
+            22 if row > shape[0] / 2 else -22,
+        )
     return panels.figure(dragmode="zoom", modebar={"orientation": "v"})
 
 
@@ -95,10 +112,10 @@ def spectrum(noise: Noise) -> Figure:
 
 def inclusion_maps(maps: Sequence[Floats], shape: tuple[int, ...]) -> Figure:
     """One panel per level, finest first, each laid over the image's own coordinates."""
-    titles = [f"Level {level} · {each.mean():.1%} on" for level, each in enumerate(maps, 1)]
+    titles = [f"<b>Level {level}</b> · {each.mean():.1%} on" for level, each in enumerate(maps, 1)]
     height = int(70 + ceil(len(maps) / 3) * 230 * np.clip(shape[0] / shape[1], 0.5, 1.3))
-    panels = _picture_panels(titles, shape, 3, height)
-    panels.colour_bar("P(on)", "Viridis", 0, 1)
+    panels = _picture_panels(titles, shape, 3, height, aspect=shape[1] / shape[0])
+    panels.colour_bar("chance of on", shades(BLUE), 0, 1)
     panels.fix_margins(10, 90, 10)
     for index, values in enumerate(maps):
         cell = 2 ** (index + 1)
@@ -126,11 +143,21 @@ def foregrounds(frame: Floats, truth: Floats, recovered: Mapping[str, Floats]) -
     differences = {"<b>What moved</b>": truth, **recovered}
     columns = min(1 + len(differences), 4)
     n_rows = ceil((1 + len(differences)) / columns)
-    panels = _picture_panels(["<b>Frame</b>", *differences], truth.shape, columns, 20 + 245 * n_rows)
+    panels = _picture_panels(
+        ["<b>Frame</b>", *differences],
+        truth.shape,
+        columns,
+        20 + 245 * n_rows,
+        aspect=1,
+        opening=min(2, len(differences)),
+    )
     reach = float(np.abs(truth).max())
     panels.colour_bar("frame − background", "RdBu_r", -reach, reach)
-    panels.fix_margins(10, 110, 10)
+    panels.fix_margins(10, 92, 10)
     panels.add(0, picture(frame, 0, 1))
     for index, values in enumerate(differences.values(), 1):
         panels.add(index, heatmap(values, hovertemplate="%{z:.2f}<extra></extra>"))
+    if truth.any():
+        row, column = np.argwhere(truth).mean(axis=0)
+        note(panels, 1, column, row, "this is to be found", up=70 if row > len(truth) / 2 else -70)
     return panels.figure()

@@ -10,6 +10,7 @@ from sparsecore.discovery.result import Discovery
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.frame import AMBER, BLUE, FAINT, GREY, Panels, Spec, labelled, literal, shortened
 from sparsecore.plots.graph_layout import node_positions
+from sparsecore.plots.labels import label_curves, note
 from sparsecore.plots.traces import bars, compact, line, scatter, segments, stroke
 
 MOST_NODES, MOST_SETS = 70, 12
@@ -48,6 +49,11 @@ def modules(found: Discovery, fdr: float, truth: Mask | None = None) -> Figure:
         panels.add(
             0, scatter(x, y, marker, name=name, mode="markers+text", hoverinfo="text", cliponaxis=False, **about)
         )
+    if len(edges):
+        weakest = min(np.unique(edges).tolist(), key=lambda at: abs(found.scores[shown[at]]))
+        (x, y), (middle, level) = points[weakest], points.mean(axis=0)
+        text = f"The weakest score here, {found.scores[shown[weakest]]:.1f},<br>has its neighbours' support"
+        note(panels, 0, x, y, text, 18 if x < middle else -18, -34 if y > level else 44)
     if is_false.any():
         x, y = points[is_false].T
         cross = {"symbol": "x-thin", "size": 13, "line": {"width": 2, "color": GREY}}
@@ -62,16 +68,19 @@ def leading_sets(table: pd.DataFrame) -> Indices:
         np.argsort(-table["inclusion"].to_numpy(), kind="stable"),
     )
     likely = likely[table["inclusion"].to_numpy()[likely] > 0.1][: MOST_SETS - 3]
-    return np.array(list(dict.fromkeys([*likely, *by_test[:MOST_SETS]]))[:MOST_SETS])
+    shown = np.array(list(dict.fromkeys([*likely, *by_test[:MOST_SETS]]))[:MOST_SETS])
+    return shown[np.argsort(-table["inclusion"].to_numpy()[shown].round(2), kind="stable")]
 
 
 def ranked_sets(found: Discovery, fdr: float, truth: Mask | None = None) -> Figure:
     table = found.summary("groups")
     shown = leading_sets(table)
-    names = [shortened(table.index[g], 38) + (" ★" if truth is not None and truth[g] else "") for g in shown]
+    names = [shortened(table.index[g], 30) + (" ★" if truth is not None and truth[g] else "") for g in shown]
     y_axis = labelled(names) | {"range": [len(names) - 0.5, -0.5], "showgrid": False}
     titles = ["<b>Given all the other sets</b>", "<b>Each set by itself</b>"]
-    panels = Panels(titles, {"title": "P(set on)", "range": [0, 1.02]}, y_axis, height=380, shared=False, gap=0.05)
+    panels = Panels(
+        titles, {"title": "probability of being on", "range": [0, 1.02]}, y_axis, height=380, shared=False, gap=0.05
+    )
     panels.axes(1, {"title": "over-representation, −log₁₀ p", "range": None}, y_axis | {"showticklabels": False})
     rows, is_selected = np.arange(len(shown)), np.isin(shown, found.discoveries(fdr, "groups"))
     inclusion, surprise = (
@@ -80,6 +89,8 @@ def ranked_sets(found: Discovery, fdr: float, truth: Mask | None = None) -> Figu
     )
     for name, members, colour in ("selected", is_selected, BLUE), ("not selected", ~is_selected, FAINT):
         panels.add(0, bars(compact(inclusion[members]), rows[members], colour, name=name, orientation="h", width=0.7))
+    if (is_explained := (inclusion < 0.1) & (surprise > 3)).any() and is_selected.any():
+        note(panels, 0, 0.02, int(is_explained.argmax()), "Significant by itself,<br>but explained away", 30, -14)
     panels.add(1, bars(compact(surprise), rows, GREY, orientation="h", width=0.7, showlegend=False))
     return panels.figure(
         lambda: table.iloc[shown].reset_index(), barmode="overlay", showlegend=True, meta={"refits": True}
@@ -110,6 +121,7 @@ def score_fit(found: Discovery) -> Figure:
     panels = Panels([""], x_axis, y_axis, height=300)
     panels.add(0, bars(compact((edges[1:] + edges[:-1]) / 2), compact(counts), FAINT, name="scores"))
     panels.add(0, line(at, off, "off", GREY, "dash"), line(at, on, "on", AMBER), line(at, off + on, "both", BLUE))
+    label_curves(panels, 0)
     return panels.figure(bargap=0.05)
 
 

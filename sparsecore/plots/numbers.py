@@ -22,7 +22,9 @@ def table_of(figure: Figure) -> pd.DataFrame:
         return stacked(f"at {heading}", tables)
     if figure.tabulate:
         return figure.tabulate()
-    titles = {each["xref"].split()[0]: each["text"] for each in figure.layout["annotations"] if "xref" in each}
+    titles = {
+        each["xref"].split()[0]: each["text"] for each in figure.layout["annotations"] if each.get("name") == "title"
+    }
     parts, margins = [], None
     for trace in figure.data:
         if trace.get("fill") == "toself":

@@ -1,11 +1,16 @@
-"""Lay a pinned figure faintly under the present one."""
+"""Lay a pinned figure faintly under the present one, or put the two on one colour scale."""
 
+import html
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sparsecore.plots.figure import Figure, Spec
-from sparsecore.plots.frame import GREY
+from sparsecore.plots.frame import GREY, stacked
+from sparsecore.plots.numbers import table_of
 from sparsecore.plots.traces import line
 
 PIN_DASHES = ("dot", "longdashdot", "dashdot")
@@ -31,7 +36,46 @@ def overlaid(figure: Figure, pinned: Figure, number: int, label: str) -> Figure:
         _faint(each, number) | group | {"showlegend": False, "name": f"{each.get('name')}, {label}"} for each in moved
     ]
     entry = line([np.nan], [np.nan], label, GREY, PIN_DASHES[number], showlegend=True, **group)
-    return replace(figure, data=[*figure.data, *pinned_traces, entry], layout=figure.layout | {"scattermode": "group"})
+    axes = {
+        name: _spanning_both(axis, pinned.layout[name]) for name, axis in figure.layout.items() if name[1:5] == "axis"
+    }
+
+    def table() -> pd.DataFrame:
+        now = table_of(figure)
+        now = now if "settings" in now else stacked("settings", {"now": now})
+        return pd.concat([now, stacked("settings", {html.unescape(label): table_of(pinned)})], ignore_index=True)
+
+    layout = figure.layout | axes | {"scattermode": "group", "showlegend": True}
+    return replace(figure, data=[*figure.data, *pinned_traces, entry], layout=layout, tabulate=table)
+
+
+def _spanning_both(axis: Spec, other: Spec) -> Spec:
+    if not (axis.get("range") and other.get("range")):
+        return axis
+    ends = [*axis["range"], *other["range"]]
+    return axis | {"range": [min(ends), max(ends)][:: 1 if ends[0] < ends[1] else -1]}
+
+
+def on_one_scale(figures: Sequence[Figure]) -> list[Figure]:
+    """The figures with a colour scale, and contour levels, that span those of them all."""
+    scales: list[Any] = [each.layout.get("coloraxis") for each in figures]
+    if not all(each and each["colorscale"] == scales[0]["colorscale"] for each in scales):
+        return list(figures)
+    low, high = min(each["cmin"] for each in scales), max(each["cmax"] for each in scales)
+    if all((each["cmin"], each["cmax"]) == (low, high) for each in scales):
+        return list(figures)
+    step = max((trace["contours"]["size"] for each in figures for trace in each.data if "contours" in trace), default=0)
+    levels = {"contours": {"start": low, "end": high, "size": step}}
+    bar = {key: value for key, value in scales[0]["colorbar"].items() if key not in ("tickvals", "ticktext")}
+    scale = {"coloraxis": scales[0] | {"cmin": low, "cmax": high, "colorbar": bar}}
+    return [
+        replace(
+            each,
+            data=[trace | levels if "contours" in trace else trace for trace in each.data],
+            layout=each.layout | scale,
+        )
+        for each in figures
+    ]
 
 
 def _same(one: Spec, other: Spec) -> bool:

@@ -14,11 +14,12 @@ from sparsecore.experiments.recovery import Recovery
 from sparsecore.experiments.sequential import FIRST, LAST, Stage
 from sparsecore.experiments.tuning import Method
 from sparsecore.plots.figure import Figure
-from sparsecore.plots.frame import FAINT, GREY, Panels, Spec, literal, stacked, tinted
-from sparsecore.plots.traces import bars, compact, heatmap, line
+from sparsecore.plots.frame import BLUE, FAINT, GREY, Panels, Spec, literal, shades, stacked, tinted
+from sparsecore.plots.labels import label_curves, note
+from sparsecore.plots.traces import bars, compact, heatmap, line, scatter
 
 _VARIABLE, _BETA = {"title": "variable"}, {"title": "coefficient β"}
-_CHANCE = {"title": "P(on)", "range": [0, 1.05]}
+_CHANCE = {"title": "probability of being on", "range": [0, 1.05]}
 _MOST_LABELS = 30
 
 
@@ -43,34 +44,57 @@ def _table(fit: Recovery) -> pd.DataFrame:
 
 
 def _tables(fits: Mapping[Any, Recovery]) -> Callable[[], pd.DataFrame]:
-    return lambda: stacked("method", {method.short: _table(fit) for method, fit in fits.items()})
+    return lambda: stacked("method", {method.title: _table(fit) for method, fit in fits.items()})
 
 
 def _coefficient_axis(truth: Floats) -> Spec:
     return _BETA | {"range": [truth.min() - 1, truth.max() + 1]}
 
 
+def _note_worst(panels: Panels, index: int, fit: Recovery) -> None:
+    at = int(np.abs(fit.coef - fit.truth).argmax())
+    text = "a false find" if not fit.truth[at] else "the largest miss"
+    note(
+        panels,
+        index,
+        at + 1,
+        fit.coef[at],
+        text,
+        40 if at < len(fit.coef) / 2 else -40,
+        26 if fit.coef[at] > 0 else -26,
+    )
+
+
 def with_and_without(problem: Problem, fits: Mapping[Card, Recovery]) -> Figure:
     titles = [f"<b>{'With' if card.takes_groups else 'Without'} groups</b>: {card.title.lower()}" for card in fits]
-    panels = Panels(titles, _VARIABLE, _BETA, height=310)
-    floor = min(problem.coef.min(), *(fit.coef.min() for fit in fits.values())) - 0.5
+    y_axis = _coefficient_axis(problem.coef)
+    panels = Panels(titles, _VARIABLE, y_axis, height=340, opening=1)
+    floor = y_axis["range"][0] + 0.35
     for panel, (card, fit) in enumerate(fits.items()):
         truth, estimate = _estimate(fit, card.colour, in_legend=not panel, intervals=False)
-        panels.add(panel, truth, estimate | {"name": f"{card.short} estimate", "showlegend": True})
+        panels.add(panel, truth, estimate | {"name": f"estimate by {card.title.lower()}", "showlegend": True})
         if card.takes_groups:
             ends = [end for group in problem.groups for end in (min(group) + 1, max(group) + 1, np.nan)]
-            heights = np.repeat(floor - 0.18 * (np.arange(len(problem.groups)) % 2), 3)
-            panels.add(panel, line(ends, heights, "groups", GREY, hoverinfo="skip"))
+            heights = np.repeat(floor - 0.14 * (np.arange(len(problem.groups)) % 2), 3)
+            panels.add(panel, line(ends, heights, "", GREY, hoverinfo="skip", showlegend=False))
+            note(panels, panel, 0.7 * len(problem.coef), floor, "the groups that<br>it is given", up=44)
+        else:
+            _note_worst(panels, panel, fit)
     return panels.figure(_tables(fits), bargap=0.1)
 
 
 def estimates(fits: Mapping[Method, Recovery]) -> Figure:
     columns = len(fits) if len(fits) < 4 else 2 if len(fits) == 4 else 3
     n_rows = ceil(len(fits) / columns)
-    titles = [f"<b>{method.short}</b> error {fit.error:.3f}" for method, fit in fits.items()]
-    panels = Panels(titles, _VARIABLE, _BETA, height=70 + 240 * n_rows, columns=columns, row_gap=0.36 / n_rows)
+    titles = [f"<b>{method.title}</b>, error {fit.error:.3f}" for method, fit in fits.items()]
+    y_axis = _coefficient_axis(np.concatenate([each for fit in fits.values() for each in (fit.truth, fit.coef)]))
+    panels = Panels(
+        titles, _VARIABLE, y_axis, height=70 + 240 * n_rows, columns=columns, row_gap=0.36 / n_rows, aspect=1.2
+    )
     for index, (method, fit) in enumerate(fits.items()):
         panels.add(index, *_estimate(fit, method.colour, in_legend=not index))
+    errors = [fit.error for fit in fits.values()]
+    _note_worst(panels, int(np.argmax(errors)), max(fits.values(), key=lambda fit: fit.error))
     return panels.figure(_tables(fits), bargap=0.1)
 
 
@@ -80,7 +104,7 @@ def probabilities(rows: Mapping[str, Floats], labels: Sequence[str], noun: str) 
     ticks = {"tickvals": positions, "ticktext": names, "tickangle": -45} if len(labels) <= _MOST_LABELS else {}
     y_axis = {"autorange": "reversed", "showgrid": False, "dtick": 1}
     panels = Panels([""], {"title": noun, "showgrid": False, **ticks}, y_axis, height=90 + 28 * len(rows))
-    panels.colour_bar("P(on)", "Viridis", 0, 1, tickvals=[0, 0.5, 1])
+    panels.colour_bar("chance of on", shades(BLUE), 0, 1, tickvals=[0, 0.5, 1])
     hover = f"%{{y}}, {noun} %{{text}}: %{{z:.2f}}<extra></extra>"
     cells = heatmap(list(rows.values()), x=positions, y=list(rows), text=[names] * len(rows), hovertemplate=hover)
     panels.add(0, cells | {"ygap": 3})
@@ -112,15 +136,29 @@ def designs(card: Card, sequential: Sequence[Stage], random: Sequence[Stage]) ->
     latest = {name: stages[-1] for name, stages in runs.items()}
     titles = [f"<b>{name.title()}</b>, n = {len(at.rows)}: error {at.fit.error:.3f}" for name, at in latest.items()]
     y_axis = _coefficient_axis(sequential[0].fit.truth)
-    panels = Panels([*titles, "", ""], _VARIABLE, y_axis, height=470, columns=2, shared=False, gap=0.08, row_gap=0.17)
+    panels = Panels(
+        [*titles, "<b>Error</b>", "<b>Uncertainty</b>"],
+        _VARIABLE,
+        y_axis,
+        height=470,
+        columns=2,
+        shared=False,
+        aspect=2.2,
+        opening=2,
+    )
     across = {"title": "measurements, n", "range": [FIRST - 1, LAST + 1]}
     n_rows = [len(each.rows) for each in sequential]
-    last_dot = {"mode": "lines+markers", "marker": {"size": [0] * (len(n_rows) - 1) + [9], "opacity": 1}}
     for index, title, measure in (2, "relative error", "error"), (3, "interval width", "width"):
         histories = {name: [getattr(each.fit, measure) for each in stages] for name, stages in runs.items()}
         panels.axes(index, across, {"title": title, "range": [0, 1.15 * max(map(max, histories.values()))]})
         for (name, history), dash in zip(histories.items(), ("solid", "dash"), strict=True):
-            panels.add(index, line(n_rows, history, name, card.colour, dash, showlegend=index == 2, **last_dot))
+            panels.add(index, line(n_rows, history, name, card.colour, dash))
+            panels.add(index, scatter(n_rows[-1:], history[-1:], {"color": card.colour, "size": 9}, showlegend=False))
+        label_curves(panels, index)
+    gap = 1 - sequential[-1].fit.width / random[-1].fit.width
+    if gap > 0.01:
+        side = 30 if n_rows[-1] < (FIRST + LAST) / 2 else -30
+        note(panels, 3, n_rows[-1], sequential[-1].fit.width, f"intervals {gap:.0%} narrower", side, -44)
     for index, stage in enumerate(latest.values()):
         panels.add(index, *_estimate(stage.fit, card.colour, in_legend=not index))
 

@@ -16,6 +16,7 @@ from sparsecore.plots.frame import (
     Spec,
     literal,
     named_ticks,
+    shortened,
     tinted,
 )
 from sparsecore.plots.graph_layout import node_positions
@@ -52,35 +53,61 @@ def outlines(structure: Structure, points: Floats | None) -> list[Floats]:
 
 
 def picture(
-    structure: Structure, selected: Collection[int], marked: Collection[int] = (), colour: str = GREY
+    structure: Structure,
+    selected: Collection[int],
+    marked: Collection[int] = (),
+    colour: str = GREY,
+    *,
+    is_small: bool = False,
 ) -> Figure:
-    """The variables, with the selected ones filled, and the groups, with the marked ones in colour."""
+    """The variables, with the selected ones filled, and the groups, with the marked ones in colour.
+
+    A small picture stands beside the controls, and where the variables are many it names only the selected ones.
+    """
     points = positions(structure)
     paths = outlines(structure, points)
     lanes = int(max(np.nanmax(path[:, 1]) for path in paths)) if points is None else 0
     longest = max(map(len, structure.labels))
-    diameter = 24.0 if points is not None else float(np.clip(760 / structure.size, 7, 28))
+    in_row = float(np.clip((240 if is_small else 760) / structure.size, 4 if is_small else 7, 28))
+    diameter = in_row if points is None else 17.0 if is_small else 24.0
     is_inside = longest <= 3 and diameter > 15
     has_ticks = points is None and not is_inside
     ticks = named_ticks(structure.labels, 60) if has_ticks else {}
-    y_axis = HIDDEN | ({"range": [-0.9, lanes + 0.7]} if points is None else {})
+    if has_ticks and is_small:
+        few = sorted(selected)[:4]
+        ticks = {
+            "tickvals": few,
+            "ticktext": [shortened(structure.labels[i], 8) for i in few],
+            "tickfont": {"size": 11},
+        }
+    y_axis = HIDDEN | ({"range": [-0.7, lanes + 0.5]} if points is None else {})
     under = 7 * min(longest, 22) if ticks.get("tickangle") else 0
-    panels = Panels([""], HIDDEN, y_axis, height=min(70 + 32 * lanes, 420) + under if points is None else 300)
+    height = min(70 + 32 * lanes, 420) + under if points is None else 300
+    if is_small:
+        height = min(30 + 21 * lanes + 26 * has_ticks, 170) if points is None else 170
+    panels = Panels([""], HIDDEN, y_axis, height=height)
+    panels.grid["in_a_row"] = structure.size if points is None else None
+    panels.layout["margin"] |= {"l": 4, "r": 4, "t": 0, "b": 0} if is_small else {}
     if has_ticks:
         panels.axes(0, {"visible": True, "showgrid": False, **ticks})
     for g, (name, path) in enumerate(zip(structure.group_names, paths, strict=False)):
         ink = colour if g in marked else GREY
         if points is None:
-            panels.add(0, stroke(path, tinted(ink, 0.55), 18))
+            panels.add(0, stroke(path, tinted(ink, 0.4), min(16, 110 / lanes) if is_small else 18))
         else:
             inside = tinted(ink, 0.3 if g in marked else 0.1)
             panels.add(0, stroke(path, tinted(ink, 0.8), 5 if g in marked else 1.5, fill="toself", fillcolor=inside))
         is_named_by_its_ends = name != structure.groups.names[g]
-        if len(paths) <= 30 and not is_named_by_its_ends:
+        if len(paths) <= (6 if is_small else 30) and not is_named_by_its_ends:
             middle = path[:2].mean(axis=0) + np.array([0.1, 0]) if points is None else path[:-1].mean(axis=0)
-            label = {"text": literal(name), "showarrow": False, "font": {"size": 13, "weight": 600}}
+            label = {
+                "text": shortened(name, 24 if is_small else 60),
+                "showarrow": False,
+                "font": {"size": 12, "weight": 600},
+            }
             if points is None and len(name) > 4:
-                middle, label = path[0], label | {"xanchor": "left"}
+                is_late = path[0, 0] > structure.size / 2
+                middle, label = path[-2 if is_late else 0], label | {"xanchor": "right" if is_late else "left"}
             panels.layout["annotations"].append({"x": middle[0], "y": middle[1], **label})
 
     x, y = (np.arange(structure.size), np.zeros(structure.size)) if points is None else points.T
@@ -88,9 +115,11 @@ def picture(
     marker = {
         "size": diameter if longest <= 3 else min(diameter, 16),
         "color": fill,
-        "line": {"color": GREY, "width": 1.5},
+        "line": {"color": GREY, "width": 1.5 if diameter > 6 else 0.5},
     }
-    variables = scatter(x, y, marker, mode="markers" if has_ticks else "markers+text", hoverinfo="text")
+    variables = scatter(
+        x, y, marker, mode="markers" if has_ticks or (is_small and not is_inside) else "markers+text", hoverinfo="text"
+    )
     variables |= {"text": [literal(label) for label in structure.labels], "customdata": list(range(structure.size))}
     inside_marker: Spec = {"textfont": {"color": "#222222", "size": 12}}
     panels.add(0, variables | (inside_marker if is_inside else {"textposition": "bottom center", "cliponaxis": False}))
@@ -108,6 +137,6 @@ def picture(
 
 
 def prior_bars(card: Card, heights: Floats, names: Sequence[str] = (), **more: object) -> Spec:
-    style: Spec = {"name": card.short, "legendgroup": card.key, "offsetgroup": card.key, "hovertemplate": "%{y:.3f}"}
+    style: Spec = {"name": card.title, "legendgroup": card.key, "offsetgroup": card.key, "hovertemplate": "%{y:.3f}"}
     style |= {"hovertext": list(map(literal, names)), "hovertemplate": "%{hovertext}: %{y:.3f}"} if names else {}
     return bars(compact(np.arange(len(heights))), compact(heights), card.colour, **style, **more)

@@ -23,7 +23,7 @@ from sparsecore.priors.variances.terms import Coupling, Terms
 A = Parameter("a", "a", "Shape near zero")
 B = Parameter("b", "b", "Shape of the tail")
 D = Parameter("d", "d", "Scale")
-ALPHA = Parameter("alpha", "α", "MRF coupling", domain="[0, ∞)")
+ALPHA = Parameter("alpha", "α", "Markov field's coupling", domain="[0, ∞)")
 RATE = Parameter("rate", "λ", "Rate")
 SCALE = Parameter("slab_var", "τ²", "Overall scale")
 BOUND = Parameter("bound", "B", "Bound on the variances", domain="[100, ∞)", optional=True)

@@ -1,6 +1,5 @@
 """A fit's answer: what is selected, and what the data cannot tell apart."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -18,8 +17,8 @@ from sparsecore.reports.wording import count, series
 
 FILES = ("selected.csv", "credible_sets.csv")
 METHOD_NAMES = {
-    "ep": "expectation propagation (EP)",
-    "amp": "approximate message passing (AMP)",
+    "ep": "expectation propagation",
+    "amp": "approximate message passing",
     "gibbs": "the sampler",
     "exact": "enumeration",
 }
@@ -98,15 +97,15 @@ def has_findings(model: Model, sets: Sets, fdr: float) -> bool:
     return not (selected(model, fdr).empty and sets.table.empty)
 
 
-def _listed(names: Sequence[str]) -> str:
-    return series([*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else names)
-
-
 def selection(model: Model, fdr: float) -> list[str]:
     """A headline, and then a line for the groups and one for the variables."""
     if not model.prior_.is_binary:
         names = [brief(each) for each in _clear_of_zero(model)]
-        clear = f"The 95% interval excludes zero for {_listed(names)}." if names else "Every 95% interval holds zero."
+        clear = (
+            f"The 95% interval excludes zero for {series(names, _MOST_NAMED)}."
+            if names
+            else "Every 95% interval holds zero."
+        )
         return ["This prior sets no coefficient to zero, so it selects nothing.", clear]
     table, share = selected(model, fdr), f"{100 * fdr:g}%"
     if table.empty:
@@ -115,7 +114,7 @@ def selection(model: Model, fdr: float) -> list[str]:
     for kind in _kinds(model):
         names = [f"{brief(row.name)} ({row.inclusion:.2f})" for row in table[table["of"] == kind].itertuples()]
         noun = kind.removesuffix("s")
-        lines.append(f"{count(len(names), noun)}: {_listed(names)}." if names else f"No {noun}.")
+        lines.append(f"{count(len(names), noun)}: {series(names, _MOST_NAMED)}." if names else f"No {noun}.")
     return lines
 
 
@@ -123,9 +122,8 @@ def _undecided(model: Model, kind: str, found: CredibleSet) -> str:
     inclusion = model.summary(kind)["inclusion"].iloc[list(found.members)].sort_values(ascending=False, kind="stable")
     names, sure = [brief(name) for name in inclusion.index], f"({found.probability:.2f})"
     if inclusion.iloc[0] > _FAVOURITE and inclusion.iloc[1] < 0.5:
-        return f"At least one of the {kind} {_listed(names)} matters {sure}, and it is probably {names[0]}."
-    names = [brief(name) for name in found.names]
-    return f"The data cannot tell apart the {kind} {_listed(names)}: at least one of them matters {sure}."
+        return f"At least one of the {kind} {series(names, _MOST_NAMED)} matters {sure}, and it is probably {names[0]}."
+    return f"The data cannot tell apart the {kind} {series(names, _MOST_NAMED)}: at least one of them matters {sure}."
 
 
 def remarks(model: Model, sets: Sets) -> list[str]:

@@ -12,7 +12,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def series(names: Iterable[str]) -> str:
-    """Such as "SCP, GCP and MRF". It is empty if there are none."""
+def series(names: Iterable[str], most: int | None = None) -> str:
+    """Such as "a, b and c", or "a, b and 7 more". It is empty if there are none."""
     listed = list(names)
+    if most and len(listed) > most:
+        listed[most:] = [f"{len(listed) - most:,} more"]
     return " and ".join(listed if len(listed) < 3 else [", ".join(listed[:-1]), listed[-1]])

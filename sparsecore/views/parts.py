@@ -22,12 +22,18 @@ from sparsecore.views.scripts import Script
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A figure, its text alternative and the sentence under it. Lessons and downloads name it by its key."""
+    """A figure and its text alternative. Lessons and downloads name it by its key.
+
+    ``question`` and ``answer`` stand above it, and ``caption`` under it says how to read it. The answer of a page's
+    main picture is the page's own.
+    """
 
     key: str
     figure: Figure
     alt: str
     caption: str = ""
+    answer: str = ""
+    question: str = ""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -53,10 +59,13 @@ class Table:
 
 @dataclass(frozen=True)
 class Text:
-    """An empty text is not shown, but holds the place of one that comes and goes."""
+    """An empty text is not shown, but holds the place of one that comes and goes.
+
+    An "answer" is that of a page whose picture has none. It goes under the title, and so does a "warning".
+    """
 
     body: str
-    style: Literal["markdown", "subheader", "caption", "latex", "code", "info", "warning"] = "markdown"
+    style: Literal["markdown", "answer", "subheader", "caption", "latex", "code", "info", "warning"] = "markdown"
 
 
 @dataclass(frozen=True, eq=False)

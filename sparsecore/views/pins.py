@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from sparsecore.plots.frame import literal
-from sparsecore.plots.overlay import PIN_DASHES, can_overlay, overlaid
+from sparsecore.plots.overlay import PIN_DASHES, can_overlay, on_one_scale, overlaid
 from sparsecore.views.parts import Chart
 from sparsecore.views.wording import plain
 
@@ -18,6 +18,8 @@ def with_pins(chart: Chart, pinned: Mapping[str, Chart]) -> list[Chart]:
         if can_overlay(chart.figure, then.figure):
             figure = overlaid(figure, then.figure, number, literal(label))
         elif then.figure.described() != chart.figure.described():
-            caption = f"**{plain(label)}.** {then.caption}"
-            copies.append(Chart(f"{chart.key}_pin{number + 1}", then.figure, f"{then.alt}, at {label}", caption))
-    return [replace(chart, figure=figure), *copies]
+            key, answer = f"{chart.key}_pin{number + 1}", f"**{plain(label)}.** {then.answer or then.caption}"
+            copies.append(Chart(key, then.figure, f"{then.alt}, at {label}", answer=answer))
+    charts = [replace(chart, figure=figure), *copies]
+    figures = on_one_scale([each.figure for each in charts])
+    return [replace(each, figure=scaled) for each, scaled in zip(charts, figures, strict=True)]

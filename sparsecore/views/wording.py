@@ -10,6 +10,9 @@ from sparsecore.priors.base import Parameter
 from sparsecore.reports.wording import series
 from sparsecore.views.parts import Parts, Text
 
+# As in Pandoc: no space just inside either dollar sign, and no digit straight after the second.
+FORMULA = r"\$\$(?P<display>[^$]+)\$\$|\$(?P<inline>[^\s$](?:[^$]*[^\s$\\])?)\$(?!\d)"
+
 
 def plain(text: object) -> str:
     """Markdown that renders as exactly this text."""
@@ -18,11 +21,24 @@ def plain(text: object) -> str:
     return re.sub(r"([\\`*_\[\]<>#|~$&])", r"\\\1", unlinked)
 
 
+def with_plain_dollars(markdown: str) -> str:
+    """Only a ``FORMULA`` keeps its dollar signs as marks, so that "$5 and $10" stays a sum of money."""
+    return re.sub(rf"\\.|`[^`]*`|{FORMULA}|\$", lambda found: r"\$" if found[0] == "$" else found[0], markdown)
+
+
 def symbol(letter: str, name: str, escape: Callable[[str], str] = plain) -> str:
     """A letter with a variable's number as its subscript, or with its name in brackets."""
     if name.isascii() and name.isdigit():
         return letter + name.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
     return f"{letter}({escape(name)})"
+
+
+def in_sentence(title: str) -> str:
+    """A method's title as it is written inside a sentence."""
+    if title.startswith(("Markov", "Lasso", "Bayesian")):
+        return f"the {title}"
+    lowered = title if title.startswith(("Student", "Strawderman")) else title[0].lower() + title[1:]
+    return f"the {lowered}" if title.endswith(("Lasso", "orseshoe", "threshold")) else lowered
 
 
 def title_of(parameter: Parameter) -> str:
@@ -37,6 +53,6 @@ def formulas(methods: Iterable[Method]) -> Parts:
 
 
 def convergence_warning(fits: Mapping[str, Recovery]) -> Text:
-    stuck = series(name for name, fit in fits.items() if not fit.converged)
+    stuck = series(in_sentence(name) for name, fit in fits.items() if not fit.converged)
     warning = f"The fit did not converge for {stuck}, so that answer is only its last iterate."
     return Text(warning if stuck else "", "warning")

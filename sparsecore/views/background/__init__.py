@@ -21,11 +21,15 @@ from sparsecore.experiments.tuning import METHODS, Method
 from sparsecore.imaging.foreground import THRESHOLD, foreground, small_pair
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.images import foregrounds
+from sparsecore.reports.wording import count as count
+from sparsecore.reports.wording import series
 from sparsecore.views import scripts
 from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import Pairs, believed
-from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
-from sparsecore.views.wording import convergence_warning, formulas
+from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, view_of
+from sparsecore.views.parts import Text as Text
+from sparsecore.views.wording import convergence_warning, formulas, in_sentence
+from sparsecore.views.wording import plain as plain
 from sparsecore.views.workers import Workers
 
 _ALT = "The frame, what moved, and each recovery of it"
@@ -61,8 +65,8 @@ class Settings:
 
 
 def _figure(settings: Settings, truth: Floats, stopped: dict[Method, StoppedFit]) -> Figure:
-    fits = {each.short: stopped[each].fit for each in settings.methods if each in stopped}
-    pictures = {f"<b>{name}</b> error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, fit in fits.items()}
+    fits = {each.title: stopped[each].fit for each in settings.methods if each in stopped}
+    pictures = {f"<b>{name}</b>, error {fit.error:.3f}": fit.coef.reshape(truth.shape) for name, fit in fits.items()}
     return foregrounds(settings.scene.frame, truth, pictures)
 
 
@@ -104,24 +108,27 @@ def _fitted(settings: Settings, truth: Floats, problem: Problem, host: Host) -> 
 
 def recovery(settings: Settings, host: Host) -> Parts:
     if not settings.methods:
-        raise NothingToShow("Pick a method in the sidebar.")
+        raise NothingToShow("Pick a method.")
     scene, n_rows = settings.scene, settings.n_rows
     truth = foreground(scene.frame, scene.background, settings.threshold)
     host.take_turn()
     problem, n_changed = _sensor(settings.seed).problem(truth, n_rows, settings.noise_sd), (truth != 0).sum()
-    yield Text(
-        f"Only {n_changed:,} of the {truth.size:,} pixels differ from the background, and they lie together. "
-        f"Each method sees no picture, just {n_rows:,} random weighted sums of the differences."
-    )
     stopped = _fitted(settings, truth, problem, host)
     fits = {method: each.fit for method, each in stopped.items()}
-    found = ", ".join(each.short for each, fit in fits.items() if fit.error < 0.1)
-    caption = (
-        f"With {n_rows / n_changed:.1f} measurements per changed pixel, the error is under 0.1 for "
-        f"{found or 'no method shown; try more measurements, less noise, or fewer changed pixels'}."
+    found = series(in_sentence(each.title) for each, fit in fits.items() if fit.error < 0.1)
+    failed = series(in_sentence(each.title) for each, fit in fits.items() if fit.error >= 0.1)
+    answer = (
+        f"**{n_rows:,} are enough for {found}{f', but not for {failed}' if failed else ''}.**"
+        if found
+        else f"**{n_rows:,} are too few for {failed}.** Try more, or less noise."
     )
-    yield Chart("scenes", _figure(settings, truth, stopped), _ALT, caption)
-    yield convergence_warning({method.short: each.fit for method, each in stopped.items() if not each.is_still})
+    answer += f" That is {n_rows / n_changed:.1f} for each pixel that changed."
+    caption = (
+        f"Only {n_changed:,} of the {truth.size:,} pixels differ from the background, and they lie together. A method "
+        "sees no picture, just random weighted sums of the differences. An error under 0.1 counts as found."
+    )
+    yield Chart("scenes", _figure(settings, truth, stopped), _ALT, caption, answer)
+    yield convergence_warning({method.title: each.fit for method, each in stopped.items() if not each.is_still})
     yield from _scores(fits)
     if any(isinstance(each, Card) for each in fits):
         yield Python(lambda: _script(settings, truth, problem, fits))
@@ -130,7 +137,7 @@ def recovery(settings: Settings, host: Host) -> Parts:
 
 def _scores(fits: dict[Method, Recovery]) -> Parts:
     rows = {
-        method.short: {
+        method.title: {
             "Structure": _STRUCTURES.get(method.short, "overlapping 3×3 patches, and single pixels"),
             "Error": f"{fit.error:.3f}",
             "Pixels missed": f"{fit.missed.sum():,}",
@@ -139,9 +146,9 @@ def _scores(fits: dict[Method, Recovery]) -> Parts:
         for method, fit in fits.items()
     }
     caption = (
-        "Priors get the hyperparameters that the true picture implies, unless you have stated a belief. Baselines get "
-        f"their best strength on it. A fit ends when its picture is still to {STILL_WITHIN:.1%}; the P(on) of a few "
-        "faint pixels may be swinging yet."
+        "Priors get the hyperparameters that the true picture implies, unless you have stated a belief. Penalised "
+        f"fits get their best strength on it. A fit ends when its picture is still to {STILL_WITHIN:.1%}; the P(on) "
+        "of a few faint pixels may be swinging yet."
     )
     yield Table.of("scores", "Method", rows, caption)
     yield Numbers("error", {method.short: fit.error for method, fit in fits.items()})

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
+from skimage.measure import block_reduce
+
 from sparsecore.arrays import Floats
 from sparsecore.experiments import denoising
 from sparsecore.experiments.denoising import Ingredient, RecipeResult, psnr, ssim
@@ -10,15 +13,20 @@ from sparsecore.experiments.tree_methods import TREE_METHODS, TreeMethod
 from sparsecore.imaging.recipes import Recipe
 from sparsecore.imaging.rules import Rule, SlabRule, SoftThreshold
 from sparsecore.plots import images as figures
+from sparsecore.reports.wording import count as count
+from sparsecore.reports.wording import series
 from sparsecore.views.denoising.images import NoisyImage, noisy_photo
 from sparsecore.views.host import Host
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, call
+from sparsecore.views.wording import in_sentence
+from sparsecore.views.wording import plain as plain
 
 SCP, SS, SOFT = "Set cover", "Spike and slab", "Soft threshold"
 RIVALS = {each.title: each for each in TREE_METHODS.values() if each.title != SCP}
 # These learn their own values. Any other rival is tuned by a search.
 LEARNED: dict[str, Rule] = {SCP: SlabRule(), SS: SlabRule(tree=False), SOFT: SoftThreshold()}
+_PATCH = 32  # pixels each way
 _FORMULA = (
     r"z_i \sim \mathrm{Bernoulli}\big(\pi_\ell\, z_{\mathrm{parent}(i)}\big), \qquad "
     r"y_i \sim \mathcal N\big(0,\ \sigma^2 + s_\ell^2 z_i\big), \qquad "
@@ -27,7 +35,7 @@ _FORMULA = (
 _TUNING = (
     "The posterior on the tree is exact. “Learned” finds the likeliest rate and slab per level ℓ, and sets each "
     "band's soft threshold by BayesShrink. The other methods minimise an estimate of their error that needs no "
-    "truth; the paper tunes against the truth. Its PSNR formula omits the factor of 10."
+    "truth; Liu, Zhang and Caetano tune against the truth. Their PSNR formula omits the factor of 10."
 )
 
 
@@ -68,7 +76,7 @@ def _recipes(settings: Settings, host: Host) -> dict[str, Recipe]:
 
     def tuned(method: TreeMethod) -> Rule:
         details = denoising.brightness_details(image.noisy, image.noise, wavelet)
-        return method.build(**method.tuned_blind(details, 0, host.ticker(f"Tuning {method.short}")))
+        return method.build(**method.tuned_blind(details, 0, host.ticker(f"Tuning {in_sentence(method.title)}")))
 
     recipes = {SCP: Recipe(settings.rules[SCP], wavelet), settings.ours: settings.recipe}
     for name in settings.rivals:
@@ -82,29 +90,43 @@ def _images(settings: Settings, host: Host) -> dict[str, Floats]:
     return {"Noisy": settings.image.noisy} | results
 
 
+def _largest_gain(clean: Floats, ours: Floats, theirs: Floats) -> tuple[int, int] | None:
+    """The middle of the patch in which our error is furthest below theirs."""
+    gain = np.atleast_3d((theirs - clean) ** 2 - (ours - clean) ** 2).sum(axis=2)
+    patches = block_reduce(gain, _PATCH)
+    row, column = divmod(int(patches.argmax()), patches.shape[1])
+    return (_PATCH * row + _PATCH // 2, _PATCH * column + _PATCH // 2) if patches.max() > 0 else None
+
+
 def comparison(settings: Settings, host: Host) -> Parts:
     image, ours, images = settings.image, settings.ours, _images(settings, host)
     sigma, scores = image.sigma, {}
     removed = {name: image.noisy.astype(float) - each for name, each in images.items() if name != "Noisy"}
-    verdict = f"Set cover removed a spread of {removed[ours].std():.3g}, against noise of σ = {sigma:.3g}"
+    answer = f"**Set cover removed a spread of {removed[ours].std():.3g},** against noise of σ = {sigma:.3g}."
     if image.clean is not None:
         scores = {name: psnr(image.clean, each) for name, each in images.items()}
-        margins = ", ".join(f"{scores[SCP] - scores[name]:+.2f} dB against {name.lower()}" for name in settings.rivals)
-        verdict = f"Set cover on the tree scores {margins or f'{scores[SCP]:.2f} dB'}"
+        lead = min((scores[SCP] - scores[name] for name in settings.rivals), default=scores[SCP] - scores["Noisy"])
+        others = series(f"{scores[name]:.2f} for {in_sentence(name)}" for name in settings.rivals or ["Noisy"])
+        verdict = "Yes" if lead > 0.1 else "Hardly" if lead > -0.1 else "Another method does better here"
+        answer = f"**{verdict}.** Set cover on the tree has a PSNR of {scores[SCP]:.2f} dB, against {others}."
         if settings.ingredients:
-            verdict += f", and the extras a further {scores[ours] - scores[SCP]:+.2f} dB"
+            answer += f" The extras bring {scores[ours] - scores[SCP]:+.2f} dB."
 
-    short = {name: each.short for name, each in RIVALS.items()}
-    removers = short | {ours: "SCP+extras"} | {SCP: "SCP", SOFT: "threshold"}
     top = {f"<b>{name}</b>" + (f"<br>{scores[name]:.2f} dB" if scores else ""): each for name, each in images.items()}
     truth = {} if image.clean is None else {"<b>Truth</b>": image.clean}
-    residuals = {f"Removed by {removers[name]}": each for name, each in removed.items()}
-    figure = figures.comparison(top, truth, residuals, image.white, sigma, step=2 if host.dragged else 1)
-    caption = f"{verdict}; any shape in a residual (black to white is ±{figures.RESIDUAL_SIGMAS}σ) is lost detail."
-    yield Chart("pictures", figure, "The noisy image, its denoised versions, and what each removed", caption)
+    residuals = {f"Removed by {in_sentence(name)}": each for name, each in removed.items()}
+    cleanest = None
+    if image.clean is not None and settings.rivals and not host.dragged:
+        cleanest = _largest_gain(image.clean, images[SCP], images[settings.rivals[0]])
+    figure = figures.comparison(top, truth, residuals, image.white, sigma, 2 if host.dragged else 1, cleanest)
+    caption = (
+        "An edge leaves large wavelet details at every scale, so set cover keeps a fine one only if it keeps its "
+        "coarser parent. Any shape in what was removed is lost detail. Drag across a picture to zoom them all."
+    )
+    yield Chart("pictures", figure, "The noisy image, its denoised versions, and what each removed", caption, answer)
     if scores:
         yield Numbers("psnr", {"noisy": scores["Noisy"], "tree": scores[SCP], "SCP": scores[ours]})
-        yield Numbers("psnr", {short[name]: scores[name] for name in settings.rivals})
+        yield Numbers("psnr", {RIVALS[name].short: scores[name] for name in settings.rivals})
 
     recipes = _recipes(settings, host)
     scripted = {name: recipes[name] for name in (ours, *settings.rivals) if isinstance(recipes[name].rule, SlabRule)}

@@ -12,7 +12,7 @@ from sparsecore.io.images import encode_image, lossless_suffix
 from sparsecore.plots import images as figures
 from sparsecore.views.denoising.images import GRAINY, NoisyImage, noisy_photo
 from sparsecore.views.host import Host
-from sparsecore.views.parts import Chart, Download, Numbers, Parts, Python, SideBySide, Text, view_of
+from sparsecore.views.parts import Chart, Download, Numbers, Parts, Python, SideBySide, view_of
 from sparsecore.views.scripts import Script, call
 
 
@@ -35,7 +35,7 @@ def _result(settings: Settings, host: Host) -> Floats:
 
 def before_and_after(settings: Settings, host: Host) -> Parts:
     image, channels = settings.image, Channels.of(settings.image.noisy)
-    yield Text(described(image.noise, channels.values))
+    answer = f"**{described(image.noise, channels.values)}**"
     result = _result(settings, host)
     removed = colour_channels(image.noisy.astype(float) - result)
     caption, shown = (
@@ -44,11 +44,13 @@ def before_and_after(settings: Settings, host: Host) -> Parts:
     )
     if image.clean is not None:
         shown = {"noisy": psnr(image.clean, image.noisy), "denoised": psnr(image.clean, result)}
-        caption = f"The PSNR goes from {shown['noisy']:.2f} to {shown['denoised']:.2f} dB. {caption}"
+        answer += f" Denoising takes the PSNR from {shown['noisy']:.2f} to {shown['denoised']:.2f} dB."
         yield Numbers("psnr", shown)
     if image.whole.shape != image.noisy.shape:
         caption += f" This is {image.noisy.size / image.whole.size:.0%} of the image, at full resolution."
-    yield Chart("wipe", figures.wipe(image.noisy, result, image.white), "The image before and after denoising", caption)
+    yield Chart(
+        "wipe", figures.wipe(image.noisy, result, image.white), "The image before and after denoising", caption, answer
+    )
     yield Python(lambda: Script(_script_lines(settings), shown))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pywt.data
 
 from sparsecore.arrays import Floats, Indices
@@ -92,9 +93,10 @@ def estimate(settings: Settings, host: Host) -> Parts:
         bool(host.dragged),
     )
     about, found, std, on = host.cache("signal trees", 4).fetch(key, _fitted, noisy, breaks, settings.wavelet, host)
+    answer = f"**{about}**"
     caption = (
-        f"{about} A coefficient can be on only if the one above it is, so each jump or spike hangs from a column of "
-        f"them: {on[-1].mean():.0%} of the finest are on. The estimate averages over shifts of the tree, and wavelets."
+        "The strip is the signal's wavelet tree, coarse above and fine below. A detail can be on only if the one "
+        f"above it is, and {on[-1].mean():.0%} of the finest are."
     )
     shown, score = {"removed": np.nanstd(noisy - found)}, "numbers['removed'] = np.nanstd(noisy - found)"
     if clean is not None:
@@ -102,7 +104,10 @@ def estimate(settings: Settings, host: Host) -> Parts:
             np.mean((found - clean) ** 2) / np.mean((noisy - clean) ** 2),
             np.mean(abs(found - clean) <= 1.96 * std),
         )
-        caption += f" Its squared error is {kept:.0%} of the noise's, and the band holds {inside:.0%} of the truth."
+        answer = (
+            f"**{1 - kept:.0%} of the noise's squared error is gone,** and the band holds {inside:.0%} of the truth. "
+            f"{about}"
+        )
         shown, score = (
             {"kept": kept},
             "numbers['kept'] = np.mean((found - clean) ** 2) / np.mean((noisy - clean) ** 2)",
@@ -114,8 +119,10 @@ def estimate(settings: Settings, host: Host) -> Parts:
             f"The picture has the first {MOST_SHOWN:,} of the {len(noisy):,} samples; the download has all.", "caption"
         )
     part = slice(MOST_SHOWN)
-    figure = signal_and_tree(noisy[part], clean, found[part], std[part], [each[part] for each in on])
-    yield Chart("signal_tree", figure, "The noisy signal, its tree of coefficients, and the estimate", caption)
+    own_times = None if isinstance(signal, str) else signal.reading.content.times
+    times = pd.Series(np.arange(len(noisy)) + 1, name="sample") if own_times is None else own_times
+    figure = signal_and_tree(times.iloc[part], noisy[part], clean, found[part], std[part], [each[part] for each in on])
+    yield Chart("signal_tree", figure, "The noisy signal, its tree of coefficients, and the estimate", caption, answer)
     yield Python(lambda: Script([*lines, *_denoising_lines(breaks), score], shown, files))
     if isinstance(signal, OwnSignal):
         yield Download(

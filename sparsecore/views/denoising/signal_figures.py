@@ -1,4 +1,4 @@
-"""A noisy signal, the tree of its wavelet coefficients, and its estimate."""
+"""A denoised signal over its data, and under it the tree of its wavelet coefficients."""
 
 from collections.abc import Sequence
 
@@ -6,38 +6,48 @@ import numpy as np
 import pandas as pd
 
 from sparsecore.arrays import Floats
-from sparsecore.plots.figure import Figure
-from sparsecore.plots.frame import AMBER, BLUE, FAINT, Panels
+from sparsecore.plots.figure import Figure, Spec
+from sparsecore.plots.frame import AMBER, BLUE, GREY, Panels, literal, shades, tinted
+from sparsecore.plots.labels import note
 from sparsecore.plots.traces import band, heatmap, line
 
 
-def signal_and_tree(noisy: Floats, truth: Floats | None, estimate: Floats, std: Floats, on: Sequence[Floats]) -> Figure:
-    """``on`` has P(on) of the coefficient over each sample, for each level from the coarsest."""
-    titles = [
-        "<b>The signal</b>",
-        "<b>Its tree</b>: each coefficient lies over its two children",
-        "<b>The estimate</b>",
-    ]
-    x_axis, at = {"range": [0.5, len(noisy) + 0.5]}, np.arange(len(noisy)) + 1
-    panels = Panels(titles, x_axis, {"title": "value"}, height=500, columns=1, shared=False, row_gap=0.1)
-    panels.colour_bar("P(on)", "Viridis", 0, 1, len=0.3, tickvals=[0, 0.5, 1])
-    panels.reserve_margins(64, 90, 80)
-    panels.axes(0, x_axis | {"showticklabels": False})
-    panels.axes(
-        1, x_axis | {"matches": "x", "showticklabels": False}, {"title": "level", "dtick": 2, "showgrid": False}
-    )
-    panels.axes(2, x_axis | {"matches": "x", "title": "sample"}, {"title": "value", "matches": "y"})
-    panels.add(0, line(at, noisy, "noisy", FAINT, line={"color": "#8A8F98", "width": 1}))
-    levels = np.arange(len(on), 0, -1)
-    panels.add(1, heatmap(np.array(on), x0=1, y=levels, ygap=2, hovertemplate="level %{y}: %{z:.2f}<extra></extra>"))
-    panels.add(2, band(at, np.nan_to_num(estimate, nan=float(np.nanmean(estimate))), np.nan_to_num(1.96 * std), BLUE))
+def signal_and_tree(
+    times: pd.Series, noisy: Floats, truth: Floats | None, estimate: Floats, std: Floats, on: Sequence[Floats]
+) -> Figure:
+    """``on`` has P(on) of the coefficient over each sample, for each level from the coarsest.
+
+    ``times`` holds numbers or dates. They keep their full precision, which a clock's seconds need.
+    """
+    is_dated = times.dtype.kind == "M"
+    at = times.to_numpy("datetime64[ms]").astype(float) if is_dated else times.to_numpy(float)
+    x_axis: Spec = {"type": "date" if is_dated else "linear", "range": [at.min(), at.max()]}
+    panels = Panels(["", ""], x_axis, {"title": "value"}, height=440, columns=1, shared=False)
+    panels.colour_bar("chance of on", shades(BLUE), 0, 1, len=0.28, y=0, yanchor="bottom", tickvals=[0, 1])
+    panels.reserve_margins(56, 60, 72)
+    panels.axes(0, x_axis | {"showticklabels": False}, {"title": "value", "domain": [0.25, 1]})
+    tree_axis = {"title": "tree", "showticklabels": False, "showgrid": False, "domain": [0, 0.22]}
+    panels.axes(1, x_axis | {"matches": "x", "title": literal(times.name)}, tree_axis)
+
+    def curve(values: Floats, name: str, colour: str, width: float) -> Spec:
+        return line([], values, name, colour, line={"color": colour, "width": width}) | {"x": at}
+
+    panels.add(0, curve(noisy, "data", tinted(GREY, 0.55), 1))
+    shade = band(at, np.nan_to_num(estimate, nan=float(np.nanmean(estimate))), np.nan_to_num(1.96 * std), BLUE)
+    panels.add(0, shade | {"x": np.concatenate([at, at[::-1]])})
     if truth is not None:
-        panels.add(2, line(at, truth, "truth", AMBER, line={"color": AMBER, "width": 1.2}))
-    panels.add(2, line(at, estimate, "estimate, with its 95% band", BLUE, line={"color": BLUE, "width": 1.5}))
+        panels.add(0, curve(truth, "truth", AMBER, 1.5))
+    panels.add(0, curve(estimate, "estimate, with its 95% band", BLUE, 2))
+    levels = np.arange(len(on), 0, -1)
+    panels.add(1, heatmap(np.array(on), x=at, y=levels, ygap=1, hovertemplate="level %{y}: %{z:.2f}<extra></extra>"))
+    if (depth := np.sum(on, axis=0)).max() > np.median(depth) + 1:
+        deepest = int(depth.argmax())
+        side = 30 if at[deepest] < at.mean() else -30
+        note(panels, 1, at[deepest], 2.5, "a sharp change keeps<br>fine details on", side, 4)
 
     def table() -> pd.DataFrame:
-        columns = {"sample": at, "noisy": noisy, **({} if truth is None else {"truth": truth}), "estimate": estimate}
-        columns |= {"lower": estimate - 1.96 * std, "upper": estimate + 1.96 * std}
+        columns = {str(times.name): times.to_numpy(), "noisy": noisy, **({} if truth is None else {"truth": truth})}
+        columns |= {"estimate": estimate, "lower": estimate - 1.96 * std, "upper": estimate + 1.96 * std}
         return pd.DataFrame(columns | {f"P(on) at level {level}": each for level, each in zip(levels, on, strict=True)})
 
     return panels.figure(table)

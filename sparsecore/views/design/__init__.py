@@ -10,12 +10,16 @@ from sparsecore.experiments.sequential import FIRST, LAST, POOL, Design, pool_pr
 from sparsecore.plots import errors
 from sparsecore.plots.figure import animated
 from sparsecore.plots.recovery import designs
+from sparsecore.reports.wording import count as count
+from sparsecore.reports.wording import series as series
 from sparsecore.reproduce.results import read_results
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Text, view_of
 from sparsecore.views.scripts import Script, call, groups_code, model_lines
 from sparsecore.views.wording import convergence_warning
+from sparsecore.views.wording import in_sentence as in_sentence
+from sparsecore.views.wording import plain as plain
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,6 @@ class Settings:
 
 
 def one_draw(settings: Settings, host: Host) -> Parts:
-    yield Text(
-        f"Both designs start from the same {FIRST} measurements and choose more from a pool of {POOL:,}. The "
-        "sequential one takes the measurement whose result the posterior can least predict; the other takes any."
-    )
     card, seed, n_rows = settings.prior, settings.seed, LAST if settings.play else settings.n_rows
     kept, tick, pool = host.cache("designs", 12), host.ticker("Measuring"), pool_problem(seed)
     values = kept.fetch((card, seed), implied_values, card, pool) | believed(card, settings.belief)
@@ -44,16 +44,20 @@ def one_draw(settings: Settings, host: Host) -> Parts:
     )
     ours, theirs = sequential[-1], random[-1]
     alt = "Estimates with intervals under sequential and random design, and their errors so far"
+    outcome = "is ahead" if ours.fit.error < theirs.fit.error else "is not ahead on this draw"
+    answer = (
+        f"**The one whose result you can least predict.** At n = {n_rows}, choosing that way {outcome}: its relative "
+        f"error is {ours.fit.error:.3f}, against {theirs.fit.error:.3f} for choosing at random."
+    )
     caption = (
-        f"At n = {n_rows}, the intervals of the active variables average {ours.fit.width:.2f} wide under "
-        f"sequential design and {theirs.fit.width:.2f} under random. The most doubtful measurement left has "
-        f"xᵀVx = {ours.next_variance:.2f}, against {ours.mean_variance:.2f} for a typical one."
+        f"Both start from the same {FIRST} measurements, and choose more from a pool of {POOL:,}. The intervals of the "
+        f"active variables now average {ours.fit.width:.2f} wide, against {theirs.fit.width:.2f}."
     )
     if settings.play:
         frames = {FIRST + k: designs(card, sequential[: k + 1], random[: k + 1]) for k in range(len(random))}
-        yield Chart("played", animated(frames, "n"), alt, caption)
+        yield Chart("played", animated(frames, "n"), alt, caption, answer)
     else:
-        yield Chart("designs", designs(card, sequential, random), alt, caption)
+        yield Chart("designs", designs(card, sequential, random), alt, caption, answer)
     errors = {"sequential": ours.fit.error, "random": theirs.fit.error}
     yield Numbers("error", errors)
     yield Python(lambda: Script(_script_lines(pool, card, values, n_rows, seed), errors))
@@ -65,10 +69,12 @@ def _shipped_chart() -> Chart:
     shipped = read_results(only="figure11")["figure11"]
     final = shipped.scores.query(f"n == {LAST} and method == 'SCP'").groupby("setting")["score"].mean()
     caption = (
-        f"Over {shipped.n_runs} draws, SCP ends at {final['sequential']:.3f} with sequential design and "
+        f"Over {shipped.n_runs} draws, set cover ends at {final['sequential']:.3f} with sequential design and "
         f"{final['random']:.3f} with random. These results were written by `{shipped.command}`."
     )
-    figure = errors.curves(shipped.scores, "relative error")
+    figure = errors.curves(
+        shipped.scores.replace({"method": {each.short: each.title for each in PRIORS}}), "relative error"
+    )
     return Chart("figure11", figure, "Mean error against measurements, over many draws", caption)
 
 
@@ -77,7 +83,7 @@ def many_draws(settings: Settings, host: Host) -> Parts:
     yield _shipped_chart()
     formula = r"x_{\text{next}} = \arg\max_{x \in \text{pool}} x^\top V x, \qquad V = \mathrm{Cov}[\beta \mid y]"
     words = (
-        "V is EP's approximation. The choice never looks at a result before it is measured. The signal is §5.1's, "
+        "V is approximate. The choice never looks at a result before it is measured. The signal is Home's, "
         "and the prior gets the hyperparameters that it implies, unless you have stated a belief."
     )
     yield Folded("Formula", [Text(formula, "latex"), Text(words)])

@@ -37,7 +37,7 @@ _MODEL = (
 )
 _WORDS = (
     "This is the set cover prior with a leak λ, so that a stray score need not switch a group on. The rates and the "
-    "weights w are learned by EM. The false discovery rate of a list is the mean of 1 − P(on) over it."
+    "weights w are learned from the scores. The false discovery rate of a list is its mean chance of being off."
 )
 
 
@@ -92,7 +92,6 @@ def selection(settings: Settings, host: Host) -> Parts:
     source, found, fdr = _source(settings, host), _found(settings, host), settings.fdr
     about = _ABOUT[settings.data.example] if isinstance(settings.data, Simulated) else plain(" ".join(found.notes))
     yield Text("\n\n".join(map(plain, found.caveats)), "warning")
-    yield Text(f"**{plain(findings.headline(found, fdr))}** {about}")
     on, groups_on = (source.on, source.groups_on) if isinstance(source, Planted) else (None, None)
     selected, has_sets = found.discoveries(fdr), found.groups is not None and not figures.is_graph(found)
     lists = {"selected": selected}
@@ -119,12 +118,21 @@ def selection(settings: Settings, host: Host) -> Parts:
     elif len(selected) > figures.MOST_NODES:
         caption += f" The {figures.MOST_NODES} likeliest are drawn."
     alt = "The leading sets, beside their p-values" if has_sets else "The selected nodes, and the edges among them"
+    answer = f"**{plain(findings.headline(found, fdr))}** {caption}".strip()
     if has_sets or len(selected):
-        yield Chart("found", figures.overview(found, fdr, on, groups_on), alt, caption.strip())
+        yield Chart("found", figures.overview(found, fdr, on, groups_on), alt, about, answer)
     else:
-        yield Text(caption, "caption")
+        yield Text(answer, "answer")
+        yield Text(about, "caption")
     yield Numbers("gain", found.gain)
     yield Python(lambda: _script(settings, found))
+
+
+def main_picture(settings: Settings, host: Host) -> str:
+    """With nothing selected on a graph, the fit to the scores is what there is to see."""
+    return (
+        "found" if set_names(settings, host) or len(_found(settings, host).discoveries(settings.fdr)) else "score_fit"
+    )
 
 
 def set_names(settings: Settings, host: Host) -> list[str]:
@@ -143,7 +151,7 @@ def rivals(settings: Settings, host: Host) -> Parts:
     own, others = found.summary("groups").loc[[name]].iloc[0], found.explained_by(name)
     verdict = (
         f"{plain(name)} has {count(int(own['hits']), 'hit')} among {count(int(own['size']), 'member')} "
-        f"(p = {own['p_value']:.2g}), and P(on) = {own['inclusion']:.2f}."
+        f"(p = {own['p_value']:.2g}), and a probability of {own['inclusion']:.2f}."
     )
     if others.empty or own["inclusion"] > 0.9 or others["share"].max() < 0.2:
         yield Text(f"{verdict} No other set explains it away.")
@@ -153,18 +161,19 @@ def rivals(settings: Settings, host: Host) -> Parts:
         )
     labels = {
         "group": "Other set",
-        "inclusion": "P(on)",
+        "inclusion": "Probability",
         "shared": "Members in common",
         "share": "Share of the signal that it holds",
     }
     if not others.empty:
-        table = others.head(6).reset_index().rename(columns=labels)
+        table = (
+            others.head(6).sort_values("inclusion", ascending=False, kind="stable").reset_index().rename(columns=labels)
+        )
         yield Table("rivals", table, is_data=True, probabilities=[labels["inclusion"], labels["share"]])
 
 
 def fit(settings: Settings, host: Host) -> Parts:
     found = _found(settings, host)
-    yield Text("Does the model fit the scores?", "subheader")
     helps = ""
     if found.groups is not None:
         size = "The groups raise" if found.gain >= 0 else "The groups lower"
@@ -173,6 +182,7 @@ def fit(settings: Settings, host: Host) -> Parts:
             f"of {HELPS_FROM:g} they count as a help."
         )
     if found.kind == "hit":
+        yield Text("Does the model fit the scores?", "subheader")
         yield Text(
             f"A node is a hit with probability {found.weights[1]:.2f} if it is on, and {found.weights[0]:.3f} if it "
             f"is off.{helps}"
@@ -180,7 +190,8 @@ def fit(settings: Settings, host: Host) -> Parts:
     else:
         null = f"N({found.null[0]:.2g}, {found.null[1]:.2g}²)"
         caption = f"If the middle of the histogram does not follow the null, {null}, try another null.{helps}"
-        yield Chart("score_fit", figures.score_fit(found), "The scores' histogram, under the fitted densities", caption)
+        alt, question = "The scores' histogram, under the fitted densities", "Does the model fit the scores?"
+        yield Chart("score_fit", figures.score_fit(found), alt, caption, question=question)
     yield Folded("The model", [Text(_MODEL, "latex"), Text(_WORDS)])
 
 

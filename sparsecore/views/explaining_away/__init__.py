@@ -9,6 +9,8 @@ from sparsecore.catalogue import CARDS
 from sparsecore.catalogue.card import Card
 from sparsecore.experiments.marginals import supports_on
 from sparsecore.experiments.structures import EXAMPLE, Structure
+from sparsecore.io.source import brief
+from sparsecore.plots.frame import shortened
 from sparsecore.plots.structure import picture
 from sparsecore.reports.wording import series
 from sparsecore.shrinkage.supports import Supports
@@ -17,9 +19,10 @@ from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Text, view_of
 from sparsecore.views.scripts import Script, exact_model_lines, groups_code
-from sparsecore.views.wording import formulas, plain, symbol
+from sparsecore.views.wording import formulas, in_sentence, plain, symbol
 
 ALONG = np.arange(0, 6.01, 0.25)
+_MOST_VARIABLES = 12
 _LARGE = 6  # variables in a group
 _COMPARED = tuple(ChosenPrior.of(CARDS[key]) for key in ("set-cover", "group-counting", "markov-field"))
 
@@ -69,18 +72,37 @@ def _given(chosen: ChosenPrior, y: Floats, settings: Settings, host: Host) -> Be
 
 def probabilities(settings: Settings, host: Host) -> Parts:
     structure, y = settings.structure, np.array(settings.y, dtype=float)
-    drawn = picture(structure, np.flatnonzero(y >= 2).tolist())
-    yield Chart("groups_picture", drawn, "The groups, with variables observed at 2 or more filled")
+    drawn = picture(structure, np.flatnonzero(y >= 2).tolist(), is_small=True)
+    yield Chart(
+        "groups_picture",
+        drawn,
+        "The groups, with variables observed at 2 or more filled",
+        "Filled: observed at 2 or more.",
+    )
 
     now = {each: _given(each, y, settings, host) for each in settings.priors}
     caption = "These probabilities are exact."
-    if sampled := series(each.card.short for each in now if not now[each].exact):
+    if sampled := series(in_sentence(each.card.title) for each in now if not now[each].exact):
         caption = f"These groups are too densely looped to sum exactly, so {sampled} use sampling."
-    caption += " Variables observed at 2 or more are filled."
-    caption += " Under GCP and the MRF a group is on whenever any member is."
+    caption += " Under group counting and the Markov field, a group is on whenever any member is."
+    shown = list(range(structure.size))
+    if structure.size > _MOST_VARIABLES:
+        shown = sorted({*structure.overlap_triple, *np.flatnonzero(y != np.median(y))[: _MOST_VARIABLES - 3].tolist()})
+        caption += f" Of the {structure.size} variables, these are the ones that you can move; the download has all."
     alt = "The posterior probability of each group and each variable, under each prior"
     groups, variables = ({each.card: getattr(now[each], kind) for each in now} for kind in ("groups", "variables"))
-    yield Chart("probabilities", figures.probabilities(structure, groups, variables), alt, caption)
+    first = settings.priors[0].card
+    likeliest = int(variables[first].argmax())
+    answer = (
+        f"Under {in_sentence(first.title)}, variable {plain(structure.labels[likeliest])} is the likeliest to be on, "
+        f"at {variables[first][likeliest]:.2f}."
+    )
+    if len(groups[first]):
+        named = zip(structure.group_names[:3], groups[first], strict=False)
+        listed = series(f"{plain(brief(name, 30))} has the probability {on:.2f}" for name, on in named)
+        answer = f"Under {in_sentence(first.title)}, {listed}."
+    figure = figures.probabilities(structure, groups, variables, shown)
+    yield Chart("probabilities", figure, alt, caption, answer, "What is on, given these observations?")
     for chosen, found in now.items():
         for kind, chances in {"group": found.groups, "variable": found.variables}.items():
             yield Numbers(kind, {f"{number}.{chosen.card.short}": on for number, on in enumerate(chances, 1)})
@@ -108,25 +130,37 @@ def competition(settings: Settings, host: Host) -> Parts:
     if not curves:
         return
     (own, rival), names, label = _rivals(structure, variable, y), structure.group_names, structure.labels[variable]
-    panels = {f"{names[own]}, which holds it": own}
-    caption = "To explain a group away, a variable must be outside it but in a group that overlaps it. This one is not."
+    mine = plain(brief(names[own], 30))
+    panels = {f"<b>{shortened(names[own], 26)}</b>, which holds it": own}
+    answer = (
+        "**Not by this variable.** To explain a group away, it must be outside it, but in a group that overlaps it."
+    )
     if rival is not None:
-        panels[f"{names[rival]}, which only overlaps {names[own]}"] = rival
-        moves = (f"from {on[0, rival]:.2f} to {on[-1, rival]:.2f} ({card.short})" for card, on in curves.items())
-        caption = (
-            f"As {symbol('y', label)} goes from 0 to 6, the probability of {plain(names[rival])} goes "
-            f"{', '.join(moves)}; a fall is explaining away."
+        panels[f"<b>{shortened(names[rival], 26)}</b>, its neighbour"] = rival
+        falls = {card: on[0, rival] - on[-1, rival] for card, on in curves.items()}
+        most, away = max(falls, key=falls.__getitem__), [card for card in falls if falls[card] > figures.LEAST_FALL]
+        verdict = f"Yes, under {series(in_sentence(card.title) for card in away)}" if away else "Not here"
+        move = f"from {curves[most][0, rival]:.2f} to {curves[most][-1, rival]:.2f}"
+        answer = (
+            f"**{verdict}{' only' if 0 < len(away) < len(curves) else ''}.** Evidence for {mine} takes "
+            f"{plain(brief(names[rival], 30))} {move}{'' if len(away) == 1 else f' under {in_sentence(most.title)}'}."
         )
+    caption = (
+        f"Each variable is observed once, with noise of 1. A large observation that two groups share needs only one of "
+        f"them, so as {symbol('y', label)} speaks for {mine}, its neighbour may be needed less."
+    )
     figure = figures.competition(ALONG, y[variable], label, panels, curves)
-    yield Chart("competition", figure, "Two groups' probabilities as one observation grows", caption)
+    yield Chart("competition", figure, "Two groups' probabilities as one observation grows", caption, answer)
 
 
 def notes(settings: Settings, host: Host) -> Parts:
     link = Text(
-        "Here u = 1 switches a group *on*. In Section 4's continuous set cover prior u is a rate, and a large one "
+        "Here u = 1 switches a group *on*. In the continuous set cover prior u is a rate, and a large one "
         "switches it *off*, so there it is a shrunken shared variable that one group explains for both."
     )
-    yield Folded("Formulas, and the link to Section 4", [*formulas(each.card for each in settings.priors), link])
+    yield Folded(
+        "Formulas, and the link to the continuous priors", [*formulas(each.card for each in settings.priors), link]
+    )
 
 
 def _script(structure: Structure, y: Floats, exact: dict[ChosenPrior, Beliefs]) -> Script:

@@ -10,7 +10,8 @@ from sparsecore.plots.frame import DASHES
 from sparsecore.views.gallery import figures
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
-from sparsecore.views.parts import Chart, Numbers, Parts, Python, SideBySide, Text, view_of
+from sparsecore.views.parts import Chart, Numbers, Parts, Python, Text, view_of
+from sparsecore.views.parts import SideBySide as SideBySide
 from sparsecore.views.scripts import Script, call, groups_code, prior_code
 from sparsecore.views.wording import plain
 
@@ -54,39 +55,44 @@ def _curves(settings: Settings, host: Host) -> list[figures.Curve]:
 
 def belief(settings: Settings, host: Host) -> Parts:
     card, structure, curves = settings.prior.card, settings.structure, _curves(settings, host)
-    family = next(name for name, members in FAMILIES.items() if card in members)
-    words, is_small = [Text(f"**{family}.** {card.story}"), Text(card.formula, "latex")], structure.size <= 6
-    height = 130 if not card.takes_groups else 220 if is_small else 280
-    diagram = Chart("factor_graph", factor_graph(card, structure, height), "The prior's factor graph")
-    if is_small:
-        yield SideBySide(words, [diagram], (3, 2), "center")
-    else:
-        yield from words
-        yield diagram
-
     main, label = curves[0].prior, plain(structure.labels[settings.variable])
-    subject = f"Variable {label} under this prior" if card.takes_groups else "This prior"
-    caption = (
-        f"{subject} turns y = 1 into {main.posterior_mean(1):.2f} and y = 10 into {main.posterior_mean(10):.2f}, at "
-        "unit noise. κ = 1/(1 + z) is the share of y that is removed, and risk below 1 beats not shrinking at all."
+    small, large = main.posterior_mean(1), main.posterior_mean(10)
+    noise = "removes most noise" if small < 0.5 else "keeps most noise"
+    signal = "spares a large signal" if large > 9.5 else "cuts a large signal down"
+    subject = f"For variable {label}, it" if card.takes_groups else "It"
+    answer = (
+        f"**{subject} {noise}, {'and' if (small < 0.5) == (large > 9.5) else 'but'} {signal}.** An observation y = 1 "
+        f"of a coefficient β gives the estimate {small:.2f}, and y = 10 gives {large:.2f}."
     )
+    caption = f"{card.story} The noise is 1, so a risk below 1 beats taking y as it is."
     if main.marginal.sampled:
         caption += " The curves are sampled, with a band of two standard errors."
-
-    yield Chart(
-        "card", figures.card(curves), "The densities of β and κ, the tails, the shrinkage and the risk", caption
-    )
+    alt = "The densities of β and κ, the tails, the amount removed and the risk"
+    yield Chart("card", figures.card(curves), alt, caption, answer)
     if main.bound:
         cut_off = f"Its variances are cut off at B = {main.bound:g}, and each curve depends on it."
         yield Text(f"This prior is improper here. {cut_off}", "warning")
+
+
+def definition(settings: Settings, host: Host) -> Parts:
+    card, structure = settings.prior.card, settings.structure
+    family = next(name for name, members in FAMILIES.items() if card in members)
+    yield Text("How is it defined?", "subheader")
+    yield Text(
+        f"Its family is “{family}”. Here z is a coefficient's variance, or whether it is on, and u is a group's."
+    )
+    yield Text(card.formula, "latex")
+    height = 130 if not card.takes_groups else 220 if structure.size <= 6 else 280
+    caption = "Its factor graph. Circles are unknowns, and squares are the terms that join them."
+    yield Chart("factor_graph", factor_graph(card, structure, height), "The prior's factor graph", caption)
 
 
 def one_observation(settings: Settings, host: Host) -> Parts:
     curves, y = _curves(settings, host), settings.y
     main = curves[0].prior
     zero = f", and β is exactly zero with probability {main.posterior_p_zero(y):.2f}" if main.marginal.p_zero else ""
-    caption = f"After y = {y:g} the posterior mean is {main.posterior_mean(y):.2f}{zero}. Drag the ring to move y."
-    yield Chart("bayes", figures.bayes_rule(curves, y), "Prior times likelihood gives the posterior", caption)
+    answer = f"After y = {y:g} the posterior mean is {main.posterior_mean(y):.2f}{zero}."
+    yield Chart("bayes", figures.bayes_rule(curves, y), "Prior times likelihood gives the posterior", answer=answer)
 
     results = {each.card.key: curve.prior for each, curve in zip(settings.priors, curves, strict=False)}
     for label, at in {"1": 1, "10": 10, "y": y}.items():
@@ -112,4 +118,4 @@ def _script(settings: Settings, results: dict[str, MarginalPrior]) -> Script:
     return Script(lines, {key: [each.posterior_mean(1), each.posterior_mean(10)] for key, each in results.items()})
 
 
-view = view_of(belief, one_observation)
+view = view_of(belief, one_observation, definition)

@@ -15,6 +15,7 @@ from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script
+from sparsecore.views.wording import in_sentence
 
 _KEYS = {
     "Lasso": "bayesian-lasso", "Horseshoe": "horseshoe", "Spike and slab": "spike-slab", "Group Lasso": "group-lasso",
@@ -24,10 +25,10 @@ _KEYS = {
 PRIORS: dict[str, Card | None] = {"Ridge": None} | {name: CARDS[key] for name, key in _KEYS.items()}
 _READING = (
     "Each prior contour passes through a fixed point of the diagonal, so only their shapes can be compared. The "
-    "shaded regions hold 50% and 90% of the mass that is off the axes. A bar spans the middle 90% of the mass on its "
-    "axis, and is as thick as that is probable. Under a spike, the mode is the peak within the likeliest support. "
-    "Otherwise it is found to 0.05. A horseshoe's density is infinite at zero, so its mode is the likeliest cell of "
-    "that size."
+    "shaded regions hold 50% and 90% of the posterior that is off the axes. A bar spans the middle 90% of the mass "
+    "on its axis, and is as thick as that is probable. Under a spike, the mode is the peak within the likeliest "
+    "support. Otherwise it is found to 0.05. A horseshoe's density is infinite at zero, so its mode is the likeliest "
+    "cell of that size."
 )
 
 
@@ -58,9 +59,27 @@ def _pair(values: Floats) -> str:
     return "({:z.2f}, {:z.2f})".format(*values)
 
 
+def _reason(found: dict[str, PairPosterior]) -> str:
+    spiked = series(in_sentence(name) for name, each in found.items() if each.prior.has_spike)
+    cornered = [in_sentence(name) for name, each in found.items() if each.makes_zero.any() and not each.prior.has_spike]
+    if cornered:
+        reason = f"**A corner on an axis catches the mode,** as it does here for {series(cornered)}."
+    elif any(each.makes_zero.any() for each in found.values()):
+        reason = "**A spike on an axis catches the mode.**"
+    elif 0 in next(iter(found.values())).point:
+        reason = "**No prior makes a zero here:** least squares is on an axis already. Move it a little way off."
+    else:
+        reason = (
+            "**None does here.** Only a corner or a spike on an axis can catch the mode, when the data lie near it."
+        )
+    return f"{reason} " + (
+        f"Only {spiked} can give a zero any probability." if spiked else "None of these gives a zero any probability."
+    )
+
+
 def planes(settings: Settings, host: Host) -> Parts:
     if not settings.priors:
-        raise NothingToShow("Pick a prior in the sidebar.")
+        raise NothingToShow("Pick a prior.")
     point, cache, found = (settings.first, settings.second), host.cache("geometry", 12), {}
     for name in settings.priors:
         prior = cache.fetch(
@@ -68,13 +87,9 @@ def planes(settings: Settings, host: Host) -> Parts:
         )
         found[name] = PairPosterior(prior, point, settings.correlation, settings.noise_sd)
     colours = {name: card.colour if card else GREY for name, card in PRIORS.items()}
-    sparse = series(name for name, each in found.items() if (each.mode == 0).any())
-    massive = series(name for name, each in found.items() if each.prior.has_spike)
-    caption = f"The mode has an exact zero under {sparse}." if sparse else "No mode has an exact zero here."
-    caption += f" Only under {massive} does" if massive else " Under none of these priors does"
-    caption += " an exact zero have any probability. Drag the ring to move the least-squares point."
-    alt = "Each prior's contours with the likelihood, and under them the posterior with its mean and mode"
-    yield Chart("planes", figures.planes(found, colours), alt, caption)
+    caption = "The mode is the posterior's most probable point, and the mean its centre. A bar is mass on an axis."
+    alt = "Each prior's contours with the likelihood, and the posterior with its mean and mode"
+    yield Chart("planes", figures.planes(found, colours), alt, caption, _reason(found))
 
     rows = {}
     for name, each in found.items():

@@ -10,11 +10,12 @@ from skimage.measure import find_contours
 from sparsecore.arrays import Floats
 from sparsecore.plots.figure import Figure, Spec
 from sparsecore.plots.frame import FAINT, GREY, Panels, stacked, tinted
+from sparsecore.plots.labels import note
 from sparsecore.plots.traces import line, scatter, segments, stroke
 from sparsecore.views.geometry.posteriors import BETA, STEP, Masses, PairPosterior
 
-REACH = 4.0
-_AXIS = {"range": [-REACH, REACH], "zeroline": True, "showgrid": False, "fixedrange": True, "constrain": "domain"}
+REACH = 4.2
+_AXIS: Spec = {"zeroline": True, "zerolinecolor": GREY, "showgrid": False, "fixedrange": True, "dtick": 1}
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _DATA = "#E0443E"
 _DASHED = {"color": _DATA, "width": 1.5, "dash": "4px,3px"}
@@ -49,60 +50,58 @@ def _on_axes(masses: Masses, colour: str) -> list[Spec]:
     return [each | {"showlegend": False} for each in traces]
 
 
+def _span(point: float) -> list[float]:
+    """Enough of an axis to hold zero and the point, and no more, so that the marks stand apart."""
+    return [max(min(point - 1.2, -0.9), -REACH), min(max(point + 1.2, 0.9), REACH)]
+
+
 def planes(posteriors: Mapping[str, PairPosterior], colours: Mapping[str, str]) -> Figure:
-    """A column for each prior: it and the likelihood above, and the posterior below."""
-    below = [
-        f"{each.on_axes:.0%} on the axes" if each.prior.has_spike else "none on the axes"
-        for each in posteriors.values()
+    """A panel for each prior: its contours, the likelihood's, and the posterior with its mean and mode."""
+    titles = [
+        f"<b>{name}</b>" + (f": {each.on_axes:.0%} is on the axes" if each.prior.has_spike else "")
+        for name, each in posteriors.items()
     ]
-    titles = [*(f"<b>{name}</b>" for name in posteriors), *below]
-    panels = Panels(
-        titles,
-        _AXIS,
-        _AXIS | {"scaleanchor": "x"},
-        height=490,
-        columns=len(below),
-        shared=False,
-        gap=0.03,
-        row_gap=0.13,
-    )
-    panels.reserve_margins(56, 10, 76)
+    across, up = map(_span, next(iter(posteriors.values())).point)
+    aspect = float(np.ptp(across) / np.ptp(up))
+    zeros = [index for index, each in enumerate(posteriors.values()) if each.makes_zero.any()]
+    x_axis, y_axis = _AXIS | {"title": "β₁", "range": across}, _AXIS | {"title": "β₂", "range": up, "scaleanchor": "x"}
+    panels = Panels(titles, x_axis, y_axis, height=490, aspect=aspect, opening=zeros[0] if zeros else 0)
+    panels.reserve_margins(46, 10, 72)
     for index, (name, posterior) in enumerate(posteriors.items()):
-        colour, prior, under = colours[name], posterior.prior.masses, index + len(below)
-        for panel, label in (index, "Prior: β₂"), (under, "Posterior: β₂"):
-            up = {
-                "title": None if index else label,
-                "showticklabels": not index,
-                "scaleanchor": f"x{panels.number(panel)}",
-            }
-            panels.axes(panel, _AXIS | {"title": "β₁" if panel == under else None}, _AXIS | up)
-        legend: Spec = {"showlegend": not index}
+        colour, prior, legend = colours[name], posterior.prior.masses, dict[str, Any](showlegend=not index)
         # Each contour passes through a set point of the diagonal, so that priors differ only in shape.
         levels = prior.plane.diagonal()[len(BETA) // 2 + np.array([10, 20, 34, 50])]
-        panels.add(
-            index,
-            stroke(outlines(prior.plane, levels), colour, 1.5, "prior", showlegend=False),
-            *_on_axes(prior, colour),
-        )
+        panels.add(index, stroke(outlines(prior.plane, levels), tinted(colour, 0.6), 1.2, "prior", **legend))
         circle = np.linalg.cholesky(posterior.covariance) @ [np.cos(_TURN), np.sin(_TURN)]
-        ellipses = np.vstack([posterior.point + circle.T, _GAP, posterior.point + 2 * circle.T])
-        across, up = ellipses.T
-        panels.add(index, line(across, up, "likelihood, 1 and 2 σ", _DATA, hoverinfo="skip", line=_DASHED, **legend))
+        x, y = (posterior.point + circle.T).T
+        panels.add(index, line(x, y, "data, ± 1 σ", _DATA, hoverinfo="skip", line=_DASHED, **legend))
 
         cells = posterior.masses.plane
-        shade = {"fill": "toself", "fillcolor": tinted(colour, 0.04 + 0.3 * cells.sum()), "showlegend": False}
-        for share in 0.9, 0.5:
-            panels.add(
-                under, stroke(outlines(cells, _level_holding(cells, share)), colour, 0, f"{share:.0%} region", **shade)
-            )
-        panels.add(under, *_on_axes(posterior.masses, colour))
-        marks: dict[str, tuple[Any, str, str]] = {
-            "least squares": (posterior.point, "circle", _DATA),
-            "mode": (posterior.mode, "x", "#222222"),
+        shade = {"fill": "toself", "fillcolor": tinted(colour, 0.04 + 0.2 * cells.sum())}
+        for share, shown in (0.9, not index), (0.5, False):
+            region = outlines(cells, _level_holding(cells, share))
+            panels.add(index, stroke(region, colour, 0, "posterior", showlegend=shown, **shade))
+        panels.add(index, *_on_axes(posterior.masses, colour))
+        marks: dict[str, tuple[Any, str, str, int]] = {
+            "least squares": (posterior.point, "circle", _DATA, 9),
+            "mode": (posterior.mode, "x", "#222222", 14),
+            "mean": (posterior.mean, "triangle-up", "#FFFFFF", 11),
         }
-        for label, (at, symbol, ink) in (marks | {"mean": (posterior.mean, "triangle-up", "#FFFFFF")}).items():
-            marker = {"symbol": symbol, "color": ink, "size": 9, "line": {"width": 1, "color": GREY}}
-            panels.add(under, scatter([at[0]], [at[1]], marker, name=label, **legend))
+        for mark, (at, symbol, ink, size) in marks.items():
+            marker = {"symbol": symbol, "color": ink, "size": size, "line": {"width": 1.2, "color": GREY}}
+            panels.add(index, scatter([at[0]], [at[1]], marker, name=mark, **legend))
+        if posterior.makes_zero.any():
+            which = " and ".join(np.array(["β₁", "β₂"])[posterior.makes_zero])
+            side = -1 if posterior.mode[0] > np.mean(across) else 1
+            note(
+                panels,
+                index,
+                posterior.mode[0],
+                posterior.mode[1],
+                f"mode: {which} exactly 0",
+                26 * side,
+                -30 if up[1] > -up[0] else 30,
+            )
     return panels.figure(
         lambda: stacked("prior", {name: _summary(each) for name, each in posteriors.items()}), dragmode=False
     )

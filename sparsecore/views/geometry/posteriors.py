@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Mask
 from sparsecore.groups import match
 from sparsecore.inference.enumeration import allowed_states
 from sparsecore.inference.support import SupportModel
@@ -125,6 +125,11 @@ class PairPosterior:
     @property
     def on_axes(self) -> float:
         return 1 - float(self._components[0][1, 1]) if self.prior.has_spike else 0.0
+
+    @property
+    def makes_zero(self) -> Mask:
+        """Which of the mode's zeros the prior made. One that least squares has already is no credit to it."""
+        return (self.mode == 0) & (np.array(self.point) != 0)
 
     @cached_property
     def _likelihood(self) -> Floats:

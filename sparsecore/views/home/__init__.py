@@ -23,12 +23,24 @@ def comparison(settings: Settings, host: Host) -> Parts:
     values = {card: implied_values(card, problem) for card in (CARDS["spike-slab"], CARDS["set-cover"])}
     fits = {card: finished(problem, card, values[card]) for card in values}
     without, with_groups = fits.values()
+    ratio = with_groups.error / without.error
+    verdict = (
+        "A smaller error from the same data"
+        if ratio < 0.9
+        else "Little, here"
+        if ratio < 1.1
+        else "Nothing, on this draw"
+    )
+    answer = (
+        f"**{verdict}.** The error is {with_groups.error:.0%} of the signal with the groups, and {without.error:.0%} "
+        "without."
+    )
     caption = (
-        f"From the same {len(problem.y)} noisy measurements of {len(problem.coef)} unknowns, the error is "
-        f"{without.error:.0%} of the signal without the groups and {with_groups.error:.0%} with them."
+        f"Both recover the same {len(problem.coef)} unknowns, most of them zero, from the same {len(problem.y)} noisy "
+        "measurements. Dots that sit on the grey bars are right."
     )
     alt = "A sparse signal and its estimates without and with the groups"
-    yield Chart("home", with_and_without(problem, fits), alt, caption)
+    yield Chart("home", with_and_without(problem, fits), alt, caption, answer)
     yield Numbers("error", {card.short: fit.error for card, fit in fits.items()})
     yield Python(lambda: scripts.recovery(scripts.signal_code(signal, settings.seed), problem, values, fits))
 

@@ -92,16 +92,16 @@ def _toys(settings: Settings, host: Host) -> Parts:
     share_found, learned, true = drawn.share_found(fit), fit.signal_var.sum(), drawn.signal_var.sum()
     alt = "The true and the learned signal variance of each group, and its path over the iterations"
     caption = (
-        f"Given {n_tasks:,} noisy signals of ten variables and {len(FAMILY)} candidate groups, the fit puts "
-        f"{share_found:.0%} of its signal variance on the true ones: {', '.join(TOYS[name])}. "
-        f"It learns a total of {learned:.0f}, where the truth is {true:.0f}."
+        f"**The fit puts {share_found:.0%} of its signal variance on the true groups,** {', '.join(TOYS[name])}, given "
+        f"{n_tasks:,} noisy signals and {len(FAMILY)} candidates. Its total is {learned:.0f}, and the truth's "
+        f"{true:.0f}."
     )
     if settings.replay:
         stops = np.unique(np.geomspace(1, len(history), 16).round().astype(int)).tolist()
         frames = {each: figures.variances(FAMILY.names, history[:each], drawn.signal_var) for each in stops}
-        yield Chart("replayed", animated(frames, "iteration"), alt, caption)
+        yield Chart("replayed", animated(frames, "iteration"), alt, answer=caption)
     else:
-        yield Chart("learned", figures.variances(FAMILY.names, history, drawn.signal_var), alt, caption)
+        yield Chart("learned", figures.variances(FAMILY.names, history, drawn.signal_var), alt, answer=caption)
     yield Numbers("signal", {"learned": learned, "true": true})
     yield Numbers("share_found", share_found)
     yield Numbers("largest_group", len(FAMILY[int(fit.signal_var.argmax())]))
@@ -143,7 +143,7 @@ def _one_variable(settings: Settings, host: Host) -> Parts:
         f"The fit drops {count(int(np.isinf(ratios).sum()), 'variable')} altogether."
     )
     figure = figures.single_weights(fit.weights, unregularised.weights if learner.beta else None)
-    yield Chart("single", figure, "The learned weight against the true weight", caption)
+    yield Chart("single", figure, "The learned weight against the true weight", answer=caption)
     yield Numbers("weights", {"close": n_close, "too_small": n_too_small})
     lines = [*_drawing_lines(drawn, settings), f"numbers['learned f'] = {_learning(settings, 'groups')}.weights"]
     yield Python(lambda: Script(lines, {"learned f": fit.weights}))
@@ -163,7 +163,7 @@ def _two_variables(settings: Settings, host: Host) -> Parts:
         f"{((truth - 0.5) * (learned - 0.5) > 0).sum()} of the {(truth != 0.5).sum()} cells that have one. "
         "In a blank cell it dropped every group."
     )
-    yield Chart("pairs", figures.pair_shares(cache[key]), alt, caption)
+    yield Chart("pairs", figures.pair_shares(cache[key]), alt, answer=caption)
 
     singles, _, pair = many_tasks.two_variables(1, 1, 1, seed, learner.prior).weights.tolist()
     options = {"n_tasks": n_signals, "prior": learner.prior, "random_state": seed, "noise_var": 1.0}
@@ -194,7 +194,7 @@ def _patches(settings: Settings, host: Host) -> Parts:
         f"Each of {len(fit.coef)} noisy 32 × 32 patches is a task, and a group is a path from the root of the Haar "
         f"tree. The fit keeps {np.isfinite(fit.weights).sum():,} of its {len(fit.groups):,} groups."
     )
-    yield Chart("trees", trees(fit), "The variance of each wavelet coefficient, true and learned", caption)
+    yield Chart("trees", trees(fit), "The variance of each wavelet coefficient, true and learned", answer=caption)
     tick = host.ticker("Fitting the other models")
     fits = {each: cache.fetch((key, each), patches.learn, learner, each, seed, lambda _: tick()) for each in MODELS}
     errors = {each: patches.error(fit) for each, fit in fits.items()}
@@ -222,7 +222,7 @@ def _patches(settings: Settings, host: Host) -> Parts:
 def _own_table(settings: Settings, host: Host) -> Parts:
     if settings.own is None:
         advice = "Upload a table with a row per task, such as a patient or a patch, and a column per variable."
-        yield Text(advice, "info")
+        yield Text(advice, "answer")
         return
     tasks, noise_var, learner, seed = settings.own.tasks, settings.own.noise_var, settings.learner, settings.seed
     learner = replace(learner, centre=True)
@@ -232,11 +232,11 @@ def _own_table(settings: Settings, host: Host) -> Parts:
     fit = host.cache("own tasks", 2).fetch((settings.own.identity, noise_var, learner, seed), learn)
     names, variances, top = fit.groups.names, fit.signal_var, int(fit.signal_var.argmax())
     if not variances.any():
-        yield Text("Every group was dropped: at this noise level and β, the table looks like noise alone.", "info")
+        yield Text("Every group was dropped: at this noise level and β, the table looks like noise alone.", "answer")
         return
     caption = f"{plain(names[top])} leads, with {variances[top] / variances.sum():.0%} of the signal."
     caption += f" The noise variance is {fit.noise_var:.3g}, as {'learned' if noise_var is None else 'given'}."
-    yield Chart("ranked", figures.ranked(names, variances), "The groups with the most signal variance", caption)
+    yield Chart("ranked", figures.ranked(names, variances), "The groups with the most signal variance", answer=caption)
     start = reading_table(tasks.table, tasks.groups)
     lines = [
         *start.lines,
@@ -254,6 +254,7 @@ def _own_table(settings: Settings, host: Host) -> Parts:
 
 
 TOY, ONE, TWO, PATCHES, OWN = "Three structures", "One variable", "Two variables", "Image patches", "Your table"
+PICTURES = {TOY: "learned", ONE: "single", TWO: "pairs", PATCHES: "trees", OWN: "ranked"}
 MODES = {TOY: _toys, ONE: _one_variable, TWO: _two_variables, PATCHES: _patches, OWN: _own_table}
 
 

@@ -10,6 +10,7 @@ from sparsecore.experiments.many_tasks import PAIR_VARIANCES, TRUE_WEIGHTS
 from sparsecore.experiments.patch_tasks import as_pyramid
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.frame import AMBER, FAINT, GREY, Panels, Spec, labelled, literal, stacked
+from sparsecore.plots.labels import note
 from sparsecore.plots.traces import bars, compact, heatmap, line, segments, stroke
 
 LEARNED = "#0072B2"
@@ -19,10 +20,10 @@ _MOST_BARS = 20
 
 def variances(names: Sequence[str], history: Floats, truth: Floats) -> Figure:
     """``history`` is (iterations, groups). The bars are its last row."""
-    y_axis = {"title": "signal variance, E‖v‖²", "range": [0, 1.1 * max(truth.max(), history[-1].max())]}
-    panels = Panels(["Now", "On the way"], {"title": "iteration"}, y_axis, height=330)
+    y_axis = {"title": "signal variance", "range": [0, 1.1 * max(truth.max(), history[-1].max())]}
+    panels = Panels(["<b>Each group</b>", "<b>On the way</b>"], {"title": "iteration"}, y_axis, height=330)
     panels.layout["xaxis"] |= {"domain": [0, 0.62], "type": "category", "dtick": 1, "tickangle": -60}
-    panels.layout["xaxis"]["title"] = {"text": "group", "standoff": 4}
+    panels.layout["xaxis"]["title"] = {"text": "group", "standoff": 4, "font": {"size": 13}}
     panels.layout["xaxis2"] |= {"domain": [0.66, 1], "matches": None}
     for name, heights, colour in ("Truth", truth, AMBER), ("Learned", history[-1], LEARNED):
         panels.add(0, bars([literal(each) for each in names], compact(heights), colour, name=name))
@@ -31,6 +32,11 @@ def variances(names: Sequence[str], history: Floats, truth: Floats) -> Figure:
         is_first = label not in [each.get("name") for each in panels.traces]
         style: Spec = {"legendgroup": label, "showlegend": is_first, "hovertemplate": f"{literal(name)}: %{{y:.3g}}"}
         panels.add(1, line(1 + np.arange(len(path)), path, label, colour, **style))
+
+    leader = int(history[-1].argmax())
+    if history[-1].any():
+        text = "found: a true group" if truth[leader] else "found, but not a true group"
+        note(panels, 0, leader + 0.2, history[-1, leader], text, 30 if leader < len(names) / 2 else -50, -24)
 
     def table() -> pd.DataFrame:
         steps = {"iteration": np.repeat(1 + np.arange(len(history)), len(names)), "group": [*names] * len(history)}
@@ -43,7 +49,7 @@ def ranked(names: Sequence[str], signal_var: Floats) -> Figure:
     top = [each for each in np.argsort(-signal_var)[:_MOST_BARS] if signal_var[each]]
     labels = [literal(names[each] if len(names[each]) < 50 else f"{names[each][:48]}…") for each in top]
     y_axis = {"autorange": "reversed", **labelled(labels)}
-    panels = Panels([""], {"title": "signal variance, E‖v‖²"}, y_axis, height=130 + 24 * len(top))
+    panels = Panels([""], {"title": "signal variance"}, y_axis, height=130 + 24 * len(top))
     style = {"orientation": "h", "name": "Learned", "text": labels, "textposition": "none"}
     panels.add(0, bars(compact(signal_var[top]), list(range(len(top))), LEARNED, **style))
     return panels.figure(

@@ -17,6 +17,7 @@ from sparsecore.groups import Groups
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.frame import AMBER, FAINT, GREY, Panels, Spec, literal
 from sparsecore.plots.graph_layout import node_positions
+from sparsecore.plots.labels import label_curves, note
 from sparsecore.plots.traces import compact, line, scatter, segments, stroke
 
 # The width and the opacity of an edge whose probability lies in each range.
@@ -57,7 +58,7 @@ class Drawing:
 def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, title: str, colour: str) -> Figure:
     """Marker area grows with |β|: the true one on the left and for a miss, the estimate otherwise."""
     hidden = {"visible": False}
-    panels = Panels(["<b>Truth</b>", f"<b>Recovered by {title}</b>"], hidden, hidden, height=430)
+    panels = Panels(["<b>Truth</b>", f"<b>Recovered</b> by {title}"], hidden, hidden, height=430, opening=1)
     scale = float(np.clip(11 / np.sqrt(len(drawing.points)), 0.3, 1.2))
     details = np.column_stack([result.truth, result.coef, result.inclusion])
     on = result.truth != 0
@@ -76,11 +77,18 @@ def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, titl
     panels.add(0, nodes(on, "truly on", result.truth, GREY))
     if (probability := result.group_inclusion) is not None:
         for (low, high), (width, opacity) in _EDGE_STYLES.items():
-            band, name = (probability > low) & (probability <= high), f"edge P {low:g}–{high:g}"
-            panels.add(1, drawing.lines(band, name, colour, width * max(scale, 0.5), opacity=opacity))
+            band, name = (probability > low) & (probability <= high), "likely edge"
+            panels.add(
+                1, drawing.lines(band, name, colour, width * max(scale, 0.5), opacity=opacity, showlegend=high == 1)
+            )
     panels.add(1, nodes(on & result.found, "found", result.coef, colour))
     panels.add(1, nodes(result.false_alarms, "false alarm", result.coef, "#9467BD", "triangle-up"))
     panels.add(1, nodes(result.missed, "missed", result.truth, "#D62728" if colour == AMBER else AMBER, "x"))
+    if result.missed.any():
+        worst = int(np.abs(result.truth * result.missed).argmax())
+        (x, y), (middle, level) = drawing.points[worst], np.median(drawing.points, axis=0)
+        text = f"the largest miss, β = {result.truth[worst]:.1f}"
+        note(panels, 1, x, y, text, 24 if x < middle else -24, 30 if y < level else -30)
     columns = {"node": drawing.names, "truth": result.truth, "estimate": result.coef, "P(on)": result.inclusion}
     return panels.figure(lambda: pd.DataFrame(columns | {"found": result.found}))
 
@@ -92,8 +100,9 @@ def iterations(results: Mapping[Method, Recovery], floor: float) -> Figure:
     panels = Panels([""], x_axis, {"title": "relative error", "rangemode": "tozero"}, height=300)
     for method, result in results.items():
         if isinstance(method, Card):
-            panels.add(0, line(np.arange(len(result.errors)) + 1, result.errors, method.short, method.colour))
+            panels.add(0, line(np.arange(len(result.errors)) + 1, result.errors, method.title, method.colour))
         else:
-            panels.add(0, line([1, longest], [result.error] * 2, method.short, method.colour, "dash"))
+            panels.add(0, line([1, longest], [result.error] * 2, method.title, method.colour, "dash"))
     panels.add(0, line([1, longest], [floor] * 2, "support known", GREY, "dot"))
+    label_curves(panels, 0)
     return panels.figure()

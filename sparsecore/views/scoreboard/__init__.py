@@ -47,7 +47,7 @@ def totals(settings: Settings, host: Host) -> Parts:
     if cells:
         by_verdict = ", ".join(f"{cells[verdict]} {verdict}" for verdict in MARKS)
         summary += f" Of {count(cells.total(), 'table cell')}, **{by_verdict}**."
-    yield Text(summary)
+    yield Text(summary, "answer")
     yield Text(f"The rule: {verdicts.RULE}", "caption")
 
 

@@ -5,7 +5,7 @@ show a rough picture first.
 """
 
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -15,17 +15,21 @@ from sparsecore.catalogue.card import Card
 from sparsecore.catalogue.ranges import ALPHA, BOUND, A, B, D
 from sparsecore.experiments.properties import LEAST_REACH, TAIL, Profiles, Study
 from sparsecore.experiments.structures import EXAMPLE, Structure
-from sparsecore.plots import shrinkage as figures
+from sparsecore.plots import shrinkage
 from sparsecore.plots.figure import Figure
+from sparsecore.plots.shrinkage import name_of
 from sparsecore.plots.structure import picture
 from sparsecore.priors.variances.grid import WINDOW
-from sparsecore.reports.wording import count
+from sparsecore.reports.wording import count as count
+from sparsecore.reports.wording import series
 from sparsecore.shrinkage.marginal import Estimate
 from sparsecore.shrinkage.sampling import FOR_PICTURES, QUICK
 from sparsecore.views.host import Cache, Host
-from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBySide, Table, Text, view_of
+from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
+from sparsecore.views.parts import SideBySide as SideBySide
 from sparsecore.views.scripts import Script, groups_code, prior_code
-from sparsecore.views.wording import formulas, plain, symbol
+from sparsecore.views.section4.figures import one_observation
+from sparsecore.views.wording import formulas, in_sentence, plain, symbol
 from sparsecore.views.workers import Workers
 
 MRF, INDEPENDENT = CARDS["continuous-markov-field"], CARDS["generalised-beta"]
@@ -33,21 +37,28 @@ _MODEL = (
     r"y_i \sim \mathcal N(\beta_i, 1), \quad \beta_i \sim \mathcal N(0, z_i), \quad \kappa_i = \frac{1}{1+z_i},"
     r"\quad y_i - \mathrm E[\beta_i \mid y] = y_i\, \mathrm E[\kappa_i \mid y]"
 )
+_SHOWN_Y = 3.0
+_SPARED = 0.05  # the share that a large signal may lose
 _DIFFERENCES = """
-- The paper says that the MRF cannot drive the shrinkage down. That holds only up to a crossover, past which
-  all the variances rise together: set the largest y to 100 on its three variables to see it.
-- GCP has no normaliser on the paper's example for b ≤ ½, though its posterior and E[κ₃ | κ₁, κ₂] are proper.
+These pictures are Figures 7 to 9 of Liu, Zhang and Caetano (2014), on any groups.
+
+- The paper says that the Markov field cannot leave a large signal alone. That holds only up to a crossover, past which
+  all the variances rise together: set the largest y to 100 on three variables to see it.
+- Group counting has no normaliser on those three variables for b ≤ ½, though its posterior and its contours are proper.
   Once a group has 2 + 2b variables of its own, it has no posterior either.
 - The paper calls a = b = d = ½ the horseshoe. The textbook κ ~ Beta(½, ½) needs d = 1.
-- In eq. 14 a large u switches its group *off*, so a larger rate means a sparser β.
-- Eq. 16 should read N(y; 0, 1 + z) · (yz / (1 + z))ᵏ.
-- In §4.1, "smaller κ₂ clamps max{z₂, z₃}" describes GCP, not SCP.
+- In its eq. 14 a large u switches its group *off*, so a larger rate means a sparser β.
+- Its eq. 16 should read N(y; 0, 1 + z) · (yz / (1 + z))ᵏ.
+- In its §4.1, "smaller κ₂ clamps max{z₂, z₃}" describes group counting, not set cover.
 """
 
 
 @dataclass(frozen=True)
 class Settings:
-    """``variables`` are the three whose κ are shown. ``held`` has an observation of every variable."""
+    """``variables`` are the three whose κ are shown. ``held`` has an observation of every variable.
+
+    The chart named ``first`` is computed before the others.
+    """
 
     structure: Structure = EXAMPLE
     variables: tuple[int, ...] = (0, 1, 2)
@@ -64,6 +75,7 @@ class Settings:
     kappa1: float = 0.1
     kappa2: float = 0.8
     difference: bool = False
+    first: str = "profiles"
 
     @property
     def cards(self) -> tuple[Card, ...]:
@@ -74,8 +86,24 @@ class Settings:
         return [self.structure.labels[i] for i in self.variables]
 
     @property
-    def first_question(self) -> str:
-        return f"Does variable {plain(self.names[0])} say anything about variable {plain(self.names[2])}?"
+    def questions(self) -> dict[str, str]:
+        """By the key of the chart that answers each."""
+        one, two, three = map(plain, self.names)
+        return {
+            "profiles": "Is noise removed, and a large signal left alone?",
+            "explain_away": f"Does variable {one} say anything about variable {three}?",
+            "joint": f"Do variables {one} and {two} shrink together?",
+        }
+
+    @property
+    def is_sampled(self) -> bool:
+        return any(self.prior(card).needs_sampling(self.structure.matching.incidence) for card in self.cards)
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether any picture depends on the bound."""
+        prior, incidence = self.prior(self.gcp), self.structure.matching.incidence
+        return not (prior.is_proper(incidence, observed=True) and prior.is_proper(incidence, held=self.variables[:2]))
 
     def prior(self, card: Card) -> Any:
         return card.build(self.structure.groups, vars(self))
@@ -116,10 +144,6 @@ class _Results:
         reach = max(self.settings.y_max, LEAST_REACH)
         return self.of_all("profiles", self.settings.held, reach, effort=effort, cards=cards)
 
-    @property
-    def is_sampled(self) -> bool:
-        return any(self.study(self.settings.prior(card), FOR_PICTURES).sampled for card in self.settings.cards)
-
 
 def _with_error(estimate: Estimate, digits: int = 3) -> str:
     """A sampled number is followed by two standard errors."""
@@ -127,124 +151,183 @@ def _with_error(estimate: Estimate, digits: int = 3) -> str:
     return f"{estimate.value:z.{digits}f}{margin}"
 
 
-def _movement(fall: Estimate) -> str:
-    if abs(fall.value) < 5e-4 and not fall.error:
-        return "stays level"
-    return f"{'falls' if fall.value > 0 else 'rises'} by {_with_error(Estimate(abs(fall.value), fall.error))}"
+def _under(cards: Collection[Card]) -> str:
+    return series(in_sentence(name_of(card)) for card in cards)
+
+
+def _by_verdict(verdicts: Mapping[Card, int]) -> tuple[list[Card], ...]:
+    """The priors with groups whose verdict is 1, then 0, then −1."""
+    return tuple([card for card, each in verdicts.items() if each == sign and card.takes_groups] for sign in (1, 0, -1))
 
 
 def introduction(settings: Settings, host: Host) -> Parts:
-    about = f"{count(settings.structure.size, 'variable')} in {count(len(settings.structure.groups), 'group')}"
-    if settings.structure == EXAMPLE:
-        about = "Three variables, in the groups {1, 2} and {2, 3},"
-    yield Text(
-        f"{about} under the set cover (**SCP**), group counting (**GCP**) and Markov random field (**MRF**) priors. "
-        "κ is how much a variable is shrunk: 0 keeps it, 1 removes it."
-    )
+    figure = picture(settings.structure, settings.variables, is_small=True)
+    yield Chart("groups_picture", figure, "The groups, with the three chosen variables filled")
 
 
 def panels(settings: Settings, host: Host) -> Parts:
     results = _Results(settings, host)
-    if host.wants("profiles"):
-        yield from _profiles(settings, results)
-    if host.wants("explain_away", "explain_away_error", "slices"):
-        yield from _explaining_away(settings, results)
-    if host.wants("joint", "joint_error"):
-        yield from _joint_density(settings, results)
+    pictures: dict[str, tuple[Any, ...]] = {
+        "profiles": (_profiles, "observation"),
+        "explain_away": (_explaining_away, "explain_away_error", "slices"),
+        "joint": (_joint_density, "joint_error"),
+    }
+    for key in sorted(pictures, key=settings.first.__ne__):
+        draw, *further = pictures[key]
+        if host.wants(key, *further):
+            yield from draw(settings, results)
     if not host.dragged:
         yield from _properties(settings, results)
-    one, two, three = map(plain, settings.names)
-    alt = "The groups, with the three chosen variables filled"
-    caption = f"The filled variables are {one}, {two} and {three}."
-    groups = Chart("groups_picture", picture(settings.structure, settings.variables), alt, caption)
-    yield SideBySide(_theorem(settings, results), [Text("The structure", "subheader"), groups])
+    yield from _theorem(settings, results)
     yield Folded("Formulas", [Text(_MODEL, "latex"), *formulas(settings.cards)])
-    yield Folded("Where this differs from the paper", [Text(_DIFFERENCES)])
+    yield Folded("The source, and where this differs from it", [Text(_DIFFERENCES)])
+
+
+def overview(settings: Settings, host: Host) -> Parts:
+    """The three pictures' verdicts in one answer."""
+    results = _Results(settings, host)
+    lost = {card: each.at(settings.y_max).value for card, each in results.profiles().items()}
+    falls = {card: each.fall(settings.kappa2) for card, each in results.of_all("explain_away").items()}
+    verdicts = {
+        "A large signal is spared": {card: int(each < _SPARED * settings.y_max) for card, each in lost.items()},
+        "A group explains another away": {card: shrinkage.bending(each) for card, each in falls.items()},
+        "Neighbours shrink together": {
+            card: shrinkage.togetherness(each) for card, each in results.of_all("joint_density").items()
+        },
+    }
+    sentences = (
+        f"**{claim}** under {_under(_by_verdict(each)[0]) or 'none of them'}." for claim, each in verdicts.items()
+    )
+    yield Text(" ".join(sentences), "answer")
 
 
 def _explaining_away(settings: Settings, results: _Results) -> Parts:
     names, picked = settings.names, (settings.kappa1, settings.kappa2)
-    k1, k2, k3 = (symbol("κ", name) for name in names)
-    yield Text(settings.first_question, "subheader")
+    (k1, k2, k3), (one, _, three) = (symbol("κ", name) for name in names), map(plain, names)
     surfaces = results.of_all("explain_away")
-    scp, gcp, mrf, _ = (_movement(each.fall(settings.kappa2)) for each in surfaces.values())
+    falls = {card: each.fall(settings.kappa2) for card, each in surfaces.items()}
+    away, level, along = _by_verdict({card: shrinkage.bending(each) for card, each in falls.items()})
+    sentences = [f"**Yes, under {_under(away + along)}.**" if away or along else "**No, under none of these priors.**"]
+    if away:
+        fall = _with_error(falls[away[0]], 2)
+        opening = "Shrinking" if len(away + along) == 1 else f"Under {_under(away[:1])}, shrinking"
+        sentences.append(
+            f"{opening} variable {one} spares variable {three}, and {k3} falls by {fall}: that is explaining away."
+        )
+    sentences += [f"Under {_under(along)} the two shrink alike."] if along else []
+    sentences += [f"Under {_under(level)} it says next to nothing."] if level and (away or along) else []
     caption = (
-        f"Contours that are not level mean yes: at {k2} = {settings.kappa2:g}, as {k1} goes from 0.1 to 0.9, E[{k3}] "
-        f"{scp} under SCP, {gcp} under GCP and {mrf} under the MRF. "
+        f"Colour is the share {k3} that is expected to be removed from variable {three}, given the shares of the other "
+        f"two. The verdicts are along the dotted line, {k2} = {settings.kappa2:g}, from {k1} = 0.1 to 0.9."
     )
     alt = "Contours of the third variable's mean κ given the other two, for each prior"
-    figure = figures.explain_away(
-        surfaces, names, picked, difference=settings.difference, is_draft=bool(results.host.dragged)
-    )
-    yield Chart("explain_away", figure, alt, f"{caption}Drag the dot on any panel.")
+    is_draft = bool(results.host.dragged)
+    figure = shrinkage.explain_away(surfaces, names, picked, difference=settings.difference, is_draft=is_draft)
+    yield Chart("explain_away", figure, alt, caption, " ".join(sentences), settings.questions["explain_away"])
     if any(each.sampled for each in surfaces.values()):
         errors = {card: each.difference if settings.difference else each.mean for card, each in surfaces.items()}
-        alt, caption = "The Monte Carlo error of the contours above", "The Monte Carlo error of those contours."
+        alt, caption = "The Monte Carlo error of the contours of κ", "The Monte Carlo error of the contours."
         caption += " Bands and ± show twice this; a cell too unsure to draw is blank."
-        yield Chart("explain_away_error", figures.standard_errors(errors, names), alt, caption)
+        yield Chart("explain_away_error", shrinkage.standard_errors(errors, names), alt, caption)
 
-    figure = figures.slices(surfaces, results.of_all("conditional_density", *picked), names, picked)
-    means = ", ".join(f"{_with_error(each.at(*picked))} ({card.short})" for card, each in surfaces.items())
-    caption = f"The distributions on the right have means {means}."
+    figure = shrinkage.slices(surfaces, results.of_all("conditional_density", *picked), names, picked)
+    means = series(f"{_with_error(each.at(*picked))} ({name_of(card)})" for card, each in surfaces.items())
+    caption = f"A cut through the contours along their dotted line. At the dot, {k3} has the means {means}."
     yield Chart("slices", figure, "The chosen slice, and the third κ's distribution", caption)
 
 
 def _joint_density(settings: Settings, results: _Results) -> Parts:
-    names = settings.names
-    yield Text(f"Do variables {plain(names[0])} and {plain(names[1])} shrink together?", "subheader")
-    joints = results.of_all("joint_density")
-    peaks = ("({:.2f}, {:.2f}) for ".format(*joints[card].mode) + card.short for card in joints if card.takes_groups)
-    caption = f"Bright is likely before any data, and the density peaks at {', '.join(peaks)}"
-    if joints[settings.gcp].windowed:
-        caption += f"; GCP has no normaliser here, so it is scaled to total 1 on {WINDOW[0]} ≤ κ ≤ {WINDOW[1]}"
-
-    alt = "Contours of the joint log density of two κ, for each prior"
-    yield Chart("joint", figures.joint_density(joints, names), alt, f"{caption}.")
+    names, joints = settings.names, results.of_all("joint_density")
+    together, apart, opposed = _by_verdict({card: shrinkage.togetherness(each) for card, each in joints.items()})
+    sentences = ["**Hardly, under any of these priors.**"]
+    if together:
+        most = max(together, key=lambda card: joints[card].correlation)
+        sentences = [
+            f"**Yes, under {_under(together)}.** When one is removed the other tends to be, with a correlation of "
+            f"{joints[most].correlation:.2f} under {_under([most])}."
+        ]
+        sentences += [f"Under {_under(apart)} they go nearly their own ways."] if apart else []
+    sentences += [f"Under {_under(opposed)}, one is kept when the other is removed."] if opposed else []
+    caption = (
+        "Bright is likely before any data: lower left, both are kept, and upper right, both are removed. Correlations "
+        f"are for κ from {WINDOW[0]} to {WINDOW[1]}"
+    )
+    caption += ", where an improper density is scaled to total 1." if joints[settings.gcp].windowed else "."
+    alt, figure = "Contours of the joint log density of two κ, for each prior", shrinkage.joint_density(joints, names)
+    yield Chart("joint", figure, alt, caption, " ".join(sentences), settings.questions["joint"])
+    yield Numbers("correlation", {card.short: each.correlation for card, each in joints.items()})
     if any(each.log_density.error.any() for each in joints.values()):
-        figure = figures.standard_errors({card: each.log_density for card, each in joints.items()}, names)
-        yield Chart("joint_error", figure, "The Monte Carlo error of the log densities above")
+        figure = shrinkage.standard_errors({card: each.log_density for card, each in joints.items()}, names)
+        yield Chart(
+            "joint_error",
+            figure,
+            "The Monte Carlo error of the log densities",
+            "The Monte Carlo error of the log densities.",
+        )
 
 
 def _rough_profiles(settings: Settings, results: _Results, cards: Collection[Card]) -> Figure:
     found = dict.fromkeys(settings.cards, Profiles((), None)) | results.profiles(QUICK, cards)
-    return figures.profiles(found, settings.names, settings.y_max)
+    return shrinkage.profiles(found, settings.names, settings.y_max)
 
 
 def _profiles(settings: Settings, results: _Results) -> Parts:
-    yield Text("Is noise removed, and a large signal left alone?", "subheader")
-    if results.is_sampled:
-        # Set cover is by far the quickest to sample, so its panel comes first.
+    if settings.is_sampled and settings.first == "profiles":
+        # Set cover is by far the quickest to sample, so its curve comes first.
         for cards in (settings.scp, INDEPENDENT), settings.cards:
             results.host.preview(partial(_rough_profiles, settings, results, cards), "A first, rough picture", after=0)
     y_max, one, profiles = settings.y_max, plain(settings.names[0]), results.profiles()
-    left = ", ".join(f"{_with_error(each.at(y_max), 2)} ({card.short})" for card, each in profiles.items())
-    caption = f"A robust prior rises and then falls towards zero: at y = {y_max:g}, variable {one} still loses {left}."
-    if results.is_sampled:
+    lost = {card: profiles[card].at(y_max) for card in settings.cards if card.takes_groups}
+    ours = settings.scp
+    worst = max(lost.keys() - {ours}, key=lambda card: float(lost[card].value))
+    noise = float(profiles[ours].at(1).value)
+    does_both = noise > 0.5 and lost[ours].value < _SPARED * y_max
+    answer = (
+        f"**{'Yes' if does_both else 'Only in part'}.** {name_of(ours)} takes {noise:.0%} off an "
+        f"observation of 1, and {_with_error(lost[ours], 2)} off one of {y_max:g}, where {_under([worst])} takes "
+        f"{_with_error(lost[worst], 2)}."
+    )
+    caption = (
+        "Each variable is observed once, with noise of 1. A good prior's curve rises, and then falls back to zero."
+    )
+    if settings.is_sampled:
         caption += " Bands are two standard errors, and a curve has a gap where it is too unsure to draw."
-    figure = figures.profiles(profiles, settings.names, y_max)
-    yield Chart("profiles", figure, "Shrinkage against the observation, for each prior", caption)
+    figure, alt = (
+        shrinkage.profiles(profiles, settings.names, y_max),
+        "The amount removed from an observation, by prior",
+    )
+    yield Chart("profiles", figure, alt, caption, answer, settings.questions["profiles"])
+    figure = one_observation(_SHOWN_Y, float(profiles[settings.scp].at(_SHOWN_Y).value), settings.scp.colour)
+    yield Chart(
+        "observation", figure, f"An observation of variable {one} under set cover: its estimate, and the share removed"
+    )
 
 
 def _properties(settings: Settings, results: _Results) -> Parts:
     y_max, one = settings.y_max, plain(settings.names[0])
     surfaces, profiles = results.of_all("explain_away"), results.profiles()
     if is_bounded := bool(surfaces[settings.gcp].bound or profiles[settings.gcp].bound):
-        warning = "GCP is improper on this structure, so its variances are bounded, and the panels so marked depend on"
-        yield Text(f"{warning} the bound. Move it under “Variants and sampling” to see by how much.", "warning")
+        warning = (
+            "Group counting is improper on these groups, so its variances are bounded, and what is so marked depends"
+        )
+        yield Text(f"{warning} on the bound. Move that under “More settings” to see by how much.", "warning")
 
-    yield Text("The paper's three properties, as numbers", "subheader")
+    yield Text("The three properties, as numbers", "subheader")
     k1, k2, k3 = (symbol("κ", name) for name in settings.names)
     headings = {
-        "fall": f"Explaining away: fall in E[{k3}] from {k1} = 0.1 to 0.9, at {k2} = 0.8",
-        "removed": f"Noise removed: shrinkage of variable {one} at y = 1",
-        "lost": f"Signal lost: shrinkage of variable {one} at y = {y_max:g}",
+        "fall": f"Explaining away: fall in {k3} from {k1} = 0.1 to 0.9, at {k2} = 0.8",
+        "removed": f"Noise removed from variable {one}, at y = 1",
+        "lost": f"Signal lost from variable {one}, at y = {y_max:g}",
     }
     found = {
         card.short: {"fall": surfaces[card].fall(), "removed": profiles[card].at(1), "lost": profiles[card].at(y_max)}
         for card in settings.cards
     }
-    rows = {name: {headings[key]: _with_error(each) for key, each in row.items()} for name, row in found.items()}
-    caption = "The paper wants the first two large and the third near zero. A number without ± is by quadrature."
+    rows = {
+        name_of(card): {headings[key]: _with_error(each) for key, each in found[card.short].items()}
+        for card in settings.cards
+    }
+    caption = "A good prior has the first two large and the third near zero. A number without ± is not sampled."
     yield Table.of("properties", "Prior", rows, caption)
     for key in headings:
         yield Numbers(key, {name: row[key].value for name, row in found.items()})
@@ -254,13 +337,17 @@ def _properties(settings: Settings, results: _Results) -> Parts:
 
 
 def _theorem(settings: Settings, results: _Results) -> Parts:
-    yield Text("Theorem 1: does SCP's shrinkage vanish?", "subheader")
     [far] = results.of_all("profiles", settings.held, TAIL[-1], cards=[settings.scp]).values()
-    one = plain(settings.names[0])
-    decades = ", ".join(f"{far.at(y).value:.3g}" for y in (10, 100, 1000))
-    caption = f"At y = 10, 100 and 1000, variable {one} loses {decades}. The paper proves the limit 0 for a = b = ½."
-    figure = figures.theorem(settings.scp, far, settings.names)
-    yield Chart("theorem", figure, "Set cover shrinkage out to y = 1000, on log axes", caption)
+    decades = series(f"{far.at(y).value:.3g}" for y in (10, 100, 1000))
+    answer = f"At y = 10, 100 and 1000, variable {plain(settings.names[0])} loses {decades}."
+    caption = (
+        "A curve that runs parallel to 1 / y goes to zero. Liu, Zhang and Caetano prove that it does for a = b = ½."
+    )
+    figure, alt = (
+        shrinkage.theorem(settings.scp, far, settings.names),
+        "The amount removed out to y = 1000, on log axes",
+    )
+    yield Chart("theorem", figure, alt, caption, answer, "Does set cover leave a huge signal wholly alone?")
 
 
 def _script(settings: Settings, shown: dict[str, list[float]], *, is_sampled: bool, is_bounded: bool) -> Script:

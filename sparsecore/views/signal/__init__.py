@@ -1,5 +1,6 @@
 """Signal recovery: §5.1 of the set cover paper on any structure, as one draw, many draws, or maps of the error."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -28,13 +29,16 @@ from sparsecore.plots import errors
 from sparsecore.plots import recovery as figures
 from sparsecore.plots.figure import Figure, animated
 from sparsecore.priors.base import Parameter
-from sparsecore.reports.wording import count
+from sparsecore.reports.wording import count, series
 from sparsecore.views import scripts
 from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import Pairs, believed
-from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, SideBySide, Table, Text, view_of
+from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
+from sparsecore.views.parts import SideBySide as SideBySide
+from sparsecore.views.scripts import Script as Script
 from sparsecore.views.signal import maps
-from sparsecore.views.wording import convergence_warning, formulas
+from sparsecore.views.wording import convergence_warning, formulas, in_sentence
+from sparsecore.views.wording import plain as plain
 
 RUNS_PER_CELL = 3
 SHOWN_ITERATIONS = (*range(1, 16), 20, 25, 30, 40, 50, 75, 100, 200)
@@ -91,14 +95,14 @@ class _Outcome(NamedTuple):
 
 def _one_prior(settings: Settings) -> Card:
     if not settings.priors:
-        raise NothingToShow("This view needs a Bayesian prior, such as SCP. Pick one in the sidebar.")
+        raise NothingToShow("This view needs a Bayesian prior, such as set cover. Pick one.")
     return settings.prior or settings.priors[0]
 
 
 def _tuning(method: Method, settings: Settings, host: Host) -> Tuning:
     if method is LEARNED_SET_COVER:
         return Tuning(method, FROM_DATA)
-    scheme, signal, tick = settings.scheme, settings.signal, host.ticker(f"Tuning {method.short}")
+    scheme, signal, tick = settings.scheme, settings.signal, host.ticker(f"Tuning {in_sentence(method.title)}")
     tuning = host.cache("tunings", 30).fetch((method, scheme, signal), Tuning.of, method, scheme, signal.draw, tick)
     return _with_belief(tuning, settings)
 
@@ -111,7 +115,7 @@ def _with_belief(tuning: Tuning, settings: Settings) -> Tuning:
 def _fit(method: Method, problem: Problem, settings: Settings, host: Host) -> Recovery:
     tuning = _tuning(method, settings, host)
     key = method, settings.scheme, tuning.given, settings.signal, settings.seed
-    return host.cache("signal", 30).fetch(key, tuning.fit, problem, host.ticker(f"Fitting {method.short}"))
+    return host.cache("signal", 30).fetch(key, tuning.fit, problem, host.ticker(f"Fitting {in_sentence(method.title)}"))
 
 
 def _outcome(tuning: Tuning, signal: Signal, seed: int, tick: Callback, host: Host) -> _Outcome:
@@ -123,27 +127,57 @@ def _outcome(tuning: Tuning, signal: Signal, seed: int, tick: Callback, host: Ho
     return cache[key]
 
 
+def _verdict(errors: Mapping[Method, float], where: str, measure: str) -> str:
+    """The first method that uses the groups, against the best that does not."""
+    ranked = sorted(errors, key=errors.__getitem__)
+    plain_ones = [each for each in ranked if each in (METHODS["SS"], METHODS["Lasso"])]
+    ours = next((each for each in errors if each not in plain_ones), None)
+    if ours is None or not plain_ones:
+        return (
+            f"**{ranked[0].title} has a {measure} of {errors[ranked[0]]:.3f}** {where}. Add a method "
+            f"{'with' if ours is None else 'without'} groups to compare."
+        )
+    peer = plain_ones[0]
+    ratio = errors[ours] / errors[peer]
+    verdict = "help" if ratio < 0.9 else "hurt" if ratio > 1.1 else "make little difference"
+    answer = (
+        f"**They {verdict} {where}.** {ours.title} has a {measure} of {errors[ours]:.3f}, against {errors[peer]:.3f} "
+        f"for {in_sentence(peer.title)}, which ignores them."
+    )
+    return answer + (
+        f" With its rates learned, it has {errors[LEARNED_SET_COVER]:.3f}." if LEARNED_SET_COVER in errors else ""
+    )
+
+
+def _setting(settings: Settings) -> str:
+    signal = settings.signal
+    return (
+        f"The signal is drawn on {signal.n_active} of {count(len(signal.groups), 'group')} of "
+        f"{settings.structure.size} variables, and seen through {signal.n_rows} noisy random mixtures."
+    )
+
+
 def _one_draw(settings: Settings, problem: Problem, host: Host) -> Parts:
     fits = {method: _fit(method, problem, settings, host) for method in settings.compared}
-    best, floor = min(fits, key=lambda method: fits[method].error), recovery.oracle_error(problem)
-    rank = "the lowest error on this draw," if len(fits) > 1 else "an error on this draw of"
-    caption = (
-        f"{best.short} has {rank} {fits[best].error:.3f}; knowing the true support would "
-        f"give {floor:.3f}. Error is ‖estimate − β‖ / ‖β‖."
+    floor = recovery.oracle_error(problem)
+    answer = _verdict({method: fit.error for method, fit in fits.items()}, "on this draw", "relative error")
+    caption = f"{_setting(settings)} Knowing the true support would give an error of {floor:.3f}."
+    yield Chart(
+        "estimates", figures.estimates(fits), "The true coefficients and each method's estimates", caption, answer
     )
-    yield Chart("estimates", figures.estimates(fits), "The true coefficients and each method's estimates", caption)
     yield Numbers("error", {method.short: fit.error for method, fit in fits.items()} | {"floor": floor})
-    yield convergence_warning({method.short: fit for method, fit in fits.items()})
-    variables = {"Truth": problem.coef != 0} | {method.short: fit.inclusion for method, fit in fits.items()}
-    groups = {"Truth": problem.groups_on} | {each.short: group_chances(problem, fits[each], each) for each in fits}
+    yield convergence_warning({method.title: fit for method, fit in fits.items()})
+    variables = {"Truth": problem.coef != 0} | {method.title: fit.inclusion for method, fit in fits.items()}
+    groups = {"Truth": problem.groups_on} | {each.title: group_chances(problem, fits[each], each) for each in fits}
     left = figures.probabilities(variables, settings.structure.labels, "variable")
-    right = Chart("groups_on", figures.probabilities(groups, problem.groups.names, "group"), "Which groups are on")
-    yield SideBySide([Chart("variables", left, "Which variables are on")], [right], (3, 2))
+    yield Chart("variables", left, "Which variables are on", question="Which variables and groups does each find?")
     caption = (
-        "Only SCP asks whether a group itself was chosen. For the others a group is on when any member is, so one "
-        "that merely overlaps the signal lights up too. A baseline keeps a variable or drops it."
+        "Only set cover asks whether a group itself was chosen. For the others a group is on when any member is, so "
+        "one that merely overlaps the signal lights up too. A penalised fit keeps a variable or drops it."
     )
-    yield Text(caption, "caption")
+    yield Chart(
+        "groups_on", figures.probabilities(groups, problem.groups.names, "group"), "Which groups are on", caption
+    )
 
 
 def _iterations(settings: Settings, problem: Problem, host: Host) -> Parts:
@@ -155,12 +189,12 @@ def _iterations(settings: Settings, problem: Problem, host: Host) -> Parts:
         if step in (*SHOWN_ITERATIONS, len(fits))
     }
     ending = "converges" if fits[-1].converged else "stops without converging"
-    caption = (
-        f"Press Play, or drag the slider. The error goes from {fits[0].error:.3f} to {fits[-1].error:.3f}, and EP "
-        f"{ending} at iteration {len(fits)}. Grey is the truth."
+    answer = (
+        f"**Expectation propagation {ending} at iteration {len(fits)}.** On the way, the error goes from "
+        f"{fits[0].error:.3f} to {fits[-1].error:.3f}."
     )
     alt = "The estimate and probabilities after each iteration"
-    yield Chart("steps", animated(frames, "iteration"), alt, caption)
+    yield Chart("steps", animated(frames, "iteration"), alt, "Press Play to watch it. Grey is the truth.", answer)
 
 
 def _many_runs(settings: Settings, problem: Problem, host: Host) -> Parts:
@@ -175,21 +209,23 @@ def _many_runs(settings: Settings, problem: Problem, host: Host) -> Parts:
     for seed, tick in host.counted(range(settings.seed, settings.seed + n_runs), "Run"):
         for each in tunings:
             outcome = _outcome(each, settings.signal, seed, tick, host)
-            finished.append({"setting": "", "method": each.method.short, "seed": seed, **outcome._asdict()})
+            finished.append({"setting": "", "method": each.method.title, "seed": seed, **outcome._asdict()})
         host.preview(so_far, alt)
     table = pd.DataFrame(finished)
     by_method = table.groupby("method", sort=False)
     means = by_method["score"].mean()
-    best, worst = means.idxmin(), means.idxmax()
-    caption = f"Over {n_runs} draws, {best} has the lowest mean error (dashed) and {worst} the highest."
-    if best == worst:
-        caption = f"Over {n_runs} draws, the mean error (dashed) is {means[best]:.3f}."
-    yield Chart("many", errors.distributions(table, "relative error"), alt, caption)
-    yield Numbers("error", means.to_dict())
+    scores = {each.method: means[each.method.title] for each in tunings}
+    caption = f"{_setting(settings)} A box holds the middle half of the runs, and its dashed line is their mean."
+    answer = _verdict(scores, f"over {n_runs} draws", "mean relative error")
+    yield Chart("many", errors.distributions(table, "relative error"), alt, caption, answer)
+    yield Numbers("error", {method.short: mean for method, mean in scores.items()})
+    stuck = table[~table["converged"]]["method"].value_counts()
+    counts = series(f"{count(n, 'run')} of {in_sentence(name)}" for name, n in stuck.items())
+    yield Text(f"The fit did not converge in {counts}. Those count as they ended." if counts else "", "warning")
     rows = {}
     for name, runs in by_method:
-        mean, stuck = f"{means[name]:.3f} ± {runs['score'].sem():.3f}", str((~runs["converged"]).sum())
-        rows[name] = {"Mean error ± its standard error": mean, "Did not converge": stuck}
+        mean = f"{means[name]:.3f} ± {runs['score'].sem():.3f}"
+        rows[name] = {"Mean error ± its standard error": mean, "Did not converge": str(stuck.get(name, 0))}
     yield Table.of("mean_errors", "Method", rows)
 
 
@@ -226,12 +262,13 @@ def _hyperparameter_map(settings: Settings, problem: Problem, host: Host) -> Par
     key = (settings.signal, settings.seed, card, across, up)
     result = host.cache("error maps", 8).fetch(key, _error_map, problem, card, across, up, tick)
     best, worst, learned = result.errors.min(), result.errors.max(), result.learned_error
-    caption = (
-        f"On this draw the error runs from {best:.3f} to {worst:.3f}, and the learned setting (★) gets {learned:.3f}. "
-        "The other hyperparameters stay as learned."
+    near = np.mean(result.errors < 1.25 * best)
+    answer = (
+        f"**The error runs from {best:.3f} to {worst:.3f},** and {near:.0%} of the settings come within a quarter of "
+        f"the best. The setting that is learned from the data (★) gets {learned:.3f}."
     )
-    alt = "The error at each setting of two hyperparameters"
-    yield Chart("error_map", maps.over_hyperparameters(result), alt, caption)
+    alt, caption = "The error at each setting of two hyperparameters", "The other hyperparameters stay as learned."
+    yield Chart("error_map", maps.over_hyperparameters(result), alt, caption, answer)
     yield Numbers("error", {"best": best, "worst": worst, "learned": learned})
 
 
@@ -240,21 +277,22 @@ def _phase_map(settings: Settings, problem: Problem, host: Host) -> Parts:
     rows = np.unique(np.clip(np.round(np.linspace(0.15, 1.2, 8) * size), 2, _MOST_ROWS).astype(int)).tolist()
     active = np.unique(np.round(np.linspace(1, max(0.6 * len(signal.groups), 1), 6)).astype(int)).tolist()
     scheme = FROM_TRUTH if settings.scheme == ON_EXTRA_RUNS else settings.scheme
-    errors = {each.short: np.zeros((len(active), len(rows))) for each in settings.methods}
+    errors = {each.title: np.zeros((len(active), len(rows))) for each in settings.methods}
     seeds = range(settings.seed, settings.seed + RUNS_PER_CELL)
     for (up, across), tick in host.counted(list(np.ndindex(len(active), len(rows))), "Cell"):
         cell = replace(signal, n_rows=rows[across], n_active=active[up])
         for method in settings.methods:
             tuning = _with_belief(Tuning(method, scheme), settings)
             runs = [_outcome(tuning, cell, seed, tick, host).score for seed in seeds]
-            errors[method.short][up, across] = np.mean(runs)
-    shares = ", ".join(f"{np.mean(each < 0.3):.0%} for {name}" for name, each in errors.items())
+            errors[method.title][up, across] = np.mean(runs)
+    shares = {name: np.mean(each < 0.3) for name, each in errors.items()}
+    listed = series(f"{share:.0%} for {in_sentence(name)}" for name, share in shares.items())
+    answer = f"**The share of the cells that are recovered,** with an error under 0.3, is {listed}."
     caption = (
-        f"Yellow is recovered: the error is under 0.3 in this share of the cells: {shares}. Each cell is the mean "
-        f"of {RUNS_PER_CELL} draws, with hyperparameters {scheme.lower()}."
+        f"Yellow is recovered. Each cell is the mean of {RUNS_PER_CELL} draws, with hyperparameters {scheme.lower()}."
     )
     alt = "Each method's error by measurements and active groups"
-    yield Chart("phases", maps.over_problems(rows, active, errors), alt, caption)
+    yield Chart("phases", maps.over_problems(rows, active, errors), alt, caption, answer)
 
 
 STEPS, MANY, HYPERPARAMETERS = "EP step by step", "Run many", "Map: hyperparameters"
@@ -267,22 +305,9 @@ MODES = {
 }
 
 
-def introduction(settings: Settings, host: Host) -> Parts:
-    if not settings.methods:
-        raise NothingToShow("Pick a method in the sidebar.")
-    signal, n_on = settings.signal, np.count_nonzero(settings.signal.draw(settings.seed).coef)
-    learned = (
-        " SCP is told that the groups are right. SCP learned works out its own rates, with a leak that lets a variable "
-        "be on without its groups."
-    )
-    yield Text(
-        f"The signal is drawn on {signal.n_active} of {count(len(signal.groups), 'group')}: {n_on} of "
-        f"{settings.structure.size} variables, seen through {signal.n_rows} noisy random mixtures."
-        + (learned if LEARNED_SET_COVER in settings.compared else "")
-    )
-
-
 def results(settings: Settings, host: Host) -> Parts:
+    if not settings.methods:
+        raise NothingToShow("Pick a method.")
     problem = settings.signal.draw(settings.seed)
     yield from MODES[settings.mode](settings, problem, host)
     if settings.priors:
@@ -290,6 +315,11 @@ def results(settings: Settings, host: Host) -> Parts:
 
 
 def notes(settings: Settings, host: Host) -> Parts:
+    if LEARNED_SET_COVER in settings.compared:
+        yield Text(
+            "Set cover is told that the groups are right. Learned set cover works out its own rates, with a leak that "
+            "lets a variable be on without its groups."
+        )
     yield Folded("The methods, and their formulas", formulas(settings.methods))
 
 
@@ -298,7 +328,11 @@ def _script(settings: Settings, problem: Problem, host: Host) -> scripts.Script:
     cards = [each for each in settings.compared if isinstance(each, Card)]
     values = {card: _tuning(card, settings, host).values_for(problem) for card in cards}
     fits = {card: _fit(card, problem, settings, host) for card in cards}
-    return scripts.recovery(scripts.signal_code(settings.signal, settings.seed), problem, values, fits)
+    script = scripts.recovery(scripts.signal_code(settings.signal, settings.seed), problem, values, fits)
+    if settings.mode in ("One draw", STEPS):
+        return script
+    why = f"# This is the one draw with seed {settings.seed}. The page shows many fits, so its numbers are not these."
+    return replace(script, lines=[why, *script.lines])
 
 
-view = view_of(introduction, results, notes)
+view = view_of(results, notes)

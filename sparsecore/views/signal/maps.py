@@ -74,7 +74,9 @@ def over_problems(n_rows: Sequence[int], n_active: Sequence[int], errors: Mappin
     titles, columns = [f"<b>{name}</b>" for name in errors], min(len(errors), 3)
     across = _axis("measurements, n", [str(each) for each in n_rows])
     up = _axis("active groups", [str(each) for each in n_active])
-    panels = Panels(titles, across, up, height=330 * ceil(len(errors) / columns), columns=columns, row_gap=0.16)
+    panels = Panels(
+        titles, across, up, height=330 * ceil(len(errors) / columns), columns=columns, row_gap=0.16, aspect=1
+    )
     _colour_bar(panels)
     for index, each in enumerate(errors.values()):
         panels.add(index, _cells(each, numbered=columns < 3))

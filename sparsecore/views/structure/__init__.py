@@ -18,7 +18,7 @@ from sparsecore.plots.factor_graph import factor_graph
 from sparsecore.plots.structure import picture
 from sparsecore.priors.binary import BinaryPrior, rate_parameter
 from sparsecore.priors.propriety import bounded_if_needed
-from sparsecore.reports.wording import count, share
+from sparsecore.reports.wording import count, series, share
 from sparsecore.shrinkage.draws import draw_coefficients
 from sparsecore.shrinkage.supports import Supports
 from sparsecore.views.belief import settings_for
@@ -27,7 +27,7 @@ from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, exact_model_lines, groups_code
 from sparsecore.views.structure import figures
-from sparsecore.views.wording import plain
+from sparsecore.views.wording import in_sentence, plain
 
 N_DRAWS, N_SIZE_DRAWS, _DRAFT_SIZE_DRAWS = 12, 20_000, 2_000
 # With most variables on by default, what the group counting prior removes is plain to see.
@@ -116,9 +116,9 @@ def selection(settings: Settings, host: Host) -> Parts:
             f"{count(len(best.groups), 'group')} ({in_best}); the greedy one has {len(greedy.groups)} ({in_greedy})."
         )
     if alone := len(structure.group_names) - len(structure.groups):
-        caption += f" Each variable in no group ({alone} here) counts as a group of its own."
+        caption += f" {count(alone, 'variable')} in no group can only be covered alone."
     figure = picture(structure, selected, best.groups, CARDS["set-cover"].colour)
-    yield Chart("picker", figure, "The variables and their groups", caption)
+    yield Chart("picker", figure, "The variables and their groups", answer=caption)
     yield Numbers("cover", {"smallest": len(best.groups), "greedy": len(greedy.groups)})
 
 
@@ -140,17 +140,32 @@ def draws(settings: Settings, host: Host) -> Parts:
         bound = getattr(prior, "bound", None)
         shades[card] = beta**2 / (1 + beta**2)
         notes[card] = ", continuous" + (f"<br>depends on bound {bound:g}" if bound else "")
-    caption = "Each row or tile is one draw, coloured where a variable is on, or by β²/(1 + β²) for a continuous prior."
-    if unions := ", ".join(f"{share(each.unions)} ({card.short})" for card, each in expected.items()):
-        caption += f" Of draws neither empty nor full, these are unions of groups: {unions}."
-    figure = figures.draws(structure, shades, notes)
-    yield Chart("draws", figure, "Supports drawn from each prior, side by side", caption)
+    caption = "Each row or tile is one draw of which variables are on; grey lines are the groups. "
+    caption += f"Every on/off prior is set to expect {k:g} on." if expected else ""
+    caption += " A continuous prior is shaded by β²/(1 + β²)." if len(expected) < len(shades) else ""
+    answer = "**No variable is ever exactly off** under a continuous prior. The darker a variable is, the larger."
+    if ranked := sorted(
+        (card for card in expected if not np.isnan(expected[card].unions)), key=lambda card: -expected[card].unions
+    ):
+        lead, others = (
+            ranked[0],
+            series(f"{share(expected[card].unions)} under {in_sentence(card.title)}" for card in ranked[1:4]),
+        )
+        verdict = f"{lead.title} expects whole groups." if expected[lead].unions > 0.5 else "None expects whole groups."
+        answer = (
+            f"**{verdict}** Draws are unions of groups {share(expected[lead].unions)} of the time under "
+            f"{in_sentence(lead.title)}"
+        )
+        answer += f", against {others}." if others else "."
+    elif expected:
+        answer = "**All or nothing.** Every draw has all the variables on, or none."
+    yield Chart("draws", figures.draws(structure, shades, notes), "Supports drawn from each prior", caption, answer)
     if expected:
         if not host.dragged:
             yield from _rates_and_costs(settings, expected)
         yield Text("How large is the support?", "subheader")
         sizes = {card: each.size_distribution for card, each in expected.items()}
-        empty = ", ".join(f"{each[0]:.0%} ({card.short})" for card, each in sizes.items())
+        empty = series(f"{each[0]:.0%} under {in_sentence(card.title)}" for card, each in sizes.items())
         caption = f"From {N_SIZE_DRAWS:,} draws each; the chance that nothing is on is {empty}."
         yield Chart("sizes", figures.support_sizes(sizes, k), "The prior distribution of the support's size", caption)
         yield Numbers("empty", {card.short: each[0] for card, each in sizes.items()})
@@ -160,24 +175,28 @@ def draws(settings: Settings, host: Host) -> Parts:
 
 def _rates_and_costs(settings: Settings, expected: dict[Card, Expectation]) -> Parts:
     support, k, rows = np.isin(np.arange(settings.structure.size), settings.support), settings.k, {}
+    rates = {}
     for card, each in expected.items():
         cost, size = each.supports.cost_in_bits(support), each.supports.expected_size
         for name, value in {"cost": cost, "size": size, "unions": each.unions, "complements": each.complements}.items():
             yield Numbers(name, {card.short: value})
         about = "" if each.supports.before_data.exact else "about "
-        rows[card.short] = {
-            f"Rate that gives k = {k:g}": f"{rate_parameter(card.prior).symbol} = {each.rate:.3g}",
-            "Expected size": f"{about}{size:.1f}" + (", its nearest" if abs(size - k) > 0.1 * k else ""),
+        rows[card.title] = {
+            "Cost of the selection": "impossible" if np.isinf(cost) else f"{about}{cost:.1f} bits",
             "Union of groups": share(each.unions),
             "Complement of a union": share(each.complements),
-            "Cost of the selection": "impossible" if np.isinf(cost) else f"{about}{cost:.1f} bits",
         }
-    yield Text("Rates and costs", "subheader")
+        rates[card.title] = {
+            f"Rate that gives k = {k:g}": f"{rate_parameter(card.prior).symbol} = {each.rate:.3g}",
+            "Expected size": f"{about}{size:.1f}" + (", its nearest" if abs(size - k) > 0.1 * k else ""),
+        }
+    yield Text("What does the selection cost under each prior?", "subheader")
     caption = (
         "The cost is −log₂ of the selection's prior probability, so lower is likelier. At ρ = 1 the set cover prior "
-        "rules out all but unions of groups. The smallest cover (eq. 10) is the mode under the paper's bare potential."
+        "rules out all but unions of groups."
     )
     yield Table.of("table", "Prior", rows, caption)
+    yield Table.of("rates", "Prior", rates)
 
 
 def belief_table(settings: Settings, host: Host) -> Parts:

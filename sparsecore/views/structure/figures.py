@@ -17,6 +17,7 @@ from sparsecore.plots.frame import (
     stacked,
     tinted,
 )
+from sparsecore.plots.labels import note
 from sparsecore.plots.structure import HIDDEN, outlines, positions, prior_bars
 from sparsecore.plots.traces import compact, line, segments, stroke
 
@@ -26,8 +27,20 @@ def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Ca
     points, columns = positions(structure), min(len(shades), 4)
     rows = ceil(len(shades) / columns)
     height, row_gap = 40 + 290 * rows, 0.15 / rows
-    titles = [f"<b>{card.short}</b>{notes[card]}" for card in shades]
-    panels = Panels(titles, HIDDEN, HIDDEN, height=height, columns=columns, shared=False, gap=0.035, row_gap=row_gap)
+    titles = [f"<b>{card.title}</b>{notes[card]}" for card in shades]
+    opening = next((index for index, card in enumerate(shades) if card.takes_groups), 0)
+    panels = Panels(
+        titles,
+        HIDDEN,
+        HIDDEN,
+        height=height,
+        columns=columns,
+        shared=False,
+        gap=0.035,
+        row_gap=row_gap,
+        aspect=1.7,
+        opening=opening,
+    )
     for index, (card, values) in enumerate(shades.items()):
         scale = [[0, tinted(GREY, 0.15)], [1, tinted(card.colour, 1)]]
         cells = {"type": "heatmap", "colorscale": scale, "zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip"}
@@ -38,6 +51,10 @@ def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Ca
             panels.add(index, cells | {"z": compact(values), "y0": -len(values) + 0.8, "xgap": 1, "ygap": 4})
             x, lane = np.vstack(outlines(structure, None)).T
             panels.add(index, line(x, 0.3 + lane * min(0.4, 3 / np.nanmax(lane)), "", GREY, hoverinfo="skip"))
+            if index == opening and values.any():
+                row, column = np.argwhere(values == values.max())[-1]
+                side = -30 if column > structure.size / 2 else 30
+                note(panels, index, column, row - len(values) + 0.8, "on, in one draw", side, -34 if row > 5 else 34)
             continue
         unit = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
         tiles = np.array([unit + 1.4 * np.array(divmod(tile, 3)) for tile in range(6)])
@@ -53,7 +70,7 @@ def draws(structure: Structure, shades: Mapping[Card, Floats], notes: Mapping[Ca
         return {"draw": draw, "variable": structure.labels * len(shown), "shade, from off to on": shown.ravel()}
 
     return panels.figure(
-        lambda: stacked("prior", {card.short: table(each) for card, each in shades.items()}), showlegend=False
+        lambda: stacked("prior", {card.title: table(each) for card, each in shades.items()}), showlegend=False
     )
 
 

@@ -15,15 +15,16 @@ from sparsecore.experiments.recovery import fitted
 from sparsecore.experiments.tables import TABLES
 from sparsecore.io.datasets import Dataset
 from sparsecore.io.reports import SUMMARY_FILES, summary_files
+from sparsecore.io.source import brief
 from sparsecore.plots import rankings as figures
 from sparsecore.priors.base import Parameter
 from sparsecore.reports import fit as answer
-from sparsecore.reports.wording import count
+from sparsecore.reports.wording import count, series
 from sparsecore.views.host import Host, Item
 from sparsecore.views.hyperparameters import Pairs
 from sparsecore.views.parts import Chart, Download, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, model_lines, reading_table
-from sparsecore.views.wording import formulas, plain, title_of
+from sparsecore.views.wording import formulas, in_sentence, plain, title_of
 from sparsecore.views.your_data import checks
 
 # These two are fitted again at every move of a control. The chain is given less effort, on which it converges.
@@ -33,6 +34,8 @@ _ABOUT = {
     "Breast cancer": "Real biopsies, measured from images of their cells.",
 }
 _NO_PROBABILITIES = "This prior sets none to zero, so it has no inclusion probabilities."
+_MATTERS = 0.1  # a change in a probability, or as a share of an effect
+_FITTING = "Fitting. The first time, the sampler takes about 30 s to compile"
 _COMPARED = ("spike-slab", "set-cover", "group-counting", "markov-field")
 
 
@@ -98,7 +101,7 @@ def is_slow(settings: Settings, host: Host) -> bool:
 
 
 def _model(settings: Settings, host: Host) -> Model:
-    X, y, tick = settings.data.dataset.X, settings.data.dataset.numbered_y, host.ticker("Fitting")
+    X, y, tick = settings.data.dataset.X, settings.data.dataset.numbered_y, host.ticker(_FITTING)
     return host.cache("fits", 12).fetch(settings.fit_key, fitted, settings.unfitted, X, y, tick)
 
 
@@ -119,22 +122,30 @@ def report(settings: Settings, host: Host) -> Parts:
     task = "tell apart the two classes of" if dataset.has_classes else "predict"
     sizes = f"{count(len(dataset.y), 'sample')} of {count(dataset.X.shape[1], 'variable')}"
     about = [text for name, text in _ABOUT.items() if name == settings.data.identity]
-    yield Text(" ".join([*about, f"{sizes}, to {task} {plain(dataset.y.name)}.", *map(plain, dataset.notes)]))
-    yield Text(answer.unused_groups(settings.prior, dataset), "info")
+    yield Text(
+        " ".join([*about, f"{sizes}, to {task} {plain(dataset.y.name)}.", *map(plain, dataset.notes)]), "caption"
+    )
+    yield Text(answer.unused_groups(settings.prior, dataset), "warning")
 
 
 def _sets(settings: Settings, host: Host) -> answer.Sets:
     return _refit("sets", settings, host, answer.sets_of, _model(settings, host), len(settings.data.dataset.y))
 
 
-def _ranking_caption(model: Model, has_findings: bool) -> str:
-    scores = group_scores(model)
-    leader, n_likely = plain(model.groups_.names[int(scores.argmax())]), (scores > 0.5).sum()
+def _headline(model: Model, has_findings: bool, fdr: float) -> str:
     if not has_findings:
-        return "Nothing stands out, so the order here may be chance."
+        return "**Nothing stands out,** so the order here may be chance."
     if not model.prior_.is_binary:
-        return f"{leader} has the largest coefficients. {_NO_PROBABILITIES}"
-    return f"The likeliest group is {leader}, at {scores.max():.2f}, and {n_likely} of {len(scores):,} pass ½."
+        leader = plain(model.groups_.names[int(group_scores(model).argmax())])
+        return f"**{leader} has the largest coefficients.** {_NO_PROBABILITIES}"
+    if (table := answer.selected(model, fdr)).empty:
+        return (
+            "**Something matters, but the data cannot say what.** No one group or variable is likely enough by itself."
+        )
+    lists = {kind: [plain(brief(each, 30)) for each in rows["name"]] for kind, rows in table.groupby("of", sort=False)}
+    named = [f"{count(len(names), kind.removesuffix('s'))}: {series(names, 5)}" for kind, names in lists.items()]
+    rest = f" Also {named[1]}." if len(named) > 1 else ""
+    return f"**{named[0]}.**{rest} That is at a false discovery rate of {100 * fdr:g}%."
 
 
 def fit(settings: Settings, host: Host) -> Parts:
@@ -143,20 +154,27 @@ def fit(settings: Settings, host: Host) -> Parts:
     model, card, dataset, sets = _model(settings, host), settings.prior, settings.data.dataset, _sets(settings, host)
     yield Python(lambda: _script(settings, model))
     yield Text("\n\n".join(map(plain, answer.warnings_of(model, sets))), "warning")
-    headline, *details = map(plain, [*answer.selection(model, settings.fdr), *answer.remarks(model, sets)])
-    yield Text("\n".join([f"**{headline}**", *(f"- {each}" for each in details)]))
-    caption = _ranking_caption(model, answer.has_findings(model, sets, settings.fdr))
+    caption = "The likeliest come first. An effect is that of a column on a common scale, so they can be compared."
     if dataset.has_classes:
         caption += f" Positive coefficients favour {plain(dataset.y.max())}."
     by = answer.METHOD_NAMES[model.method_]
     if model.r_hat_:
         by += f" (R-hat {model.r_hat_:.2f}, effective sample size {model.ess_:,.0f})"
-    caption += f" The fit is by {by}, which {_ending(model)} in {model.n_iter_:,} steps."
-    yield Chart("rankings", figures.rankings(model, card.colour), "The likeliest groups and variables", caption)
+    headline = _headline(model, answer.has_findings(model, sets, settings.fdr), settings.fdr)
+    yield Chart(
+        "rankings",
+        figures.rankings(model, card.colour, settings.fdr),
+        "The likeliest groups and variables",
+        caption,
+        headline,
+    )
+    heading, *details = map(plain, [*answer.selection(model, settings.fdr), *answer.remarks(model, sets)])
+    yield Text("\n".join([f"**{heading}**", *(f"- {each}" for each in details)]))
+    yield Text(f"The fit is by {by}, which {_ending(model)} in {model.n_iter_:,} steps.", "caption")
     scores = group_scores(model)
     yield Numbers("group", {str(number): each for number, each in enumerate(scores, 1)})
     values = {title_of(each): _value_in_use(model, each, settings) for each in hyperparameters(card, dataset)}
-    yield Table.of("in_use", "Prior", {card.short: values})
+    yield Table.of("in_use", "Prior", {card.title: values})
 
 
 def _value_in_use(model: Model, parameter: Parameter, settings: Settings) -> str:
@@ -175,55 +193,90 @@ def _ending(model: Model) -> str:
     return "converged" if model.converged_ else "did not converge"
 
 
+def _verdict(sentence: str) -> Text:
+    return Text(f"**Verdict:** {sentence}")
+
+
 def _rivals(settings: Settings, host: Host) -> Parts:
     joint = _model_by("gibbs", settings, host)
     caption = (
         "Rivals are both on less often than if they were unrelated: the data want one, but cannot say which. "
         f"From the sampler's joint draws{'' if joint.converged_ else ', which did not converge'}."
     )
-    yield Table("competing", checks.competition(joint).round(2), caption, is_data=True)
+    table = checks.competition(joint)
+    yield Table("competing", table.round(2), caption, is_data=True)
+    rivals = table[table["Both on, if unrelated"] - table["Both on"] > _MATTERS / 2]
+    pair = series(map(plain, rivals.iloc[0, :2])) if len(rivals) else ""
+    yield _verdict(
+        f"{pair} compete the most, so read them as one finding." if pair else "No two leading groups compete."
+    )
 
 
 def _sensitivity(settings: Settings, host: Host) -> Parts:
     model, dataset = _model(settings, host), settings.data.dataset
     parameter = settings.swept or hyperparameters(settings.prior, dataset)[0]
     values, refits = _refit(parameter, settings, host, checks.sensitivity, model, dataset, parameter)
-    spread = np.ptp([group_scores(each)[group_scores(model).argmax()] for each in refits])
-    caption = f"The leading group moves by {spread:.2g}; a cross is a refit that did not converge."
+    scores = np.array([group_scores(each) for each in refits])
+    moves = np.ptp(scores, axis=0) / (1 if model.prior_.is_binary else scores.max() or 1)
+    caption = "A cross is a refit that did not converge."
     figure = figures.sensitivity(model, title_of(parameter), values, refits)
     yield Chart("sweep", figure, "The leading groups as one setting moves", caption)
+    moved = f"{plain(model.groups_.names[int(moves.argmax())])} moves by {moves.max():.2f}"
+    is_steady = moves.max() < _MATTERS
+    yield _verdict(
+        f"It hardly matters: no group moves by more than {moves.max():.2f}."
+        if is_steady
+        else f"It matters: {moved} over this range."
+    )
 
 
 def _held_out(settings: Settings, host: Host) -> Parts:
-    dataset, seed, rows = settings.data.dataset, settings.seed, {}
+    dataset, seed = settings.data.dataset, settings.seed
     others = [each for each in settings.data.cards if each.key in _COMPARED and each != settings.prior]
     models = {
         each.title: model_for(dataset, each, {}, settings.always_in, settings.noise, random_state=seed)
         for each in others
     }
     measure = "Held-out AUC" if dataset.has_classes else "Held-out R²"
-    for name, model in {settings.prior.title: settings.unfitted, **models, **checks.BASELINES}.items():
-        result = _refit((measure, name), settings, host, checks.held_out, model, dataset, seed)
-        rows[name] = {measure: f"{result.score:.3f}", "Folds that did not converge": str(result.n_unconverged)}
+    results = {
+        name: _refit((measure, name), settings, host, checks.held_out, model, dataset, seed)
+        for name, model in {settings.prior.title: settings.unfitted, **models, **checks.BASELINES}.items()
+    }
+    ranked = sorted(results, key=lambda name: -results[name].score)
+    rows = {
+        name: {measure: f"{results[name].score:.3f}", "Folds that did not converge": str(results[name].n_unconverged)}
+        for name in ranked
+    }
     caption = f"Pooled over {checks.N_FOLDS} folds; higher is better. Another seed is another split."
     yield Table.of("held_out", "Method", rows, caption)
+    behind = results[ranked[0]].score - results[settings.prior.title].score
+    standing = f"is {behind:.3f} behind {in_sentence(ranked[0])}" if behind else "predicts best"
+    yield _verdict(
+        f"{settings.prior.title} {standing}{', which is too little to choose by' if 0 < behind < 0.02 else ''}."
+    )
 
 
 def _agreement(settings: Settings, host: Host) -> Parts:
     ep, joint = _model_by("ep", settings, host), _model_by("gibbs", settings, host)
     gap = np.abs(ep.group_inclusion_ - joint.group_inclusion_).max()
-    caption = f"They differ by up to {gap:.2f}. EP {_ending(ep)}, and the sampler {_ending(joint)}."
+    caption = f"Expectation propagation {_ending(ep)}, and the sampler {_ending(joint)}."
     figure = figures.agreement(ep, joint, settings.prior.colour)
-    yield Chart("agreement", figure, "Group probabilities by EP against the sampler", caption)
+    yield Chart("agreement", figure, "Group probabilities by the two methods", caption)
+    yield _verdict(
+        f"They agree, to within {gap:.2f}."
+        if gap < _MATTERS
+        else f"They differ by up to {gap:.2f}, so go by the sampler, if it converged."
+    )
 
 
 # A continuous prior has no probabilities, so it gets these two checks only.
 SENSITIVITY, HELD_OUT = "Does a setting matter?", "Which prior predicts best?"
+AGREEMENT = "Do the two methods agree?"
 CHECKS = {
     "Which groups compete?": _rivals,
     SENSITIVITY: _sensitivity,
     HELD_OUT: _held_out,
-    "Does EP agree with the sampler?": _agreement,
+    AGREEMENT: _agreement,
 }
 
 
