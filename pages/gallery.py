@@ -50,7 +50,7 @@ settings = replace(settings, overlay=tuple(overlay[each] for each in fitting[1:]
 layout.lead_with("card")
 show(gallery.belief, settings)
 with linked.beside_heading("How does Bayes' rule get there?"):
-    y = sliders.number("Observation, y", "y", 0, 9, settings.y)
+    settings = replace(settings, y=sliders.number("Observation, y", "y", 0, 9, settings.y))
 page_state().grips["bayes"] = Grip("y", panels=(1,))
-show(gallery.one_observation, replace(settings, y=y))
+show(gallery.one_observation, settings)
 show(gallery.definition, settings)

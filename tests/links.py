@@ -1,6 +1,7 @@
 """Open a link in the whole app, frame and all, and read what it shows."""
 
 import json
+import re
 from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
@@ -73,3 +74,12 @@ def press(app, label):
     next(each for each in app.button if each.label == label).click().run()
     assert not app.exception
     return app
+
+
+def unglossed(text):
+    return re.sub(r'\[([^]]+)\]\(#term "[^"]+"\)', r"\1", text)
+
+
+def words(app):
+    """All the prose on the page."""
+    return unglossed(" ".join(each.value for each in [*app.markdown, *app.caption]))

@@ -24,7 +24,7 @@ def test_a_notebook_gets_the_pages_figures():
 def test_profiles_take_independent_and_binary_priors_and_tell_twins_apart():
     priors = sc.SpikeSlab(0.2), sc.StudentT(3), sc.StudentT(9)
     figure = plots.profiles(*priors, y_max=6)
-    assert [each.name for each in figure.data] == ["SS", "t 2", "t 3"]
+    assert [each.name for each in figure.data[:3]] == ["Spike and slab", "Student's t 2", "Student's t 3"]
     assert figure.data[2].y[-1] == pytest.approx(6 - shrinkage.posterior_mean(priors[2], [6.0])[0], abs=1e-4)
 
 

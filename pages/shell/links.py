@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from pages.controls.uploads import UPLOAD
 from pages.shell.state import page_state
 from sparsecore.io.source import brief
 from sparsecore.views.wording import plain
@@ -49,6 +50,8 @@ def report_so_far(asked: Asked, place: Any) -> None:
     """For a page that stops early. A parameter whose control it did not reach waits for a later run."""
     reached = {key: values for key, values in asked.items() if key in st.session_state}
     st.session_state["unchecked"] = asked.keys() - reached.keys()
+    if [UPLOAD] in reached.values():
+        place.caption("A link cannot bring a file, so upload it here.")
     report(reached, place)
 
 

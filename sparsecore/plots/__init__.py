@@ -28,13 +28,15 @@ from sparsecore.shrinkage.solvers import solver_for
 __all__ = ["discovery", "explain_away", "fit", "joint_density", "profiles"]
 
 
-def fit(model: Model) -> go.Figure:
+def fit(model: Model, *, fdr: float = 0.1) -> go.Figure:
     """Draw a fitted model's likeliest groups and variables, as the app's Your data page does.
 
     Parameters
     ----------
     model : SparseRegressor or SparseClassifier
         A fitted model. Columns without names are called x0, x1 and so on.
+    fdr : float, default 0.1
+        The false discovery rate to allow. Groups that it does not select are grey.
 
     Returns
     -------
@@ -51,7 +53,7 @@ def fit(model: Model) -> go.Figure:
     if not isinstance(model, Model):
         raise ValueError(f"Give a fitted SparseRegressor or SparseClassifier, not {type(model).__name__}.")
     check_is_fitted(model, "coef_")
-    return rankings.rankings(model, _card_of(model.prior_).colour).to_plotly()
+    return rankings.rankings(model, _card_of(model.prior_).colour, fdr).to_plotly()
 
 
 def discovery(found: Discovery, *, fdr: float = 0.1, scores: bool = False) -> go.Figure:

@@ -85,8 +85,14 @@ class Visitor:
     def go(self, title):
         """To another page, through the navigation."""
         [topic] = [each for each in TOPICS if each.title == title]
-        self.page.get_by_test_id("stTopNavSection").filter(has_text=topic.part).click()
-        self.page.get_by_test_id("stTopNavPopover").get_by_text(title, exact=True).click()
+        if topic.part:
+            self.page.get_by_test_id("stTopNavSection").filter(has_text=topic.part).click()
+        menu = self.page.get_by_test_id("stTopNavPopover" if topic.part else "stHeader")
+        menu.get_by_role("link", name=title, exact=True).click()
+
+    def unfold(self, title="More settings"):
+        self.settle()
+        self.page.locator("summary").filter(has_text=title).click()
 
     def download(self, button):
         with self.page.expect_download() as download:

@@ -14,14 +14,13 @@ from pages.shell.replay import OpenedLink
 from sparsecore.plots.frame import enlarged
 from sparsecore.views.host import Host
 
-SCRIPTS = ("plotting.js", "marks.js", "draft.js", "player.js", "chart.js")
+SCRIPTS = ("plotting.js", "panels.js", "marks.js", "draft.js", "player.js", "chart.js")
 SHOW = """async figure => {
     document.body.replaceChildren();
     window.chart = new Chart(document.body);
     chart.show({figure});
-    await chart.refresh(true);
-    // Its observers report once at the start, and would draw the finished figure over a draft.
-    while (chart.isNear === undefined) await new Promise(requestAnimationFrame);
+    // It draws once its observers report that it is in sight.
+    while (!chart.plot._fullLayout) await new Promise(requestAnimationFrame);
     await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
 }"""
 # The further annotation makes it paint the titles too.

@@ -44,14 +44,14 @@ def test_a_drag_draws_on_still_axes_and_release_gives_the_links_picture(visitor,
 
 def test_the_dot_on_the_contours_can_be_dragged(visitor, address):
     page = visitor.page
-    page.goto(f"{address}/section4")
+    page.goto(f"{address}/section4?picture=Explaining+away")
     visitor.figure("explain_away")
     box = page.locator(".st-key-explain_away .live-plot .nsewdrag").nth(1).bounding_box()
     drag_until_a_draft(page, "explain_away", box, 0.7, 0.4)
     page.mouse.up()
     expect(page).to_have_url(re.compile(r"kappa1=0\.(69|7)"))
     expect(page).to_have_url(re.compile(r"kappa2=0\.(59|6)"))
-    visitor.sees(re.compile(r"at κ₂ = 0\.(59|6)"))
+    visitor.sees(re.compile(r"line, κ₂ = 0\.(59|6)"))
 
 
 @pytest.mark.slow

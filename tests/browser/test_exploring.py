@@ -64,7 +64,7 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
     type_groups(page, "1-1o")
     visitor.sees("is not a number, a range")
     assert visitor.figure("draws") == before
-    page.get_by_text("Size, layout and upload").click()
+    page.get_by_text("Upload, size and layout").click()
     with visitor.changing("draws"):
         visitor.upload("sets.gmt", b"<b>wnt</b>\tna\ta\tb\nnotch\tna\tb\tc\n")
     visitor.sees("has 2 groups (<b>wnt</b>, notch)")
@@ -73,7 +73,7 @@ def test_a_typo_keeps_the_structure_and_an_upload_replaces_it(visitor, address):
     visitor.sees("pick fewer or smaller ones")
     visitor.go("Home")
     visitor.figure("home")
-    visitor.go("Structure")
+    visitor.go("Group structures")
     visitor.figure("draws")
     with visitor.changing("draws"):
         visitor.choose("Use only these groups", "small (2)")

@@ -24,8 +24,8 @@ PAGES = [
 ]
 # A sentence for each thing that is out of place, so that a failure says what it is.
 FAULTS = """controls => {
-    const all = selector => [...document.querySelectorAll(selector)].filter(each =>
-    each.getBoundingClientRect().height); const isOnScreen = each => {
+    const all = selector => [...document.querySelectorAll(selector)].filter(each => each.offsetHeight);
+    const isOnScreen = each => {
         const { top, bottom, left, right } = each.getBoundingClientRect();
         return top >= 0 && bottom <= innerHeight + 1 && left >= -1 && right <= innerWidth + 1;
     };

@@ -18,11 +18,11 @@ def test_a_lesson_hides_its_result_and_a_presenter_sees_only_its_controls(visito
     visitor.settle()
     expect(page.locator(".js-plotly-plot")).to_have_count(0)
     expect(page.get_by_text("These probabilities are exact")).to_be_hidden()
-    expect(page.get_by_role("slider", name="Observation y₂")).to_be_visible()
-    expect(page.get_by_role("combobox", name="Structure")).to_be_hidden()
     page.get_by_role("button", name="About even").click()
     visitor.sees("as you predicted")
     visitor.figure("probabilities")
+    expect(page.get_by_role("slider", name="Observation y₂")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Structure")).to_be_hidden()
     page.get_by_role("link", name="Next →").click()
     visitor.sees("2 of 4")
     expect(page).to_have_url(re.compile(r"y1\.196e=4.*present=true"))
@@ -32,7 +32,7 @@ def test_a_lesson_hides_its_result_and_a_presenter_sees_only_its_controls(visito
 def test_a_link_made_by_hand_opens_the_same_picture_and_each_figure_downloads(visitor, browser, address):
     page = visitor.page
     page.goto(f"{address}/signal")
-    default = visitor.figure("estimates")
+    visitor.unfold()
     with visitor.changing("estimates"):
         visitor.choose("Structure", "Overlapping chain")
     with visitor.changing("estimates"):
@@ -54,9 +54,12 @@ def test_a_link_made_by_hand_opens_the_same_picture_and_each_figure_downloads(vi
     assert b"coefficient" in svg
     assert read_image(io.BytesIO(png)).shape[1] > 1500
     assert pd.read_csv(io.BytesIO(csv))["variable"].max() == 22
-    page.get_by_role("link", name="Reset").click()
-    expect(page).to_have_url(f"{address}/signal")
-    assert visitor.figure("estimates") == default
+    before_reset = visitor.figure("estimates")
+    with visitor.changing("estimates"):
+        page.get_by_role("button", name="Reset").click()
+    expect(page).to_have_url(re.compile(r"/signal\?groups=[^&]+$"))
+    page.go_back()
+    visitor.wait_for_figure("estimates", before_reset)
 
 
 @pytest.mark.slow

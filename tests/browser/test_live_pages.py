@@ -15,8 +15,8 @@ def test_home_redraws_and_leads_on(visitor, address):
     visitor.page.goto(address)
     with visitor.changing("home"):
         visitor.page.get_by_test_id("stNumberInputStepUp").click()
-    visitor.page.get_by_text("Explore the priors →").click()
-    visitor.sees("What does this prior believe?")
+    visitor.page.get_by_text("Joint densities →").click()
+    visitor.sees("Do variables 1 and 2 shrink together?")
 
 
 @pytest.mark.slow
@@ -26,6 +26,7 @@ def test_section4_follows_a_slider_and_the_toggle(visitor, address):
     with visitor.changing("profiles"):
         visitor.nudge("Shape of the tail, b")
     expect(page).to_have_url(re.compile(r"b=0\.55"))
+    visitor.unfold()
     with visitor.changing("explain_away"):
         page.get_by_text("Contours less their value").click()
 

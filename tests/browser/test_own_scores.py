@@ -12,7 +12,7 @@ def test_the_false_share_moves_the_picture_and_uploads_come_back_by_name(visitor
         page.get_by_role("slider", name="False discovery rate").press("End")
     page.goto(f"{address}/discover?scores=Upload+your+own")
     visitor.upload("ranked.rnk", planted.scores.to_csv(sep="\t", header=False).encode())
-    visitor.sees("Read as 600 rows")
+    visitor.sees("ranked.rnk: read as 600 rows")
     visitor.settle()
     visitor.upload("edges.csv", "\n".join(["source,target", *map(",".join, planted.groups)]).encode(), 1)
     visitor.sees("connected modules")

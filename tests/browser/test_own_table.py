@@ -14,11 +14,11 @@ def test_an_uploaded_table_is_reported_fitted_and_downloaded(visitor, address):
     ]
     for index, (name, text) in enumerate(files):
         visitor.upload(name, text.encode(), index)
-        visitor.sees("Choose the column to predict")
+        visitor.sees("choose the column to predict")
     visitor.choose("Predict", "outcome")
     visitor.sees("1 of 4 group members match no single column")
     page.get_by_role("button", name="Fit", exact=True).click()
-    visitor.sees("The likeliest group is *first*")
+    visitor.sees("1 group: *first*")
     visitor.sees("<b>a</b> (")
     with page.expect_download() as download:
         page.get_by_text("Download groups.csv").click()

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from tests.links import view_of
 
 OWN = Path(__file__).parents[1] / "release/1c90182/lessons"
 SHOWN = "index => JSON.stringify(document.querySelectorAll('.live-chart')[index].chart.description.figure)"
+RESULT = """step => JSON.stringify([...step.querySelectorAll(".live-chart")].map(each => each.chart.description.figure))
+    + step.querySelector(".stage").innerText"""
+LESSONS = read_lessons(BUILT_IN, LIVE_ROUTES).content
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +29,7 @@ def site(tmp_path_factory):
     folder, every_file = tmp_path_factory.mktemp("site"), building.site_files
 
     def fewer(lessons, tick):
-        assert lessons.keys() > read_lessons(BUILT_IN, LIVE_ROUTES).content.keys()
+        assert lessons.keys() > LESSONS.keys()
         lesson = replace(lessons["noise"], title="Noise </script><b>& more")
         return every_file({"noise": lesson}, tick, pages, [CARDS["horseshoe"]])
 
@@ -45,7 +49,7 @@ def test_the_site_works_from_files_on_a_phone_with_the_apps_numbers(site, browse
             ("prior-horseshoe", "Scale, d", "/gallery?horseshoe.d=5", 0, "card"),
             ("geometry", "Least-squares β₁", "/geometry?ls1=-3.5", 0, "planes"),
             ("explaining-away", "Observation y₁", "/explaining-away?y1.196e=6", 1, "probabilities"),
-            ("section-4", "Shape of the tail", "/section4?b=5", 0, "profiles"),
+            ("shrinkage", "Shape of the tail", "/section4?b=5", 0, "profiles"),
             ("recovery", "Measurements", "/signal?rows=200", 0, "estimates"),
             ("denoising", "Added noise", "/denoising?image=Coins&sigma=100", 0, "pictures"),
         ]:
@@ -84,3 +88,34 @@ def test_a_figure_downloads_as_one_file_that_plays(visitor, address, tmp_path):
     page.get_by_role("button", name="Step").click()
     visitor.sees("iteration = 2")
     expect(page.locator(".main-svg").first).to_be_visible()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("key", LESSONS)
+def test_a_built_in_lesson_works_in_the_site(browser, tmp_path, key):
+    for name, content in building.site_files({key: LESSONS[key]}, pages={}, cards=()):
+        (tmp_path / name).write_bytes(content)
+    with browser.new_context(viewport={"width": 390, "height": 800}, offline=True) as phone:
+        page, errors = phone.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(next(tmp_path.glob("lesson*")).as_uri())
+        for number, (step, section) in enumerate(
+            zip(LESSONS[key].steps, page.locator(".lesson-step").all(), strict=True)
+        ):
+            is_right = number % 2 == 0
+            section.locator(f"[data-is-right={str(is_right).lower()}]").first.click()
+            expect(section.locator(".verdict")).to_contain_text("✓" if is_right else "✗")
+            section.locator(".stage").scroll_into_view_if_needed()
+            expect(section.locator(".stage :is(.main-svg, table)").first).to_be_visible()
+            assert not re.search(r"\{\{|\$|\bring\b", section.inner_text())
+            controls = section.locator(".controls :is(input, select)")
+            assert controls.count() or not re.search(r"\b(Drag|Lower|Raise|Scale|Slide|Switch) ", step.explanation)
+            for control in controls.all():
+                before = section.evaluate(RESULT)
+                control.press("End")
+                if section.evaluate(RESULT) == before:
+                    control.press("Home")
+                assert section.evaluate(RESULT) != before, f"step {number + 1}"
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        expect(page.get_by_role("link", name="Next:")).to_be_visible()
+    assert not errors

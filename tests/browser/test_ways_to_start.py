@@ -13,7 +13,7 @@ INSTALLED = os.environ.get("SPARSECORE_INSTALLED", "").split()
 
 def check_cold_deep_link(visitor, url):
     visitor.page.goto(f"{url}/section4?y_max=20")
-    visitor.sees("variable 1 still loses 0.10 (SCP)")
+    visitor.sees("0.10 off one of 20")
     with visitor.changing("joint"):
         visitor.nudge("Scale, d")
     visitor.go("Home")

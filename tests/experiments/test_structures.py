@@ -57,7 +57,7 @@ def test_editing():
     assert EXAMPLE.edited("g1", [0]).text == "1; 2-3"
     assert (EXAMPLE.edited("g2", []).text, EXAMPLE.edited("g2", []).size) == ("1-2", 3)
     assert EXAMPLE.edited("g1", []).edited(None, [0]).groups.names == ("g2", "g3")
-    assert Structure.typed("wnt: a, b; p53: b, c").edited("wnt", []).text == "p53: b, c; a"
+    assert Structure.typed("wnt: a, b; p53: b, c").edited("wnt", []).text == "p53: b, c"
 
 
 def test_the_smallest_cover_against_trying_every_subset():

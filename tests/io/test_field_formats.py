@@ -230,3 +230,13 @@ def test_advice_names_a_flag_that_the_command_has(tmp_path, capsys):
         assert main([*command, "--out", str(tmp_path)]) == 2
         assert f"with {flag}." in capsys.readouterr().err
         assert main([*command, "--out", str(tmp_path), flag, value]) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [("seconds", pd.Series(1.7e9 + np.arange(64) / 4)), ("date", pd.Series(pd.date_range("2020-02-27", periods=64)))],
+)
+def test_a_signal_keeps_its_own_time_axis(name, times):
+    table = pd.DataFrame({name: times, "level": np.sin(np.arange(64))})
+    signal = signal_reading(io.BytesIO(table.to_csv(index=False).encode())).content.signal(None).content
+    assert (signal.times.name, signal.times.tolist()) == (name, times.tolist())

@@ -85,7 +85,7 @@ def test_a_lone_visitors_run_ends_the_draft_that_was_on_its_way(monkeypatch):
     [
         ("network", "", "graph_picture", "estimate", 0.2),
         ("structure", "", "sizes", "prior probability", 0.1),
-        ("section4", "", "profiles", "shrinkage y − E[β | y]", 0.002),
+        ("section4", "", "profiles", "amount removed", 0.002),
         ("denoising", "of=A+signal", "signal_tree", "estimate", 0.03),
     ],
 )
@@ -140,7 +140,10 @@ def test_a_pin_keeps_all_that_was_on_screen_and_travels(follow):
 
 def test_a_pinned_contour_gets_a_chart_of_its_own(follow):
     app = follow("/section4?b=2&pin=?")
-    assert drawn(view_of(app).charts["explain_away_pin1"]) == drawn(view_of(follow("/section4")).charts["explain_away"])
+    live, pinned = (view_of(app).charts[key].figure for key in ("explain_away", "explain_away_pin1"))
+    alone = view_of(follow("/section4")).charts["explain_away"].figure
+    assert pinned.data[0]["z"].tolist() == alone.data[0]["z"].tolist()
+    assert pinned.layout["coloraxis"] == live.layout["coloraxis"]
     assert "profiles_pin1" not in charts_of(app)
 
 
@@ -170,3 +173,10 @@ def test_one_click_takes_a_belief_to_the_other_pages(follow):
     app.query_params.clear()
     assert settings_of(app.run())["d"] == stated["continuous-set-cover.d"]
     assert settings_of(press(app, "Forget it"))["d"] == 0.5
+
+
+def test_a_pins_curves_are_in_range_and_in_the_csv(follow):
+    chart = view_of(follow("/section4?pin=%3Fb%3D4")).charts["profiles"]
+    highest = view_of(follow("/section4?b=4")).charts["profiles"].table["amount removed"].max()
+    assert chart.table["amount removed"].max() == pytest.approx(highest)
+    assert chart.figure.layout["yaxis"]["range"][1] >= highest

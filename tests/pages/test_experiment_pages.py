@@ -7,11 +7,7 @@ from sparsecore.reproduce.results import read_results
 from sparsecore.reproduce.studies import STUDIES
 from sparsecore.views.denoising import RIVALS
 from sparsecore.views.signal import MANY, MODES
-from tests.links import press
-
-
-def captions(app):
-    return " ".join(each.value for each in app.caption)
+from tests.links import press, words
 
 
 @pytest.mark.parametrize(
@@ -29,22 +25,22 @@ def test_every_method_at_the_ends_of_the_signal_controls(visit, finished, link):
 def test_each_view_of_a_users_structure(visit, finished, view):
     runs = {"runs": "10"} if view == MANY else {}
     app = visit("signal", view=view, groups=EXAMPLE.text, methods="SCP", rows="10", **runs)
-    assert "3 of 3 variables" in app.markdown[0].value
+    assert "of 3 variables" in words(app)
     finished(app, 1)
 
 
 def test_set_cover_is_seen_to_lose_when_the_support_strays(visit):
     link = {"view": "Run many", "runs": "10", "methods": ["SCP", "SS"]}
-    assert "SCP has the lowest mean error" in captions(visit("signal", **link))
-    assert "SS has the lowest mean error" in captions(visit("signal", stray="50", **link))
+    assert "They help over 10 draws" in words(visit("signal", **link))
+    assert "They hurt over 10 draws" in words(visit("signal", stray="50", **link))
 
 
 def test_a_measurement_is_taken_and_they_can_all_be_played(visit, finished):
     app = visit("design", measured="50")
     press(app, "Take one measurement")
-    assert "At n = 51" in captions(app)
+    assert "At n = 51" in words(app)
     app.toggle(key="play").set_value(True).run()
-    assert "At n = 100" in captions(app)
+    assert "At n = 100" in words(app)
     finished(app, 2)
 
 

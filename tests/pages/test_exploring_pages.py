@@ -4,7 +4,7 @@ import pytest
 
 from sparsecore.catalogue import CARDS
 from sparsecore.experiments.structures import PRESETS
-from tests.links import sent_charts
+from tests.links import sent_charts, words
 
 
 def figures(app):
@@ -41,8 +41,8 @@ def test_the_priors_that_fit_are_still_drawn(visit, page, link):
 
 
 def test_an_outer_group_explains_a_nested_one_away(visit):
-    caption = next(each.value for each in visit("explaining_away", groups="1-3; 1-2").caption if "a fall" in each.value)
-    before, after = map(float, re.search(r"from (\S+) to (\S+) \(SCP", caption).groups())
+    said = words(visit("explaining_away", groups="1-3; 1-2"))
+    before, after = map(float, re.search(r"Yes, under set cover.* takes g2 from (\d\.\d+) to (\d\.\d+)", said).groups())
     assert after < before - 0.3
 
 

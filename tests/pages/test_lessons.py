@@ -7,7 +7,7 @@ from pages.shell.lesson import BUILT_IN, Bookmark, lessons
 from sparsecore.cli import main
 from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
-from tests.links import charts_of, move, numbers_of, sent_charts, view_of
+from tests.links import charts_of, move, numbers_of, sent_charts, view_of, words
 
 LESSONS = read_lessons(BUILT_IN, LIVE_ROUTES).content
 BOOKMARKS = [Bookmark(key, each, n) for key, each in LESSONS.items() for n in range(1, len(each.steps) + 1)]
@@ -37,7 +37,7 @@ def test_the_stated_answer_is_the_computed_one(follow, bookmark):
     assert sent_charts(app)
     assert all(any(key.startswith(each) for key in [*charts_of(app), *view_of(app).tables]) for each in step.charts)
     assert "{{" not in app.success[0].value
-    assert "step's settings" not in app.success[0].value
+    assert "step's settings" not in words(app)
     assert not any("The step" in each.value for each in app.warning)
 
 
@@ -46,8 +46,10 @@ def test_a_moved_control_cannot_falsify_the_explanation(follow):
     choose(app, "About half")
     assert "where you predicted “About half”" in app.info[0].value
     told = app.info[0].value
-    assert move(app, "y", 8).info[0].value.startswith(f"{told} *Those numbers are for the step's settings")
-    assert "With yours the answer does not hold" in move(app, "y", 0.5).info[0].value
+    for y in 8, 0.5:
+        assert move(app, "y", y).info[0].value == told
+        assert "Those numbers are for the step's settings" in words(app)
+        assert not app.warning
     moved_first = move(follow(BOOKMARKS[1].link(2, False)), "y", 8)
     choose(moved_first, "About half")
     assert moved_first.info[0].value.startswith(told)
@@ -101,3 +103,21 @@ def test_one_broken_lesson_spares_the_rest_and_slips_are_pointed_out(follow, tmp
     bookmark = Bookmark("mine", lessons()[0]["mine"], 1)
     choose(app := follow(bookmark.link(1, False)), bookmark.step.answer)
     assert "the chart nope, but this view has estimates" in app.warning[0].value
+
+
+def test_an_empty_folder_of_lessons_is_no_fault_and_prices_are_no_formula(follow, tmp_path, monkeypatch, request):
+    assert read_lessons(tmp_path, LIVE_ROUTES).content == {}
+    text = EXAMPLE.replace("The noise is now", "It costs $5 and $10, and $x^2$ is")
+    (tmp_path / "mine.toml").write_text(text, "utf-8")
+    monkeypatch.setenv("SPARSECORE_LESSONS", str(tmp_path))
+    lessons.clear()
+    request.addfinalizer(lessons.clear)
+    assert r"\$5 and \$10, and $x^2$ is" in words(follow(Bookmark("mine", lessons()[0]["mine"], 1).link(1, False)))
+
+
+def test_a_step_shows_that_a_fit_did_not_converge(follow):
+    bookmark = next(each for each in BOOKMARKS if (each.key, each.number) == (list(LESSONS)[7], 2))
+    choose(app := follow(bookmark.link(2, True)), bookmark.step.answer)
+    failures = [each.body for each in view_of(app).texts if "did not converge" in each.body]
+    assert failures
+    assert set(failures) <= {each.value for each in app.warning}

@@ -8,8 +8,8 @@ ALL_PRIORS = ["SCP", "GCP", "MRF", "SS"]
 
 def test_section4_table_holds_the_reference_values(visit):
     table = visit("section4", y_max="20").table[0].value
-    assert table.loc["SCP"].tolist() == ["0.073", "0.692", "0.101"]
-    assert table.loc["GCP"].tolist() == ["0.000", "0.442", "0.097"]
+    assert table.loc["Set cover"].tolist() == ["0.073", "0.692", "0.101"]
+    assert table.loc["Group counting"].tolist() == ["0.000", "0.442", "0.097"]
 
 
 @pytest.mark.parametrize(
@@ -22,14 +22,20 @@ def test_section4_table_holds_the_reference_values(visit):
 def test_section4_at_the_ends_of_its_controls(visit, finished, link):
     app = visit("section4", **link)
     assert settings_of(app)["a"] == float(link["a"])
-    finished(app, 6)
+    finished(app, 7)
 
 
 @pytest.mark.parametrize("graph", [*GRAPHS, *GENERATORS])
 def test_every_graph_with_every_prior(visit, finished, graph):
     size = {"nodes": "50"} if graph in GENERATORS else {}
     app = visit("network", graph=graph, priors=ALL_PRIORS, **size)
-    assert app.table[0].value.index.tolist() == [*ALL_PRIORS, "Lasso"]
+    assert app.table[0].value.index.tolist() == [
+        "Set cover",
+        "Group counting",
+        "Markov random field",
+        "Spike and slab",
+        "Lasso",
+    ]
     finished(app, 2)
 
 
@@ -108,5 +114,5 @@ def test_the_best_ingredients_gain_and_the_papers_setting_is_one_click_away(visi
     next(each for each in app.button if each.label == "Best").click().run()
     assert float(app.table[0].value["PSNR, dB"]["Set cover + extras"]) > float(paper) + 1
     finished(app, 3)
-    next(each for each in app.button if each.label == "Paper's").click().run()
+    next(each for each in app.button if each.label == "Tree only").click().run()
     assert app.table[0].value["PSNR, dB"]["Set cover"] == paper

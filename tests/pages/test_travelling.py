@@ -30,10 +30,11 @@ from sparsecore.views import (
 )
 from sparsecore.views.course import TOPICS
 from sparsecore.views.denoising import images
+from sparsecore.views.home.ways_in import ways_in
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.network import graphs
-from tests.links import drawn, numbers_of, sent_charts, view_of, view_settings
+from tests.links import drawn, numbers_of, sent_charts, unglossed, view_of, view_settings
 
 
 def prior(key, **values):
@@ -159,9 +160,11 @@ def test_a_page_opens_on_its_views_defaults_and_shows_what_the_view_returns(foll
     assert not any("link" in each.value for each in app.warning)
     assert numbers_of(app) == expected.numbers
     assert [*map(drawn, view_of(app).charts.values())] == [*map(drawn, expected.charts.values())]
-    assert [each["alt"] for each in sent_charts(app)] == [each.alt for each in expected.charts.values()]
+    ways = [each.chart for each in ways_in()] if route == "" else []
+    alts = [each.alt for each in [*expected.charts.values(), *ways]]
+    assert sorted(each["alt"] for each in sent_charts(app)) == sorted(alts)
     captions = {each.caption for each in [*expected.charts.values(), *expected.tables.values()]} - {""}
-    assert captions <= {each.value for each in app.caption}
+    assert captions <= {unglossed(each.value) for each in app.caption}
     assert len(app.table) + len(app.dataframe) == len(expected.tables)
 
     app.session_state["python"] = app.session_state["downloads"] = True
@@ -208,7 +211,7 @@ def test_a_page_that_stops_to_ask_for_something_still_gives_the_notice(follow, l
 def test_a_parameter_whose_control_was_not_reached_is_judged_when_the_page_runs_on(follow):
     app = follow("/signal?view=EP+step+by+step&methods=Lasso&typo=1")
     assert not app.warning
-    app.session_state["methods"] = ["SCP"]
+    app.multiselect("methods").set_value(["Set cover"])
     assert app.run().warning[0].value.endswith(": typo=1.")
     assert not any("link" in each.value for each in app.run().warning)
 

@@ -17,12 +17,12 @@ def shown(table, **settings):
 
 
 def words(view):
-    return " ".join([*(each.body for each in view.texts[:2]), view.charts["rankings"].caption])
+    return " ".join([view.charts["rankings"].answer, *(each.body for each in view.texts)])
 
 
 @pytest.mark.parametrize("prior", ["set-cover", "group-horseshoe"])
 def test_pure_noise_has_no_leader(prior):
-    said = words(shown(TABLE, prior=CARDS[prior], effort=0.3))
+    said = shown(TABLE, prior=CARDS[prior], effort=0.3).charts["rankings"].answer
     assert "Nothing stands out" in said
     assert not any(name in said for name in GROUPS.names)
 
@@ -44,7 +44,7 @@ def test_the_notebooks_figure_is_the_pages():
     ours, pages = plots.fit(model), shown(table, method="ep").charts["rankings"].figure.to_plotly()
     assert ours.layout == pages.layout
     assert ours.data[0].marker.color == pages.data[0].marker.color
-    np.testing.assert_allclose(ours.data[0].x, np.sort(model.group_inclusion_)[::-1], atol=1e-3)
+    np.testing.assert_allclose([*ours.data[0].x, *ours.data[1].x], np.sort(model.group_inclusion_)[::-1], atol=1e-3)
 
 
 def test_the_figure_needs_no_column_names_but_does_need_a_fit():

@@ -247,13 +247,12 @@ def test_a_download_holds_what_is_drawn():
     assert table["variable"].dropna().tolist() == list(range(1, 83))
     view = section4.view(section4.Settings())
     table = pd.read_csv(io.BytesIO(to_csv(view.charts["explain_away"].table)))
-    left, right = table[(table["panel"] == "SCP") & (table["κ2"] == 0.8) & table["κ1"].isin([0.1, 0.9])][
-        "E[κ3 | κ1, κ2]"
-    ]
+    cut = table[(table["panel"] == "Set cover") & (table["share removed, κ2"] == 0.8)].set_index("share removed, κ1")
+    left, right = cut["expected share removed, κ3"][[0.1, 0.9]]
     assert left - right == pytest.approx(view.numbers["fall.SCP"], abs=1e-3)
     view = explaining_away.view(explaining_away.Settings())
     table = view.charts["probabilities"].table.set_index(["prior", "of", "name"])["P(on | y)"]
-    assert table["SCP", "variable", "2"] == view.numbers["variable.2.SCP"]
+    assert table["Set cover", "variable", "2"] == view.numbers["variable.2.SCP"]
     table = (
         network.view(network.Settings(network.Draw(graphs.built_in("Florentine families"))))
         .charts["graph_picture"]
@@ -268,9 +267,9 @@ def test_a_ranking_has_names():
 
 @pytest.mark.quick
 def test_captions_read_right_in_odd_states():
-    caption = section4.view(section4.Settings(variables=(0, 2, 1)), until="explain_away").charts["explain_away"].caption
-    assert "rises by 0." in caption
-    assert "-0" not in caption
+    answer = section4.view(section4.Settings(variables=(0, 2, 1)), until="explain_away").charts["explain_away"].answer
+    assert "the two shrink alike" in answer
+    assert "explaining away" not in answer
     assert "highest" not in signal.view(QUICK["signal, many"][1]).charts["many"].caption
 
 
@@ -279,7 +278,7 @@ def test_large_groups_open_on_observations_that_show_explaining_away():
     y = np.full(30, explaining_away.other_observations(large))
     y[list(large.overlap_triple)] = 0, 4, 0
     table = explaining_away.view(explaining_away.Settings(large, tuple(y))).charts["competition"].table
-    rival = table[(table["series"] == "SCP") & table["panel"].str.startswith("g2")]["P(group on | y)"]
+    rival = table[(table["series"] == "Set cover") & table["panel"].str.startswith("g2")]["probability of being on"]
     assert rival.iloc[0] - rival.iloc[-1] > 0.2
 
 
@@ -333,5 +332,7 @@ def test_the_packages_example_holds():
 def test_the_manuals_example_holds():
     page, names = (Path(__file__).parents[2] / "docs/app.md").read_text("utf-8"), {}
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
-    assert f"falls by {names['fall']:.3f} under SCP" in names["shown"].charts["explain_away"].caption
-    assert [list(each.charts) for each in names["moved"]] == [["profiles", "explain_away", "slices"]] * 3
+    assert f"falls by {names['fall']:.2f}" in names["shown"].charts["explain_away"].answer
+    assert [list(each.charts) for each in names["moved"]] == [
+        ["groups_picture", "profiles", "observation", "explain_away", "slices"]
+    ] * 3

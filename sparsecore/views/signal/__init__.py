@@ -194,7 +194,8 @@ def _iterations(settings: Settings, problem: Problem, host: Host) -> Parts:
         f"{fits[0].error:.3f} to {fits[-1].error:.3f}."
     )
     alt = "The estimate and probabilities after each iteration"
-    yield Chart("steps", animated(frames, "iteration"), alt, "Press Play to watch it. Grey is the truth.", answer)
+    caption = f"{_setting(settings)} Press Play to watch it. Grey is the truth."
+    yield Chart("steps", animated(frames, "iteration"), alt, caption, answer)
 
 
 def _many_runs(settings: Settings, problem: Problem, host: Host) -> Parts:
@@ -267,7 +268,8 @@ def _hyperparameter_map(settings: Settings, problem: Problem, host: Host) -> Par
         f"**The error runs from {best:.3f} to {worst:.3f},** and {near:.0%} of the settings come within a quarter of "
         f"the best. The setting that is learned from the data (★) gets {learned:.3f}."
     )
-    alt, caption = "The error at each setting of two hyperparameters", "The other hyperparameters stay as learned."
+    alt = "The error at each setting of two hyperparameters"
+    caption = f"{_setting(settings)} The other hyperparameters stay as learned."
     yield Chart("error_map", maps.over_hyperparameters(result), alt, caption, answer)
     yield Numbers("error", {"best": best, "worst": worst, "learned": learned})
 
@@ -289,7 +291,8 @@ def _phase_map(settings: Settings, problem: Problem, host: Host) -> Parts:
     listed = series(f"{share:.0%} for {in_sentence(name)}" for name, share in shares.items())
     answer = f"**The share of the cells that are recovered,** with an error under 0.3, is {listed}."
     caption = (
-        f"Yellow is recovered. Each cell is the mean of {RUNS_PER_CELL} draws, with hyperparameters {scheme.lower()}."
+        f"Yellow is recovered. Each cell is the mean of {RUNS_PER_CELL} draws of {size} variables, with "
+        f"hyperparameters {scheme.lower()}."
     )
     alt = "Each method's error by measurements and active groups"
     yield Chart("phases", maps.over_problems(rows, active, errors), alt, caption, answer)
