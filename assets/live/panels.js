@@ -68,6 +68,7 @@ function arranged(figure, room, only) {
         if (h < 150 && y.title?.text) y.title = { ...y.title, text: y.title.text.split(", ").at(-1) };
         Object.assign(layout, { [`xaxis${suffixOf(panel)}`]: x, [`yaxis${suffixOf(panel)}`]: y });
     });
+    if (h < 150 && shown.length === 1 && layout.coloraxis) layout.coloraxis = { ...layout.coloraxis, colorbar: { ...layout.coloraxis.colorbar, title: null } };
     const isShown = name => shown.includes(panelNamed(name));
     layout.annotations = (layout.annotations ?? []).filter(each => isShown(each.xref) && (each.name !== "note" || (w > ROOM_FOR_A_NOTE && h > 110 && (isAlone || room.width > 420))));
     if (w < ROOM_FOR_A_NOTE || room.width < 340) layout.annotations = layout.annotations.map(each => ({ ...each, font: { ...each.font, size: 12 } }));

@@ -72,19 +72,14 @@ def label_curves(panels: Panels, index: int) -> None:
         cost = 4 * (is_near & is_under[:, None]).any(axis=3).sum(axis=2) + 6 * (highest - lowest) - 0.3 * places
         cost += 20 * (np.abs(middles - 0.5) > 0.5) + np.array([[0], [0.2]])
         for x, y, other_half in taken:
-            cost += 10 * ((np.abs(places - x) < half + other_half) & (np.abs(middles - y) < _LINE))
+            cost += 10 * ((np.abs(places - x) < 1.5 * (half + other_half)) & (np.abs(middles - y) < _LINE))
         side, place = divmod(int(np.nan_to_num(cost, nan=99).argmin()), len(places))
         if not 0 <= middles[side, place] <= 1:
             continue
         taken.append((places[place], middles[side, place], half))
-        edge = (lowest if side else highest)[place]
-        where = left + wide * places[place], bottom + tall * edge
-        label(
-            panels,
-            index,
-            *where,
-            f"<b>{curve['name']}</b>",
-            curve["line"]["color"],
-            yanchor="top" if side else "bottom",
-        )
+        # In a narrow panel the words take more of the width, so those near an edge grow away from it.
+        inset, anchor = (half, "right") if places[place] + half > 0.85 else (0, "center")
+        where = left + wide * (places[place] + inset), bottom + tall * (lowest if side else highest)[place]
+        anchors = {"xanchor": anchor, "yanchor": "top" if side else "bottom"}
+        label(panels, index, *where, f"<b>{curve['name']}</b>", curve["line"]["color"], **anchors)
         curve["showlegend"] = False

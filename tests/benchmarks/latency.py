@@ -13,28 +13,28 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-from tests.benchmarks.yardstick import yardstick
 from tests.browser.conftest import Visitor, serving
 
-# A route, the slider to drag or None to step the seed, and a chart to scroll to.
+# A route, and the slider to drag or None to step the seed.
 CASES = {
-    "home": ("", "shown", None),
-    "gallery": ("gallery", "horseshoe-d", None),
-    "geometry": ("geometry", "rho", None),
-    "structure": ("structure", "k-", "draws"),
-    "explaining-away": ("explaining-away", "y1-", None),
-    "profiles": ("section4", "b", None),
-    "contours": ("section4", "b", "explain_away"),
-    "signal": ("signal", "rows", None),
-    "computation": ("computation", "alike", None),
-    "design": ("design", "measured", None),
-    "network": ("network", "measurements", None),
-    "background": ("background", "sums", None),
-    "denoising": ("denoising", "sigma", None),
-    "signal-tree": ("denoising?of=A+signal", "signal_noise", None),
-    "your-scores": ("discover", "fdr", None),
-    "learning": ("learning", None, None),
-    "your-data": ("your-data", None, None),
+    "home": ("", "shown"),
+    "gallery": ("gallery", "horseshoe-d"),
+    "geometry": ("geometry", "rho"),
+    "structure": ("structure", "k-"),
+    "explaining-away": ("explaining-away", "y1-"),
+    "profiles": ("section4", "b"),
+    "contours": ("section4?picture=Explaining+away", "b"),
+    "all-three": ("section4?picture=All+three", "b"),
+    "signal": ("signal", "rows"),
+    "computation": ("computation", "alike"),
+    "design": ("design", "measured"),
+    "network": ("network", "measurements"),
+    "background": ("background", "sums"),
+    "denoising": ("denoising", "sigma"),
+    "signal-tree": ("denoising?of=A+signal", "signal_noise"),
+    "your-scores": ("discover", "fdr"),
+    "learning": ("learning", None),
+    "your-data": ("your-data", None),
 }
 # Section 4 on structures that it has to sample.
 LOOPS = {"five-variables": "1-3;3-5;5,1", "thirty-genes": "1-18;13-30"}
@@ -76,14 +76,14 @@ DRAG = """async ([range, to, milliseconds]) => {
 }"""
 
 
-def measure(browser, url, key, chart):
+def measure(browser, url, key):
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     visitor, rates, lags, finishes = Visitor(page), [], [], []
     page.goto(url)
     page.wait_for_selector(".js-plotly-plot .main-svg")
     visitor.settle()
-    if chart:
-        page.locator(f".st-key-{chart}").evaluate("chart => chart.scrollIntoView({block: 'end'})")
+    if key is None and not page.get_by_test_id("stNumberInputStepUp").first.is_visible():
+        visitor.unfold()
     page.evaluate(WATCH)
     for turn in range(DRAGS):
         page.wait_for_timeout(400)
@@ -126,10 +126,10 @@ if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
         with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
-            for name, (route, key, chart) in CASES.items():
+            for name, (route, key) in CASES.items():
                 if name in sys.argv or len(sys.argv) == 1:
-                    print(f"{name}: {measure(browser, f'{address}/{route}', key, chart)}; {yardstick()}", flush=True)
+                    print(f"{name}: {measure(browser, f'{address}/{route}', key)}", flush=True)
             for name, groups in LOOPS.items():
                 if name in sys.argv or len(sys.argv) == 1:
                     found = measure_loops(browser, f"{address}/section4?groups={groups}")
-                    print(f"{name}: {found}; {yardstick()}", flush=True)
+                    print(f"{name}: {found}", flush=True)

@@ -24,7 +24,6 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-from tests.benchmarks.yardstick import yardstick
 from tests.browser.conftest import serving
 
 PAUSE, MOVES_PER_PAGE, DRAG = 10, 4, 1.0
@@ -32,7 +31,7 @@ PAUSE, MOVES_PER_PAGE, DRAG = 10, 4, 1.0
 SLIDERS = {
     "gallery": ("Scale", "belief:card"),
     "section4": ("Shape of the tail", "panels:profiles"),
-    "structure": ("I expect", "draws:draws"),
+    "structure": ("Variables expected on", "draws:draws"),
     "network": ("Measurements", "recovery:graph_picture"),
     "denoising": ("Added noise", "comparison:pictures"),
 }
@@ -119,7 +118,6 @@ async def lecture(url, server, seconds, n_visitors, heavy):
         f"{len(waits)} updates, {len(faults)} errors, {np.mean(waits <= 3):.1%} within 3 s, median "
         f"{np.median(waits):.2f} s, 95th percentile {np.percentile(waits, 95):.2f} s; "
         f"{busy / elapsed:.2f} cores, {stolen / elapsed:.2f} lost to the host; peak {max(memory):.0f} MB;",
-        yardstick(),
         {route: round(float(np.median([t for at, t in times if at == route])), 2) for route in SLIDERS},
         *faults[:3],
     )

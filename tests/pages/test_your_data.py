@@ -25,12 +25,12 @@ def test_a_seed_does_not_change_the_table(visit):
 def test_the_chain_shows_its_two_true_groups(visit):
     app = visit("your_data", data="Synthetic chain")
     assert "**2 groups: " in words(app)
-    assert all("learned" in cell for cell in app.table[0].value.iloc[0])
+    assert all("learned" in cell for cell in app.table[0].value["Value"])
 
 
 def test_a_fixed_value_is_used(visit):
     app = visit("your_data", **{"fix.p_within": "true", "data.p_within": "0.5"})
-    assert app.table[0].value.iloc[0, 1] == "0.5 (fixed)"
+    assert app.table[0].value.iloc[1, 0] == "0.5 (fixed)"
 
 
 @pytest.mark.slow

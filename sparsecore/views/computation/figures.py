@@ -45,8 +45,9 @@ def after(found: Computation, draws: Floats, step: int) -> Figure:
     )
     ellipse = found.ep_ellipse(n_iter)
     panels.add(1, stroke(ellipse, _EP, 2.5, "its one Gaussian", showlegend=False))
-    top = ellipse[ellipse[:, 1].argmax()]
-    label(panels, 1, top[0], top[1], "<b>one Gaussian</b>", _EP, yanchor="bottom")
+    foot = ellipse[ellipse[:, 1].argmin()]
+    side = "right" if foot[0] > np.mean(span) else "left"
+    label(panels, 1, foot[0], max(foot[1], span[0] + 0.5), "<b>one Gaussian</b>", _EP, xanchor=side, yanchor="top")
     is_split = min(np.mean((x != 0) & (y == 0)), np.mean((x == 0) & (y != 0))) > 0.1
     text = (
         "The exact posterior (dots) says<br>“this one or that one”"

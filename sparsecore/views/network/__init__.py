@@ -113,8 +113,13 @@ def _fits(settings: Settings, floor: float, host: Host) -> dict[Method, Recovery
 
 def _found(settings: Settings, fit: Recovery) -> Parts:
     names = np.array(settings.draw.graph.drawing.names)
-    nodes = {"Node": names, "Probability": fit.inclusion, "Estimate": fit.coef.round(2), "Truth": fit.truth.round(2)}
-    order = np.lexsort((-np.abs(fit.coef), -fit.inclusion.round(3)))
+    nodes = {
+        "Node": names,
+        "Probability": fit.inclusion.round(3),
+        "Estimate": fit.coef.round(2),
+        "Truth": fit.truth.round(2),
+    }
+    order = np.lexsort((-np.abs(fit.coef), -nodes["Probability"]))
     table = pd.DataFrame(nodes).iloc[order[fit.found[order]]]
     yield Text("Which nodes are found?", "subheader")
     leaders = series(plain(brief(each, 30)) for each in table["Node"].head(8))

@@ -60,10 +60,10 @@ def one_study(settings: Settings, host: Host) -> Parts:
     for cell in verdicts.cells(name, result):
         digits = TABLES[name].digits
         ours = f"**{cell.measured:.{digits}f}** ± {max(cell.standard_error, 10**-digits):.{digits}f}"
-        theirs = f"paper {cell.published:.{digits}f}"
-        rows.setdefault(cell.setting, {})[cell.method] = f"{ours}  \n{theirs}  \n{MARKS[cell.verdict]}"
+        row = {"Ours": ours, "The paper's": f"{cell.published:.{digits}f}", "Verdict": MARKS[cell.verdict]}
+        rows[", ".join(filter(None, [cell.setting, cell.method]))] = row
     if rows:
-        caption = f"Ours is in bold, with its standard error over {count(result.n_runs, 'run')}."
+        caption = f"Ours has its standard error over {count(result.n_runs, 'run')}."
         yield Table.of("cells", study.measure[0].upper() + study.measure[1:], rows, caption)
     claims = {
         text: {"Verdict": MARKS[finding.verdict], "What we measured": f"{plain(finding.detail)}."}

@@ -173,8 +173,8 @@ def fit(settings: Settings, host: Host) -> Parts:
     yield Text(f"The fit is by {by}, which {_ending(model)} in {model.n_iter_:,} steps.", "caption")
     scores = group_scores(model)
     yield Numbers("group", {str(number): each for number, each in enumerate(scores, 1)})
-    values = {title_of(each): _value_in_use(model, each, settings) for each in hyperparameters(card, dataset)}
-    yield Table.of("in_use", "Prior", {card.title: values})
+    rows = {title_of(each): {"Value": _value_in_use(model, each, settings)} for each in hyperparameters(card, dataset)}
+    yield Table.of("in_use", "Hyperparameter", rows)
 
 
 def _value_in_use(model: Model, parameter: Parameter, settings: Settings) -> str:
