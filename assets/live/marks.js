@@ -49,19 +49,20 @@ function raster(width, height, colourAt) {
 // Plotly's text is HTML with bold, subscripts and breaks. ``down`` is the share of its height that lies below y.
 function write(pen, text, x, y, { size, color, family, weight = 400, ground }, across = 0.5, down = 0.5) {
     const lines = String(text).split("<br>").map(each => new DOMParser().parseFromString(each, "text/html").body.childNodes);
-    lines.forEach((nodes, row) => {
-        const runs = Array.from(nodes, ({ nodeName, textContent }) => {
-            pen.font = `${nodeName === "B" ? 700 : weight} ${nodeName === "SUB" ? 0.7 * size : size}px ${family}`;
-            return { textContent, font: pen.font, drop: nodeName === "SUB" ? 0.2 : 0, width: pen.measureText(textContent).width };
-        });
-        const length = runs.reduce((sum, each) => sum + each.width, 0);
-        let left = x - across * length;
-        pen.fillStyle = ground || CLEAR;
-        pen.fillRect(left - 2, y + 1.3 * size * (row - (1 - down) * lines.length), length + 4, 1.3 * size);
-        pen.fillStyle = color;
+    const rows = lines.map(nodes => Array.from(nodes, ({ nodeName, textContent }) => {
+        pen.font = `${nodeName === "B" ? 700 : weight} ${nodeName === "SUB" ? 0.7 * size : size}px ${family}`;
+        return { textContent, font: pen.font, drop: nodeName === "SUB" ? 0.2 : 0, width: pen.measureText(textContent).width };
+    }));
+    const lengths = rows.map(runs => runs.reduce((sum, each) => sum + each.width, 0));
+    const [widest, top] = [Math.max(...lengths), y - 1.3 * size * (1 - down) * rows.length];
+    pen.fillStyle = ground || CLEAR;
+    pen.fillRect(x - across * widest - 2.5, top - 2, widest + 5, 1.3 * size * rows.length + 4);
+    pen.fillStyle = color;
+    rows.forEach((runs, row) => {
+        let left = x - across * widest + (ground ? 0.5 : across) * (widest - lengths[row]);
         for (const { textContent, font, drop, width } of runs) {
             pen.font = font;
-            pen.fillText(textContent, left, y + size * (1.3 * (row - (1 - down) * lines.length) + 1 + drop));
+            pen.fillText(textContent, left, top + size * (1.3 * row + 1 + drop));
             left += width;
         }
     });

@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pages.shell.replay import OpenedLink
 from pages.site import markup
-from sparsecore.arrays import Callback
 from sparsecore.catalogue.card import Card
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import parameters_of
@@ -59,13 +58,11 @@ class Exhibit:
                     controls[key] |= {"start": values.index(choice.value), "is_list": True}
         return controls
 
-    def to_html(self, tick: Callback) -> str:
-        host = Host()
+    def to_html(self, host: Host) -> str:
         controls, frames = self._controls(host), {}
         for stops in product(*(enumerate(each["link"]) for each in controls.values())):
             moved = {key: value for key, (_, value) in zip(controls, stops, strict=True)}
             frames[tuple(place for place, _ in stops)] = self._shown(self.opened(host, moved))
-            tick()
         return markup.exhibit(list(controls.values()), frames)
 
 

@@ -4,12 +4,14 @@ import argparse
 import sys
 from importlib import import_module
 
-from tqdm import tqdm
+from joblib import cpu_count
 
 from sparsecore.cli.launch import app_script
 from sparsecore.cli.output import check_writable, make_folder, warn, write_whole
 from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
+
+_MOST_PROCESSES = 4  # each takes about 400 MB
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -26,8 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"{folder} holds web pages that sparsecore did not write; choose another folder.")
     make_folder(folder)
     check_writable([folder / "index.html", folder / "sparsecore.js"], [])
-    with tqdm(desc="Computing", disable=None, leave=False, unit=" pictures") as bar:
-        files = dict(building.site_files(lessons, bar.update))
+    files = building.site_files(lessons, n_jobs=min(cpu_count(), _MOST_PROCESSES))
     write_whole({folder / name: content for name, content in files.items()})
     size = sum(map(len, files.values())) / 1e6
     print(

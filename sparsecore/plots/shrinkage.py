@@ -97,7 +97,10 @@ def explain_away(
         least, most = (np.nanmin(shown), np.nanmax(shown)) if is_fitted else (0, 1)
         step = _round_step(max(most - least, 0.01), 20)
         low, high = np.floor(least / step) * step, np.ceil(most / step) * step
-        name, ticks = f"expected share removed, {third}", np.array([low, high])
+        name, ticks = (
+            f"expected share removed, {third}",
+            np.arange(low, high + step / 2, step * np.ceil((high - low) / step / 5)),
+        )
     panels.colour_bar(name, "RdBu_r" if difference else "Viridis", low, high, tickvals=ticks.round(4))
 
     verdicts = {

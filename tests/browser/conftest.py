@@ -88,7 +88,7 @@ class Visitor:
         if topic.part:
             self.page.get_by_test_id("stTopNavSection").filter(has_text=topic.part).click()
         menu = self.page.get_by_test_id("stTopNavPopover" if topic.part else "stHeader")
-        menu.get_by_role("link", name=title, exact=True).click()
+        menu.get_by_text(title, exact=True).filter(visible=True).first.click()
 
     def unfold(self, title="More settings"):
         self.settle()

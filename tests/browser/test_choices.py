@@ -39,7 +39,7 @@ def test_uploads_in_any_order_a_wrong_file_and_reset_keep_the_prior_the_target_a
     visitor.nudge("False discovery rate")
     expect(page).to_have_url(re.compile("fdr="))
     visitor.settle()
-    page.get_by_role("button", name="Reset").click()
+    page.get_by_role("button", name="Reset", exact=True).click()
     expect(page).not_to_have_url(re.compile("fdr="))
     expect(answer).to_contain_text("1 group: first")
     expect(page.get_by_role("combobox", name="Prior")).to_have_value("Set cover")
@@ -68,7 +68,7 @@ def test_copied_goes_when_the_link_changes(visitor, address):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(f"{address}/gallery")
     visitor.figure("card")
-    page.get_by_role("button", name="Share").click()
+    page.get_by_role("button", name="Share", exact=True).click()
     visitor.sees("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == page.url
     with visitor.changing("card"):

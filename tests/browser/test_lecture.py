@@ -56,7 +56,7 @@ def test_a_link_made_by_hand_opens_the_same_picture_and_each_figure_downloads(vi
     assert pd.read_csv(io.BytesIO(csv))["variable"].max() == 22
     before_reset = visitor.figure("estimates")
     with visitor.changing("estimates"):
-        page.get_by_role("button", name="Reset").click()
+        page.get_by_role("button", name="Reset", exact=True).click()
     expect(page).to_have_url(re.compile(r"/signal\?groups=[^&]+$"))
     page.go_back()
     visitor.wait_for_figure("estimates", before_reset)

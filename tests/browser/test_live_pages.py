@@ -28,7 +28,7 @@ def test_section4_follows_a_slider_and_the_toggle(visitor, address):
     expect(page).to_have_url(re.compile(r"b=0\.55"))
     visitor.unfold()
     with visitor.changing("explain_away"):
-        page.get_by_text("Contours less their value").click()
+        page.get_by_text("Show only the change").click()
 
 
 @pytest.mark.slow
@@ -36,7 +36,7 @@ def test_network_follows_a_slider_and_a_hyperparameter(visitor, address):
     visitor.page.goto(f"{address}/network")
     with visitor.changing("graph_picture"):
         visitor.nudge("Measurements")
-    visitor.page.get_by_text("Hyperparameters", exact=True).click()
+    visitor.unfold()
     with visitor.changing("iterations"):
         visitor.nudge("Slab variance")
     expect(visitor.page).to_have_url(re.compile(r"fit\.slab_var=1\.1"))

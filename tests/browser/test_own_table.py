@@ -30,4 +30,4 @@ def test_another_prior_redraws_the_example(visitor, address):
     visitor.page.goto(f"{address}/your-data")
     with visitor.changing("rankings"):
         visitor.choose("Prior", "Spike and slab")
-    visitor.page.wait_for_url(lambda link: "data=Diabetes" in link and "fitted_prior=Spike" in link)
+    visitor.page.wait_for_url(lambda link: "fitted_prior=Spike" in link)

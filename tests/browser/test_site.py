@@ -28,10 +28,10 @@ def site(tmp_path_factory):
     pages = {title: [replace(each, sliders={next(iter(each.sliders)): 2}) for each in PAGES[title]] for title in PAGES}
     folder, every_file = tmp_path_factory.mktemp("site"), building.site_files
 
-    def fewer(lessons, tick):
+    def fewer(lessons, **options):
         assert lessons.keys() > LESSONS.keys()
         lesson = replace(lessons["noise"], title="Noise </script><b>& more")
-        return every_file({"noise": lesson}, tick, pages, [CARDS["horseshoe"]])
+        return every_file({"noise": lesson}, pages, [CARDS["horseshoe"]], **options)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(building, "site_files", fewer)
@@ -93,7 +93,7 @@ def test_a_figure_downloads_as_one_file_that_plays(visitor, address, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("key", LESSONS)
 def test_a_built_in_lesson_works_in_the_site(browser, tmp_path, key):
-    for name, content in building.site_files({key: LESSONS[key]}, pages={}, cards=()):
+    for name, content in building.site_files({key: LESSONS[key]}, pages={}, cards=()).items():
         (tmp_path / name).write_bytes(content)
     with browser.new_context(viewport={"width": 390, "height": 800}, offline=True) as phone:
         page, errors = phone.new_page(), []

@@ -93,7 +93,7 @@ def estimate(settings: Settings, host: Host) -> Parts:
         bool(host.dragged),
     )
     about, found, std, on = host.cache("signal trees", 4).fetch(key, _fitted, noisy, breaks, settings.wavelet, host)
-    answer = f"**{about}**"
+    answer = f"**It is the blue line,** and the band says how sure that is. {about}"
     caption = (
         "The strip is the signal's wavelet tree, coarse above and fine below. A detail can be on only if the one "
         f"above it is, and {on[-1].mean():.0%} of the finest are."

@@ -138,11 +138,13 @@ def recovery(settings: Settings, host: Host) -> Parts:
         f"{count(fit.false_alarms.sum(), 'false alarm')} and a relative error of {fit.error:.3f}."
     )
     caption = (
-        f"{count(len(problem.picked), 'edge')} of {len(problem.groups):,} are picked, and switch their ends on. A "
-        f"method sees only {len(problem.y):,} noisy mixtures of all {len(problem.coef):,} nodes. Larger markers are "
-        "larger values."
+        f"The active nodes are the ends of {count(len(problem.picked), 'random edge')}. A method sees only "
+        f"{len(problem.y):,} noisy mixtures of all {len(problem.coef):,} nodes. Larger markers are larger values."
     )
     yield Chart("graph_picture", figure, "The true active nodes beside those that are recovered", caption, answer)
+    for rival in [each for each in settings.methods if each != shown][:1]:
+        other = _fit(rival, settings, floor, host)
+        yield Text(f"{rival.title} finds {n_active - other.missed.sum():,}, with {other.error:.3f}.", "answer")
     yield from _found(settings, fit)
     yield from _scores(settings, floor, host)
     yield from _progress(settings, floor, host)

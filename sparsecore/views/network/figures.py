@@ -73,7 +73,7 @@ def truth_and_recovery(drawing: Drawing, picked: Indices, result: Recovery, titl
     for index, quiet in enumerate([~on, ~on & ~result.found]):
         panels.add(index, drawing.lines(everything, "", FAINT, 0.7, showlegend=False, opacity=faintness))
         panels.add(index, drawing.nodes(quiet, "", details, {"size": 2 + 3 * scale, "color": FAINT}, showlegend=False))
-    panels.add(0, drawing.lines(picked, "picked edge", GREY, 1 + 2.5 * scale))
+    panels.add(0, drawing.lines(picked, "active edge", GREY, 1 + 2.5 * scale))
     panels.add(0, nodes(on, "truly on", result.truth, GREY))
     if (probability := result.group_inclusion) is not None:
         for (low, high), (width, opacity) in _EDGE_STYLES.items():

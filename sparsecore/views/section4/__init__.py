@@ -203,16 +203,17 @@ def overview(settings: Settings, host: Host) -> Parts:
 
 def _explaining_away(settings: Settings, results: _Results) -> Parts:
     names, picked = settings.names, (settings.kappa1, settings.kappa2)
-    (k1, k2, k3), (one, _, three) = (symbol("κ", name) for name in names), map(plain, names)
+    (k1, k2, k3), (one, two, three) = (symbol("κ", name) for name in names), map(plain, names)
     surfaces = results.of_all("explain_away")
     falls = {card: each.fall(settings.kappa2) for card, each in surfaces.items()}
     away, level, along = _by_verdict({card: shrinkage.bending(each) for card, each in falls.items()})
     sentences = [f"**Yes, under {_under(away + along)}.**" if away or along else "**No, under none of these priors.**"]
     if away:
         fall = _with_error(falls[away[0]], 2)
-        opening = "Shrinking" if len(away + along) == 1 else f"Under {_under(away[:1])}, shrinking"
+        opening = "If" if len(away + along) == 1 else f"Under {_under(away[:1])}, if"
         sentences.append(
-            f"{opening} variable {one} spares variable {three}, and {k3} falls by {fall}: that is explaining away."
+            f"{opening} variable {one} is shrunk, its group explains why variable {two} is, so variable {three} is "
+            f"spared: {k3} falls by {fall}. That is explaining away."
         )
     sentences += [f"Under {_under(along)} the two shrink alike."] if along else []
     sentences += [f"Under {_under(level)} it says next to nothing."] if level and (away or along) else []
@@ -252,7 +253,11 @@ def _joint_density(settings: Settings, results: _Results) -> Parts:
         "Bright is likely before any data: lower left, both are kept, and upper right, both are removed. Correlations "
         f"are for κ from {WINDOW[0]} to {WINDOW[1]}"
     )
-    caption += ", where an improper density is scaled to total 1." if joints[settings.gcp].windowed else "."
+    caption += (
+        ". An improper density has no finite total, so it is scaled to total 1 there."
+        if joints[settings.gcp].windowed
+        else "."
+    )
     alt, figure = "Contours of the joint log density of two κ, for each prior", shrinkage.joint_density(joints, names)
     yield Chart("joint", figure, alt, caption, " ".join(sentences), settings.questions["joint"])
     yield Numbers("correlation", {card.short: each.correlation for card, each in joints.items()})
@@ -283,12 +288,13 @@ def _profiles(settings: Settings, results: _Results) -> Parts:
     noise = float(profiles[ours].at(1).value)
     does_both = noise > 0.5 and lost[ours].value < _SPARED * y_max
     answer = (
-        f"**{'Yes' if does_both else 'Only in part'}.** {name_of(ours)} takes {noise:.0%} off an "
+        f"**{'Yes' if does_both else 'Only in part'}.** For variable {one}, {_under([ours])} takes {noise:.2f} off an "
         f"observation of 1, and {_with_error(lost[ours], 2)} off one of {y_max:g}, where {_under([worst])} takes "
         f"{_with_error(lost[worst], 2)}."
     )
     caption = (
-        "Each variable is observed once, with noise of 1. A good prior's curve rises, and then falls back to zero."
+        "Each variable is observed once, with noise of 1. A good prior's curve rises, and then falls back to zero. "
+        "A prior with no groups can do that too; the other two pictures show what the groups add."
     )
     if settings.is_sampled:
         caption += " Bands are two standard errors, and a curve has a gap where it is too unsure to draw."
