@@ -2,10 +2,10 @@
 
 import html
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from urllib.parse import urlencode
 
-from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from pages.site.exhibits import PAGES, Exhibit, of_prior
@@ -13,6 +13,7 @@ from pages.site.markup import from_markdown, inline, logo, mathml, page, scripts
 from sparsecore.catalogue import CARDS
 from sparsecore.catalogue.card import Card
 from sparsecore.io.lessons import Lesson, Step
+from sparsecore.reproduce.jobs import in_processes
 from sparsecore.views.host import Host
 
 _MAY_NOT_CONVERGE = {"signal", "network", "design", "background"}
@@ -74,6 +75,10 @@ def _index(lists: Mapping[str, Mapping[str, str]]) -> str:
     return body
 
 
+def _framed(header: str, file: str, title: str, body: Callable[[], str]) -> tuple[str, bytes]:
+    return file, page(title, f"{header}<main><h1>{html.escape(title)}</h1>{body()}</main>")
+
+
 def site_files(
     lessons: Mapping[str, Lesson],
     pages: Mapping[str, Sequence[Exhibit]] = PAGES,
@@ -89,16 +94,16 @@ def site_files(
     following = [*lesson_titles.items(), ("index.html#lessons", "all the lessons")][1:]
     # The slowest come first, so that no core is left waiting at the end.
     bodies = [
-        *(delayed(_lesson)(lesson, *onwards) for lesson, onwards in zip(lessons.values(), following, strict=True)),
-        *map(delayed(_exhibits), pages.values()),
-        *map(delayed(_prior), cards),
-        delayed(_index)({"Lessons": lesson_titles, "Gallery": prior_titles}),
+        *(partial(_lesson, lesson, *onwards) for lesson, onwards in zip(lessons.values(), following, strict=True)),
+        *(partial(_exhibits, each) for each in pages.values()),
+        *(partial(_prior, each) for each in cards),
+        partial(_index, {"Lessons": lesson_titles, "Gallery": prior_titles}),
     ]
     titles = lesson_titles | page_titles | prior_titles | {"index.html": "Structured sparsity, in pictures"}
     menu = {"index.html#lessons": "Lessons", "index.html#gallery": "Gallery"} | page_titles
-    header, files = f'<nav><a href="index.html">{logo()}</a>{_links(menu)}</nav>', {"sparsecore.js": scripts().encode()}
-    computed = Parallel(n_jobs, return_as="generator", batch_size=1, pre_dispatch="all")(bodies)
-    progress = tqdm(computed, "Computing", len(bodies), disable=None, leave=False, unit=" pages")
-    for (file, title), body in zip(titles.items(), progress, strict=True):
-        files[file] = page(title, f"{header}<main><h1>{html.escape(title)}</h1>{body}</main>")
-    return files
+    header = f'<nav><a href="index.html">{logo()}</a>{_links(menu)}</nav>'
+    files = in_processes(n_jobs)(
+        [partial(_framed, header, *named, body) for named, body in zip(titles.items(), bodies, strict=True)]
+    )
+    progress = tqdm(files, "Computing", len(bodies), disable=None, leave=False, unit=" pages")
+    return {**dict(iter(progress)), "sparsecore.js": scripts().encode()}

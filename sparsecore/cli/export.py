@@ -11,7 +11,7 @@ from sparsecore.cli.output import check_writable, make_folder, warn, write_whole
 from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
 
-_MOST_PROCESSES = 4  # each takes about 400 MB
+_MOST_PROCESSES = 4  # one can take over 1 GB
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -79,7 +79,7 @@ def label_curves(panels: Panels, index: int) -> None:
         taken.append((places[place], middles[side, place], half))
         # In a narrow panel the words take more of the width, so those near an edge grow away from it.
         inset, anchor = (half, "right") if places[place] + half > 0.85 else (0, "center")
-        where = left + wide * (places[place] + inset), bottom + tall * (lowest if side else highest)[place]
+        x, y = left + wide * (places[place] + inset), bottom + tall * (lowest if side else highest)[place]
         anchors = {"xanchor": anchor, "yanchor": "top" if side else "bottom"}
-        label(panels, index, *where, f"<b>{curve['name']}</b>", curve["line"]["color"], **anchors)
+        label(panels, index, x, y, f"<b>{curve['name']}</b>", curve["line"]["color"], **anchors)
         curve["showlegend"] = False

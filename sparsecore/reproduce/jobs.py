@@ -6,6 +6,7 @@ import os
 import sqlite3
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -45,6 +46,8 @@ def code_digest() -> str:
 
 
 def in_processes(n_jobs: int) -> Work:
+    # A worker that has grown is replaced between two jobs, which loses nothing.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     options = {"return_as": "generator_unordered", "initializer": _end_with, "initargs": (os.getpid(),)}
     return lambda calls: Parallel(n_jobs, batch_size=1, **options)(map(delayed(call), calls))
 

@@ -31,8 +31,8 @@ def test_each_view_of_a_users_structure(visit, finished, view):
 
 def test_set_cover_is_seen_to_lose_when_the_support_strays(visit):
     link = {"view": "Run many", "runs": "10", "methods": ["SCP", "SS"]}
-    assert "They help over 10 draws" in words(visit("signal", **link))
-    assert "They hurt over 10 draws" in words(visit("signal", stray="50", **link))
+    assert "The groups help over 10 draws" in words(visit("signal", **link))
+    assert "The groups hurt over 10 draws" in words(visit("signal", stray="50", **link))
 
 
 def test_a_measurement_is_taken_and_they_can_all_be_played(visit, finished):

@@ -141,8 +141,8 @@ def _verdict(errors: Mapping[Method, float], where: str, measure: str) -> str:
     ratio = errors[ours] / errors[peer]
     verdict = "help" if ratio < 0.9 else "hurt" if ratio > 1.1 else "make little difference"
     answer = (
-        f"**They {verdict} {where}.** {ours.title} has a {measure} of {errors[ours]:.3f}, against {errors[peer]:.3f} "
-        f"for {in_sentence(peer.title)}, which ignores them."
+        f"**The groups {verdict} {where}.** {ours.title} has a {measure} of {errors[ours]:.3f}, against "
+        f"{errors[peer]:.3f} for {in_sentence(peer.title)}, which ignores them."
     )
     return answer + (
         f" With its rates learned, it has {errors[LEARNED_SET_COVER]:.3f}." if LEARNED_SET_COVER in errors else ""
