@@ -42,8 +42,10 @@ def _respelled(name: str, label: str, key: str, start: Any, offered: dict[str, s
 
 
 def _take_change(key: str) -> None:
-    if key in page_state().choices:
-        _write(key, st.session_state[key])
+    """After an interrupted run, the browser may still send an option that the run withdrew. Nobody chose that."""
+    control, value = page_state().choices.get(key), st.session_state[key]
+    if control and set(value if isinstance(value, list) else [value]) <= set(control.offered.values()):
+        _write(key, value)
 
 
 def _write(key: str, value: Any) -> None:
