@@ -72,7 +72,8 @@ def test_a_structure_keeps_the_files_names():
     structure = Structure.of(read("group,member\nA,7157\nA,3\nsmoke,smoke"))
     assert (structure.labels, structure.groups.names) == (("7157", "3", "smoke"), ("A", "smoke"))
     numbers = Structure.of(read("group,member\nA,7157\nA,3\nB,3\nB,12"))
-    assert Structure.typed(numbers.text).labels == numbers.edited("B", ()).labels == ("7157", "3", "12")
+    assert Structure.typed(numbers.text).labels == ("7157", "3", "12")
+    assert numbers.edited("B", ()).labels == ("7157", "3")
 
 
 def test_two_columns_that_both_name_variables_are_a_network():
