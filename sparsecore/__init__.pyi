@@ -19,6 +19,7 @@ from .priors.markov_field import MarkovField as MarkovField
 from .priors.normal_gamma import NormalGamma as NormalGamma
 from .priors.restrained_set_cover import CappedSetCover as CappedSetCover, SmoothSetCover as SmoothSetCover
 from .priors.set_cover import SetCover as SetCover
+from .priors.set_cover_horseshoe import SetCoverHorseshoe as SetCoverHorseshoe
 from .priors.spike_slab import SpikeSlab as SpikeSlab
 from .priors.student_t import StudentT as StudentT
 from .priors.tree_set_cover import TreeSetCover as TreeSetCover

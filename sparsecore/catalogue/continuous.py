@@ -4,6 +4,7 @@ from sparsecore.catalogue.card import Card
 from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
 from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
 from sparsecore.priors.continuous_set_cover import ContinuousSetCover
+from sparsecore.priors.set_cover_horseshoe import SetCoverHorseshoe
 
 CARDS = (
     Card(
@@ -28,6 +29,18 @@ CARDS = (
         formula=r"u_g \sim \mathrm{Ga}(b, d), \qquad z_i \sim \mathrm{Ga}\big(a,\ \min_{g \ni i} u_g\big)",
         relatives=("continuous-set-cover", "set-cover"),
         fixed={"combine": "min"},
+    ),
+    Card(
+        key="set-cover-horseshoe",
+        title="Set cover horseshoe",
+        short="SCH",
+        prior=SetCoverHorseshoe,
+        colour="#0B4F8A",
+        story="Each variable has a horseshoe of its own, scaled by the largest scale among its groups. One group that "
+        "is on lets its members grow, and each of them can still shrink to nothing.",
+        formula=r"\sqrt{u_g} \sim \mathrm{Cauchy}^+(0, s), \quad \lambda_i \sim \mathrm{Cauchy}^+(0, 1), \quad "
+        r"z_i = \lambda_i^2 \max_{g \ni i} u_g",
+        relatives=("horseshoe", "continuous-set-cover-min", "group-horseshoe"),
     ),
     Card(
         key="continuous-group-counting",

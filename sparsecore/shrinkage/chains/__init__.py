@@ -5,13 +5,13 @@ from typing import Any
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.priors.continuous_group_counting import ContinuousGroupCounting
 from sparsecore.priors.continuous_markov_field import ContinuousMarkovField
-from sparsecore.priors.continuous_set_cover import ContinuousSetCover
 from sparsecore.priors.coupled import CoupledPrior
+from sparsecore.priors.rates import RatePrior
 from sparsecore.shrinkage.chains.fields import CountingChains, FieldChains, SpringChains
 from sparsecore.shrinkage.chains.rates import RateChains
 
 _COMPILED = {
-    ContinuousSetCover: RateChains,
+    RatePrior: RateChains,
     ContinuousGroupCounting: CountingChains,
     ContinuousMarkovField: SpringChains,
 }

@@ -1,4 +1,4 @@
-"""Chains for the continuous set cover prior. They move the groups' rates, with the variances integrated out."""
+"""Chains for a prior whose groups draw rates. They move the groups' rates, with the variances integrated out."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,7 @@ import numpy as np
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Segments
-from sparsecore.priors.continuous import gamma_log_density
-from sparsecore.priors.continuous_set_cover import ContinuousSetCover
+from sparsecore.priors.rates import RatePrior
 from sparsecore.priors.variances.grid import KINKED_STEP, SMOOTH_STEP, stretched_grid
 from sparsecore.priors.variances.logspace import log_dot
 from sparsecore.shrinkage.chains.base import SPAN, Chains, Ladder, PinnedDensity
@@ -16,11 +15,11 @@ from sparsecore.shrinkage.chains.base import SPAN, Chains, Ladder, PinnedDensity
 class RateChains(Chains):
     """Metropolis on the rates. A state is each group's index on a grid of rates, and those are also the bins."""
 
-    def __init__(self, prior: ContinuousSetCover, ladder: Ladder) -> None:
+    def __init__(self, prior: RatePrior, ladder: Ladder) -> None:
         super().__init__(ladder)
         incidence, y, pins = ladder.incidence, ladder.y, ladder.pins
-        self.shape, self.y = prior.a, y
-        self.combine = np.maximum if prior.combine == "max" else np.minimum
+        self.prior, self.y = prior, y
+        self.combine = np.maximum if prior.obeys_largest_rate else np.minimum
         self.grid = stretched_grid(SMOOTH_STEP, -SPAN, SPAN)
         self.rates, self.log_prior = prior.rate_grid(2 * KINKED_STEP, SPAN)
         self.variance_given_rate = prior.variance_given_rate(self.grid, self.rates)
@@ -31,7 +30,7 @@ class RateChains(Chains):
         tables: dict[tuple[int, ...], Floats] = {}
         for i in np.flatnonzero(~(np.isnan(y) & np.isnan(pins)).all(axis=0)).tolist():
             table = np.where(np.isnan(y[:, i, None]), 0, self._rate_likelihood(np.nan_to_num(y[:, i])))
-            table += np.nan_to_num(gamma_log_density(pins[:, i, None] + self.rates.nodes, prior.a))
+            table += np.nan_to_num(prior.own_log_density(pins[:, i, None] + self.rates.nodes))
             groups = tuple(incidence.memberships[i].tolist())
             tables[groups] = tables.get(groups, 0) + table
         sharers = Segments.of(list(tables))
@@ -44,7 +43,7 @@ class RateChains(Chains):
         self.state = np.minimum(self.rates.index(start), len(self.log_prior) - 1).T.take(self.rung, axis=1)
 
     def _rate_likelihood(self, y: Floats, log_values: Floats | float = 0.0) -> Floats:
-        """log ∫ N(y; 0, 1 + z) · values(z) · Ga(z; a, rate) dz, for each y and each rate."""
+        """log ∫ N(y; 0, 1 + z) · values(z) · p(z | rate) dz, for each y and each rate."""
         distinct, which = np.unique(y, return_inverse=True)
         return self.bin_average(self.grid.log_likelihood(distinct) + log_values)[which]
 
@@ -83,10 +82,10 @@ class RateChains(Chains):
 
     def pinned(self, state: Floats, first: int, second: int, pins1: Floats, pins2: Floats) -> Iterator[PinnedDensity]:
         def given_rate(variable: int, pins: Floats) -> Floats:
-            return gamma_log_density(pins[:, None] + self.rates.nodes, self.shape)[:, self.bins(state, variable)]
+            return self.prior.own_log_density(pins[:, None] + self.rates.nodes)[:, self.bins(state, variable)]
 
         yield PinnedDensity(given_rate(first, pins1), given_rate(second, pins2), np.zeros((len(pins1), len(pins2))))
 
     def log_variances(self) -> Floats:
         log_rates = np.array([self.rates.nodes[self.bins(self.state, i)] for i in range(self.incidence.n_variables)])
-        return np.log(np.maximum(self.rng.gamma(self.shape, size=log_rates.shape), 1e-300)) - log_rates
+        return np.log(np.maximum(self.prior.draw_own(self.rng, log_rates.shape), 1e-300)) - log_rates
