@@ -25,6 +25,7 @@ SIGNATURES = {
         "CappedSetCover": "(groups, p_group=None, p_within=None, cap=2)",
         "GroupARD": "(groups, bound=None)",
         "GroupHorseshoe": "(groups, d=1.0)",
+        "SetCoverHorseshoe": "(groups, scale=1.0, combine='max')",
         "GroupSpikeSlab": "(groups, p_group=None)",
         "NestedSpikeSlab": "(groups, p_group=None, p_within=None)",
         "NormalGamma": "(a=0.5, rate=1.0)",
@@ -62,13 +63,14 @@ SIGNATURES = {
     },
     "sparsecore.shrinkage": {
         "explain_away": f"(prior, kappa1, kappa2, variables=(0, 1, 2), *, {SAMPLED})",
+        "match": "(prior, targets, variable=0, *, slab_var=1.0, random_state=0)",
         "joint_log_density": f"(prior, kappa1, kappa2, variables=(0, 1), *, window=(0.01, 0.99), {SAMPLED})",
         "posterior_mean": f"(prior, y, *, slab_var=1.0, {SAMPLED})",
     },
     "sparsecore.plots": {
         "discovery": "(found, *, fdr=0.1, scores=False)",
         "explain_away": "(*priors, variables=(0, 1, 2), random_state=0)",
-        "fit": "(model)",
+        "fit": "(model, *, fdr=0.1)",
         "joint_density": "(*priors, variables=(0, 1), random_state=0)",
         "profiles": "(*priors, variables=(0, 1), others=1.0, y_max=10.0, slab_var=4.0, random_state=0)",
     },

@@ -8,5 +8,6 @@ factor graph is a tree, ``sampling`` where it is not, ``supports`` for a binary 
 """
 
 from sparsecore.shrinkage.analysis import explain_away, joint_log_density, posterior_mean
+from sparsecore.shrinkage.matching import match
 
-__all__ = ["explain_away", "joint_log_density", "posterior_mean"]
+__all__ = ["explain_away", "joint_log_density", "match", "posterior_mean"]
