@@ -18,6 +18,6 @@ with layout.more():
     threshold = sliders.number("Smallest change that counts", "change", 0.02, 0.5, Settings.threshold, "White is 1.")
     noise_sd = sliders.magnitude("Noise, σ", "sensor", 0.001, 0.1, Settings.noise_sd)
 with scene_controls:
-    settings = Settings(images.choose_scene(), n_rows, methods, threshold, noise_sd, seed, belief.in_force())
+    settings = Settings(images.choose_scene(), n_rows, methods, threshold, noise_sd, seed, belief.in_force(methods))
 layout.lead_with("scenes")
 show(recovery, settings)

@@ -6,6 +6,7 @@ from pages.shell.showing import show
 from pages.shell.surface import st
 from sparsecore.experiments.recovery import PRIORS
 from sparsecore.experiments.sequential import FIRST, LAST
+from sparsecore.experiments.structures import TEN_GROUPS
 from sparsecore.views import design
 from sparsecore.views.sliders import Slider
 
@@ -26,7 +27,7 @@ with layout.controls():
         st.button("Take one measurement", type="primary", on_click=take_one, disabled=n_rows == LAST, width="stretch")
     spellings = {card.title: f"{card.title} ({card.short})" for card in PRIORS}
     card = linked.choice("Prior", "designer", {card.title: card for card in PRIORS}, in_link=spellings)
-    settings = design.Settings(card, n_rows, play, linked.seed(), belief.in_force())
+    settings = design.Settings(card, n_rows, play, linked.seed(), belief.in_force([card], TEN_GROUPS))
 layout.lead_with("played" if play else "designs")
 show(design.one_draw, settings)
 show(design.many_draws, settings)

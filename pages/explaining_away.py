@@ -1,14 +1,14 @@
 """How groups compete under the on/off priors that the recovery pages use."""
 
 from pages.controls import linked, priors, sliders, structures
-from pages.shell import layout
+from pages.shell import belief, layout
 from pages.shell.showing import show
 from pages.shell.state import page_state
 from sparsecore.catalogue import BINARY
 from sparsecore.catalogue.ranges import SLAB_VAR
 from sparsecore.views import explaining_away as view
 from sparsecore.views.host import NothingToShow
-from sparsecore.views.hyperparameters import ChosenPrior
+from sparsecore.views.hyperparameters import ChosenPrior, believed
 from sparsecore.views.sliders import Grip
 from sparsecore.views.wording import symbol
 
@@ -35,10 +35,13 @@ with layout.controls():
 with layout.more():
     with layout.idle_unless(any(card.takes_groups for card in cards)):
         growing = structures.variable_control("The observation that grows", "grows", structure, three[0])
-    slab = priors.sliders([SLAB_VAR], of=BINARY[0])
+    stated = belief.in_force(cards, structure)
+    slab = priors.sliders([SLAB_VAR], starts=dict(stated))
     for card in cards:
         linked.heading(card.title)
-        chosen.append(ChosenPrior.of(card, priors.sliders(card.parameters, f"direct.{card.key}.", card) | slab))
+        chosen.append(
+            ChosenPrior.of(card, priors.sliders(card.parameters, f"direct.{card.key}.", believed(card, stated)) | slab)
+        )
     # Only many groups can be too densely looped to sum exactly.
     with layout.idle_unless(len(structure.groups) > 12):
         seed = linked.seed()

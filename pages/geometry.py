@@ -26,7 +26,7 @@ with layout.controls():
         is_shared = linked.choice("The two variables are in", "pair", {"one group": True, "separate groups": False})
 with layout.more():
     scale = sliders.magnitude("Width of every prior", "width", 0.3, 3, START.scale)
-    stated = belief.in_force()
+    stated = belief.in_force(cards)
     with layout.idle_unless(any(card.prior.is_binary and not believed(card, stated) for card in cards)):
         rate = sliders.number("Rate of the on/off priors", "on", 0.02, 0.98, START.rate)
 settings = geometry.Settings(tuple(names), first, second, correlation, noise_sd, scale, rate, is_shared, belief=stated)

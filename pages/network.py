@@ -32,8 +32,8 @@ if draw.is_large:
     host.take_turn()
 
 with layout.more():
-    st.caption("Each hyperparameter follows the value that this problem implies, or your belief, until you move it.")
-    assumed_noise, stated = replace(NOISE_VAR, label="Assumed noise variance"), dict(belief.in_force())
+    st.caption("Each hyperparameter follows the value that this problem implies, until you move it.")
+    assumed_noise, stated = replace(NOISE_VAR, label="Assumed noise variance"), dict(belief.in_force(cards))
     values = {"slab_var": priors.slider(SLAB_VAR, "fit.slab_var", stated.get("slab_var", draw.problem.slab_var))}
     values["noise_var"] = priors.slider(assumed_noise, "fit.noise_var", noise_sd**2)
     for card in cards:

@@ -3,15 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
-from pages.controls import linked, priors, sliders, structures
-from pages.shell import layout
+from pages.controls import linked, priors, shaping, sliders, structures
+from pages.shell import belief, layout
 from pages.shell.showing import show
 from pages.shell.state import page_state
+from pages.shell.surface import st
 from sparsecore.catalogue import CARDS
 from sparsecore.catalogue.card import Card
 from sparsecore.catalogue.ranges import ALPHA, BOUND, A, B, D
+from sparsecore.plots.shrinkage import name_of
 from sparsecore.views import section4
 from sparsecore.views.host import NothingToShow
+from sparsecore.views.hyperparameters import ChosenPrior, believed
+from sparsecore.views.section4 import plane
+from sparsecore.views.shaping import Shape, handles
 from sparsecore.views.sliders import Grip
 from sparsecore.views.wording import symbol
 
@@ -21,12 +26,13 @@ PICTURES = {
     "Explaining away": "explain_away",
     "Shrinking together": "joint",
     "All three": "",
+    "Map": "plane",
 }
 START = section4.Settings()
 
 
-def variant(label: str, key: str, usual: Card, *others: str) -> Card:
-    options = {"max": usual} | {name: CARDS[f"{usual.key}-{name}"] for name in others}
+def variant(label: str, key: str, usual: Card, *others: str, **relatives: Card) -> Card:
+    options = {"max": usual} | {name: CARDS[f"{usual.key}-{name}"] for name in others} | relatives
     return linked.choice(label, key, options, control=linked.radio, horizontal=True)
 
 
@@ -34,7 +40,13 @@ with layout.place("switch"):
     shown = PICTURES[linked.tabs("Picture", "picture", PICTURES)]
 with layout.controls():
     structure = structures.structure_control(START.structure)
-    values: dict[str, Any] = priors.sliders([A, B, D, ALPHA], of=START.scp)
+    own_controls, stated = st.container(), believed(START.scp, belief.in_force([START.scp], structure))
+    with own_controls:
+        by_hand = shown != "plane" and shaping.is_wanted()
+    with layout.idle_unless(not by_hand):
+        values: dict[str, Any] = priors.sliders([A, B, D], starts=stated)
+    scale_control = st.container()
+    values["alpha"] = priors.slider(ALPHA)
 if structure.size < 3:
     layout.ask(START.questions["profiles"])
     raise NothingToShow("These pictures need at least three variables; choose another structure.")
@@ -57,19 +69,40 @@ with layout.more():
         label = f"Share removed, {symbol('κ', structure.labels[i], str)}"
         values[key] = sliders.number(label, key, 0.05, 0.95, getattr(START, key))
     linked.heading("Variants")
-    scp = variant("Set cover combines rates by", "scp", START.scp, "min")
+    scp = variant("Set cover's form", "scp", START.scp, "min", horseshoe=CARDS["set-cover-horseshoe"])
+    with scale_control, layout.idle_unless(scp.key == "set-cover-horseshoe" and not by_hand):
+        values |= priors.sliders(CARDS["set-cover-horseshoe"].parameters)
     gcp = variant("Group counting combines variances by", "gcp", START.gcp, "sum", "product")
     held = tuple(y.get(i, rest) for i in range(structure.size))
     settings = section4.Settings(structure, variables, held, scp, gcp, difference=difference, **values)
     with layout.idle_unless(settings.is_bounded):
-        settings = replace(settings, bound=priors.slider(BOUND), first=shown or "profiles")
+        settings = replace(
+            settings, bound=priors.slider(BOUND), first=shown if shown in START.questions else "profiles"
+        )
     with layout.idle_unless(settings.is_sampled):
         settings = replace(settings, seed=linked.seed())
 
-layout.ask(settings.questions.get(shown, "What does each prior do when groups overlap?"))
-layout.lead_with(
-    *([shown] if shown else settings.questions), beside=("groups_picture", "observation"), abreast=not shown
-)
+beside = ("groups_picture", "shaped" if by_hand else "observation")
+if shown == "plane":
+    with own_controls:
+        mapped = {name_of(card): card for card in settings.cards if A in card.parameters}
+        measured = linked.selectbox("Colour shows", plane.PROPERTIES, key="property")
+        with layout.idle_unless(measured == plane.ERROR):
+            share_on = sliders.magnitude("Signal that is not zero, %", "share_on", 1, 100, 10) / 100
+        the_map = plane.Settings(settings, linked.choice("Prior", "mapped", mapped), measured, share_on)
+    layout.ask("What do the two shapes do, over their whole range?")
+    layout.lead_with("plane", "explain_away" if measured == plane.EXPLAINING else "profiles", abreast=True)
+    page_state().grips["plane"] = Grip("b", "a")
+    show(plane.plane, the_map)
+else:
+    layout.ask(settings.questions.get(shown, "What does each prior do when groups overlap?"))
+    layout.lead_with(*([shown] if shown else settings.questions), beside=beside, abreast=not shown)
+if by_hand:
+    with own_controls:
+        shaped = shaping.shaped(Shape(ChosenPrior.of(scp, values), structure, variables[0], held, settings.seed))
+    matched: dict[str, Any] = shaped.found.values
+    settings = replace(settings, **matched)
+    show(handles, shaped)
 page_state().grips["explain_away"] = Grip("kappa1", "kappa2", panels=(0, 1, 2, 3))
 show(section4.introduction, settings)
 show(section4.panels, settings)

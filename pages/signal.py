@@ -54,7 +54,7 @@ with layout.more():
 settings = signal.Settings(
     structure, methods, n_rows, n_active, noise_sd, stray, wrong, correlation, scheme, seed, mode
 )
-settings = replace(settings, belief=belief.in_force())
+settings = replace(settings, belief=belief.in_force(methods, structure) if mode != signal.HYPERPARAMETERS else ())
 with of_view:
     if mode == signal.MANY:
         with layout.more():

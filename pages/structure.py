@@ -5,19 +5,28 @@ from functools import partial
 
 from pages.controls import linked, priors, sliders, structure_editor, structures
 from pages.shell import belief, layout
-from pages.shell.showing import page_host, show
+from pages.shell.showing import show
 from pages.shell.surface import st
 from sparsecore.priors.binary import rate_parameter
 from sparsecore.views import structure as view
-from sparsecore.views.belief import settings_for
+from sparsecore.views.belief import SIZE, Belief
 from sparsecore.views.host import NothingToShow
-from sparsecore.views.hyperparameters import ChosenPrior
+from sparsecore.views.hyperparameters import ChosenPrior, believed
 
 layout.ask("What does each prior expect on your groups?")
 with layout.controls():
     structure, chosen = structure_editor.choosing_controls(view.Settings.structure), []
     settings, most = view.Settings(structure), max(structure.size - 1, 2)
-    k = sliders.number("Variables expected on, k", f"k.{structure.variables_code}", 1, most, settings.k)
+    stated = belief.stated()
+    k = sliders.number(
+        "Variables expected on, k",
+        f"k.{structure.variables_code}",
+        1,
+        most,
+        max(stated.count_on(structure), 1) if stated.k else settings.k,
+    )
+    size = sliders.magnitude(SIZE.label, "effect", SIZE.low, SIZE.high, stated.size)
+    adopting = st.container()
     cards = priors.cards("Priors", "compared", view.OFFERED.values(), [each.card for each in view.Settings.priors])
     seed = linked.seed()
 with layout.more():
@@ -26,10 +35,17 @@ with layout.more():
         rate, values = rate_parameter(card.prior).name if card.prior.is_binary else None, {}
         if free := [each for each in card.parameters if each.name != rate]:
             linked.heading(card.title)
-            values = priors.sliders(free, f"structure.{card.key}.", card)
+            values = priors.sliders(free, f"structure.{card.key}.", believed(card, stated.held))
         if structures.fits(card, structure):
             chosen.append(ChosenPrior.of(card, values))
-settings = replace(settings, priors=tuple(chosen), seed=seed, expected_size=k)
+settings = replace(settings, priors=tuple(chosen), seed=seed, expected_size=k, effect=size)
+if stated.k and stated == Belief.from_text(settings.belief.text):
+    adopting.button("Forget this belief", on_click=belief.forget, width="stretch")
+else:
+    meaning = "The gallery, explaining away, shrinkage, signal recovery and design then solve it for their own groups."
+    adopting.button(
+        "Use this belief on other pages", on_click=belief.adopt, args=(settings.belief,), help=meaning, width="stretch"
+    )
 layout.lead_with("draws")
 
 st.header("How few groups cover a selection?", anchor=False)
@@ -43,14 +59,10 @@ if not chosen:
     raise NothingToShow("Choose at least one prior that fits this structure.")
 show(view.draws, settings)
 
-with linked.beside_heading("From your belief to settings"):
-    size = sliders.magnitude("Effects of about this size, in units of the noise", "effect", 0.1, 10, 2)
+st.header("Which settings hold your belief?", anchor=False)
 if (found := st.expander("Each prior's settings for this k and size", key="believed", on_change="rerun")).open:
     with found:
-        show(view.belief_table, replace(settings, effect=size))
-if st.button("Use these settings on every page", type="primary"):
-    belief.adopt(settings_for(settings.priors, structure, k, size, page_host())[0])
-    st.rerun()
+        show(view.belief_table, settings)
 
 with linked.beside_heading("Factor graph"):
     graphed = priors.card("Factor graph of", "graphed", settings.structured_first, label_visibility="collapsed")

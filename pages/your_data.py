@@ -21,7 +21,7 @@ with layout.controls():
     data = tables.choose_data()
     card = priors.card("Prior", "fitted_prior", data.cards, view.Settings.prior)
     parameters, is_binary, fixed = hyperparameters(card, data.dataset), card.prior.is_binary, {}
-    stated = believed(card, belief.in_force())
+    stated = believed(card, belief.in_force([card]))
     meaning = "The share of a selected list that may be wrong, on average. A larger one selects more."
     fdr = sliders.number("False discovery rate", "fdr", 0.01, 0.5, 0.1, meaning) if is_binary else 0.1
     about = st.container()

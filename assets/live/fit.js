@@ -1,12 +1,12 @@
 // The main pictures share whatever height the window has left, once the words around them have theirs.
 
-const LEAST_HEIGHT = 130, BOTTOM_MARGIN = 10, MOST_FOR_CAPTIONS = 66, MOST_FOR_A_SLIDER = 210;
+const LEAST_HEIGHT = 130, BOTTOM_MARGIN = 10, MOST_FOR_CAPTIONS = 66, MOST_FOR_A_SLIDER = 260;
 const boxOf = selector => document.querySelector(selector)?.getBoundingClientRect();
 
 // On a phone the first slider has to be in sight too, and on a wide screen the caption.
 function roomToLeave(picture) {
     if (!isPhone()) return Math.min((boxOf(".st-key-page_reading")?.bottom || picture.bottom) - picture.bottom, MOST_FOR_CAPTIONS);
-    const ends = [...document.querySelectorAll(".st-key-page_side [type=range]")].filter(each => each.offsetWidth && !each.closest("details:not([open])"));
+    const ends = [...document.querySelectorAll(".st-key-page_side :is([type=range], .st-key-shaped .live-plot)")].filter(each => each.offsetWidth && !each.closest("details:not([open])"));
     return Math.min(...ends.map(each => each.getBoundingClientRect().bottom - picture.bottom), MOST_FOR_A_SLIDER);
 }
 

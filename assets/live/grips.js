@@ -2,31 +2,33 @@
 
 class Grips {
     constructor(chart) {
+        const { x, y, panels, uprights } = chart.description.grip;
+        const places = uprights.length ? uprights.map(([across, key]) => ({ panel: 0, keys: [null, key], across })) : panels.map(panel => ({ panel, keys: [x, y] }));
         this.chart = chart;
-        this.rings = chart.description.grip.panels.map(() => element("div", { className: "live-grip", title: "Drag this ring" }));
-        chart.sheet.append(...this.rings);
-        chart.root.firstChild.append(element("span", { className: "live-hint", textContent: "Drag the ring" }));
+        this.rings = places.map(each => ({ ...each, root: element("div", { className: "live-grip", title: "Drag this ring" }) }));
+        chart.sheet.append(...this.rings.map(each => each.root));
+        chart.root.firstChild.append(element("span", { className: "live-hint", textContent: uprights.length ? "Drag a ring up or down" : "Drag the ring" }));
         chart.sheet.addEventListener("pointerdown", event => this.press(event), true);
         chart.sheet.addEventListener("pointermove", event => this.held && this.follow(event));
         chart.sheet.addEventListener("lostpointercapture", () => this.release());
     }
 
-    // The slider and the axis for each direction in which the ring moves.
-    directions(panel) {
-        const { x, y } = this.chart.description.grip;
-        const pairs = axesOf(this.chart.plot, panel).map((axis, index) => [sliders.get([x, y][index]), axis]);
-        return pairs.filter(([slider, axis]) => slider?.root.isConnected && axis);
+    // For each direction in which the ring moves: its slider, its axis, and 0 for across or 1 for up.
+    directions({ panel, keys }) {
+        const all = axesOf(this.chart.plot, panel).map((axis, index) => [sliders.get(keys[index]), axis, index]);
+        return all.filter(([slider, axis]) => slider?.root.isConnected && axis);
     }
 
     place() {
-        this.chart.description.grip.panels.forEach((panel, index) => {
-            const [ring, directions] = [this.rings[index], this.directions(panel)];
-            ring.hidden = !directions.length;
-            if (ring.hidden) return;
-            const [, up] = axesOf(this.chart.plot, panel);
-            const [left, top = up._offset + up._length / 2] = directions.map(([slider, axis]) => axis._offset + axis.l2p(slider.value));
-            ring.style.translate = `${left}px ${top}px`;
-        });
+        for (const ring of this.rings) {
+            const directions = this.directions(ring);
+            ring.root.hidden = !directions.length;
+            if (ring.root.hidden) continue;
+            const [across, up] = axesOf(this.chart.plot, ring.panel);
+            ring.at = [across._offset + across.l2p(ring.across ?? 0), up._offset + up._length / 2];
+            for (const [slider, axis, index] of directions) ring.at[index] = axis._offset + axis.d2p(slider.value);
+            ring.root.style.translate = `${ring.at[0]}px ${ring.at[1]}px`;
+        }
     }
 
     pixels(event) {
@@ -37,19 +39,19 @@ class Grips {
     press(event) {
         const at = this.pixels(event);
         const isInside = (axis, index) => axis && at[index] >= axis._offset && at[index] <= axis._offset + axis._length;
-        const isPressed = (panel, index) =>
-            event.target === this.rings[index] || (event.pointerType === "mouse" && axesOf(this.chart.plot, panel).every(isInside));
-        const panel = this.chart.description.grip.panels.find(isPressed);
-        if (panel === undefined || event.button || event.target.closest(".modebar")) return;
+        const isPressed = ({ root, panel }) =>
+            !root.hidden && (event.target === root || (event.pointerType === "mouse" && axesOf(this.chart.plot, panel).every(isInside)));
+        const [ring] = this.rings.filter(isPressed).sort((one, other) => Math.abs(one.at[0] - at[0]) - Math.abs(other.at[0] - at[0]));
+        if (!ring || event.button || event.target.closest(".modebar")) return;
         event.preventDefault();
-        this.held = this.directions(panel);
+        this.held = this.directions(ring);
         this.chart.sheet.setPointerCapture(event.pointerId);
         this.follow(event);
     }
 
     follow(event) {
         const at = this.pixels(event);
-        this.held.forEach(([slider, axis], index) => slider.move(slider.valueAt(axis.p2l(at[index] - axis._offset))));
+        this.held.forEach(([slider, axis, index]) => slider.move(slider.valueAt(slider.placeOf(axis.p2d(at[index] - axis._offset)))));
     }
 
     release() {

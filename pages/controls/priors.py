@@ -1,15 +1,13 @@
 """Controls that choose priors and baselines, and sliders built from the ranges of their hyperparameters."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from pages.controls import linked
 from pages.controls import sliders as controls
-from pages.shell import belief
 from sparsecore.catalogue.card import Card
 from sparsecore.experiments.tuning import Method
 from sparsecore.priors.base import Parameter
-from sparsecore.views.hyperparameters import believed
 from sparsecore.views.sliders import Slider
 
 
@@ -17,10 +15,10 @@ def slider(parameter: Parameter, key: str | None = None, start: float | None = N
     return controls.draw(Slider.of(parameter, key or parameter.name, start))
 
 
-def sliders(parameters: Iterable[Parameter], prefix: str = "", of: Card | None = None) -> dict[str, float]:
-    """They start from the visitor's belief, if it set this prior."""
-    starts = believed(of, belief.in_force()) if of else {}
-    return {each.name: slider(each, prefix + each.name, starts.get(each.name)) for each in parameters}
+def sliders(
+    parameters: Iterable[Parameter], prefix: str = "", starts: Mapping[str, float] | None = None
+) -> dict[str, float]:
+    return {each.name: slider(each, prefix + each.name, (starts or {}).get(each.name)) for each in parameters}
 
 
 def _spellings(options: Iterable[Card]) -> dict[str, str]:

@@ -46,8 +46,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
         # Every page's link holds the structure. If it has gone from the same page's, that was the Back button.
         with notices:
             structures.chosen_structure(is_carried=earlier.route != topic.route)
-        if topic.is_live:
-            belief.notice()
+        belief.carry(is_new_page=earlier.route != topic.route)
         try:
             run_page()
         except NothingToShow as advice:

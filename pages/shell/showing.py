@@ -59,7 +59,7 @@ class PageHost(Host):
         """It stands in for the first main picture, until that is drawn."""
         self.ticker("Working")()
         state = page_state()
-        is_wanted = state.main and state.main[0] not in state.drawn and not state.is_abreast
+        is_wanted = state.main and state.main[0] not in state.drawn
         if is_wanted and time.monotonic() - self._previewed >= after:
             if (key := state.main[0]) not in self.previews:
                 self.previews[key] = state.homes[key].empty()
@@ -140,6 +140,8 @@ def _place_on_first_screen(charts: list[Chart], draw: Callable[..., None], host:
     state, chart = page_state(), charts[0]
     is_main = chart.key in state.main
     if is_main and state.is_abreast:
+        if preview := host.previews.pop(chart.key, None):
+            preview.empty()
         state.homes[chart.key].caption(f"**{chart.question}**")
     elif is_main and chart.answer:
         layout.answer(chart.answer)

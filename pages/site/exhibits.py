@@ -13,7 +13,7 @@ from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import parameters_of
 from sparsecore.views.parts import Chart, Table, Text
 
-_MOST_OPTIONS = 3
+_MOST_OPTIONS = 4
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,12 @@ PAGES = {
         ),
         Exhibit("Does variable 1 say anything about variable 3?", "/section4", ("explain_away",), _SECTION4),
         Exhibit("Do variables 1 and 2 shrink together?", "/section4", ("joint",), _SECTION4),
+        Exhibit(
+            "What do the two shapes do, over their whole range?",
+            "/section4?picture=Map",
+            ("plane",),
+            {"d": 3, "property": 4},
+        ),
     ],
     "Recovery": [
         Exhibit("When do the groups help, and when do they hurt?", "/signal", ("estimates",), {"rows": 10, "stray": 5})

@@ -54,8 +54,12 @@ class Slider:
 
 @dataclass(frozen=True)
 class Grip:
-    """A point that can be dragged on a chart. ``x`` and ``y`` are the keys of the sliders that it moves."""
+    """A point that can be dragged on a chart. ``x`` and ``y`` are the keys of the sliders that it moves.
 
-    x: str
+    ``uprights`` are points that move only up and down instead, each with its place across and its slider's key.
+    """
+
+    x: str | None = None
     y: str | None = None
     panels: tuple[int, ...] = (0,)
+    uprights: tuple[tuple[float, str], ...] = ()

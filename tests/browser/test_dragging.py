@@ -101,3 +101,28 @@ def test_a_finger_moves_a_slider_on_a_phone(browser, address):
             page.get_by_role("slider", name="Drag me").tap()
         expect(page).to_have_url(re.compile("shown=7"))
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+@pytest.mark.slow
+def test_a_handle_on_the_curve_moves_the_other_pictures(visitor, address):
+    page = visitor.page
+    page.goto(f"{address}/gallery?prior=Generalised+beta&handles=true")
+    visitor.figure("shaped")
+    ring = page.locator(".st-key-shaped .live-grip").nth(1).bounding_box()
+    with visitor.changing("card"):
+        page.mouse.move(*at(ring, 0.5))
+        page.mouse.down()
+        page.mouse.move(*at(ring, 0.5, 0.7), steps=3)
+        page.mouse.up()
+    expect(page).to_have_url(re.compile(r"estimate3=1\.\d"))
+
+
+@pytest.mark.slow
+def test_the_ring_on_the_map_moves_both_shapes(visitor, address):
+    page = visitor.page
+    page.goto(f"{address}/section4?picture=Map")
+    visitor.figure("plane")
+    with visitor.changing("profiles"):
+        page.mouse.click(*at(page.locator(".st-key-plane .nsewdrag").bounding_box(), 0.77, 0.82))
+    expect(page).to_have_url(re.compile(r"a=0\.2"))
+    expect(page).to_have_url(re.compile(r"b=2(\.0|&|$)"))

@@ -17,6 +17,8 @@ PAGES = [
     "section4?picture=Explaining+away",
     "section4?picture=Shrinking+together",
     "section4?picture=All+three",
+    "section4?picture=Map",
+    "gallery?handles=true",
     "denoising?of=A+signal",
     "denoising?added=Grainy&quality=Fast",
     "discover?scores=Simulated+gene+sets",

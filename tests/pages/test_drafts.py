@@ -11,11 +11,8 @@ from starlette.requests import Request
 
 from pages.shell import room, routes
 from pages.shell.replay import OpenedLink
-from sparsecore.catalogue import CARDS
-from sparsecore.experiments.structures import PRESETS
-from sparsecore.views import belief
 from sparsecore.views.host import Host, NothingToShow
-from tests.links import charts_of, drawn, move, numbers_of, press, settings_of, view_of
+from tests.links import charts_of, drawn, move, press, view_of
 from tests.pages.test_travelling import LINKS
 
 
@@ -145,34 +142,6 @@ def test_a_pinned_contour_gets_a_chart_of_its_own(follow):
     assert pinned.data[0]["z"].tolist() == alone.data[0]["z"].tolist()
     assert pinned.layout["coloraxis"] == live.layout["coloraxis"]
     assert "profiles_pin1" not in charts_of(app)
-
-
-def test_a_beliefs_settings_give_what_was_believed():
-    structure = PRESETS["Overlapping chain"]
-    settings = dict(belief.settings_for((), structure, 8, 3, Host())[0])
-    for key in "set-cover", "markov-field", "horseshoe", "student-t", "bayesian-lasso":
-        card = CARDS[key]
-        prior = card.build(structure.groups, {name.removeprefix(f"{key}."): value for name, value in settings.items()})
-        draws = prior.sample(structure.size, 20_000, 0, slab_var=settings["slab_var"] if prior.is_binary else 1)
-        assert (abs(draws) > belief.threshold(3)).sum(axis=1).mean() == pytest.approx(4, rel=0.05)
-
-
-@pytest.mark.slow
-def test_one_click_takes_a_belief_to_the_other_pages(follow):
-    app = press(follow("/structure?effect=3"), "Use these settings on every page")
-    carried = urlencode({"belief": app.query_params["belief"]}, doseq=True)
-    stated = dict(app.session_state["belief"])
-    assert (
-        settings_of(follow(f"/gallery?prior=Set+cover&{carried}"))["set-cover.p_group"] == stated["set-cover.p_group"]
-    )
-    assert settings_of(follow(f"/explaining-away?{carried}"))["slab_var"] == 9
-    assert settings_of(follow(f"/network?{carried}"))["fit.spike-slab.p_on"] == stated["spike-slab.p_on"]
-    for route in "signal", "design", "geometry":
-        assert numbers_of(follow(f"/{route}?{carried}")) != numbers_of(follow(f"/{route}"))
-    app.session_state["route"] = "section4"
-    app.query_params.clear()
-    assert settings_of(app.run())["d"] == stated["continuous-set-cover.d"]
-    assert settings_of(press(app, "Forget it"))["d"] == 0.5
 
 
 def test_a_pins_curves_are_in_range_and_in_the_csv(follow):

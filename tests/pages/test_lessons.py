@@ -20,8 +20,8 @@ def choose(app, label):
     return numbers_of(app)
 
 
-def test_there_are_twelve_lessons_of_at_least_four_steps():
-    assert [len(each.steps) >= 4 for each in LESSONS.values()] == [True] * 12
+def test_there_are_thirteen_lessons_of_at_least_four_steps():
+    assert [len(each.steps) >= 4 for each in LESSONS.values()] == [True] * 13
 
 
 @pytest.mark.parametrize("bookmark", BOOKMARKS, ids=lambda bookmark: f"{bookmark.key}-{bookmark.number}")
@@ -63,7 +63,7 @@ def test_a_lecturers_own_lesson_is_listed_and_runs(follow, tmp_path, monkeypatch
     lessons.clear()
     request.addfinalizer(lessons.clear)
     bookmark = Bookmark("mine", lessons()[0]["mine"], 1)
-    assert any("13. Noisé" in each.proto.body for each in follow("/lessons").get("html"))
+    assert any("14. Noisé" in each.proto.body for each in follow("/lessons").get("html"))
     assert bookmark.step.holds(bookmark.step.answer, choose(follow(bookmark.link(1, False)), bookmark.step.answer))
 
 

@@ -76,7 +76,7 @@ def test_a_session_does_not_keep_the_work_of_its_past_runs(follow):
         """Of the page's globals, and of the studies that hold its solvers' arrays."""
         gc.collect()
         objects = gc.get_objects()
-        n_pages = sum(type(each) is dict and "PICTURES" in each and "st" in each for each in objects)
+        n_pages = sum(type(each) is dict and "PICTURES" in each and "layout" in each for each in objects)
         return {"pages": n_pages, "studies": sum(type(each) is Study for each in objects)}
 
     def count_meanwhile(*_, **__):

@@ -76,6 +76,7 @@ class Settings:
     kappa2: float = 0.8
     difference: bool = False
     first: str = "profiles"
+    scale: float = 1.0  # of the set cover horseshoe
 
     @property
     def cards(self) -> tuple[Card, ...]:
@@ -346,9 +347,8 @@ def _theorem(settings: Settings, results: _Results) -> Parts:
     [far] = results.of_all("profiles", settings.held, TAIL[-1], cards=[settings.scp]).values()
     decades = series(f"{far.at(y).value:.3g}" for y in (10, 100, 1000))
     answer = f"At y = 10, 100 and 1000, variable {plain(settings.names[0])} loses {decades}."
-    caption = (
-        "A curve that runs parallel to 1 / y goes to zero. Liu, Zhang and Caetano prove that it does for a = b = ½."
-    )
+    caption = "A curve that runs parallel to 1 / y goes to zero."
+    caption += " Liu, Zhang and Caetano prove that it does for a = b = ½." if settings.scp == Settings.scp else ""
     figure, alt = (
         shrinkage.theorem(settings.scp, far, settings.names),
         "The amount removed out to y = 1000, on log axes",

@@ -10,7 +10,7 @@ import pandas as pd
 from sparsecore.arrays import Floats
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.frame import Panels, Spec, labelled
-from sparsecore.plots.traces import heatmap, scatter
+from sparsecore.plots.traces import heatmap, landmark
 from sparsecore.priors.base import Parameter
 
 
@@ -59,9 +59,7 @@ def over_hyperparameters(result: ErrorMap) -> Figure:
     panels.add(0, _cells(result.errors, numbered=True))
 
     def mark(name: str, x: float, y: float, symbol: str) -> Spec:
-        marker = {"symbol": symbol, "size": 17, "color": "white", "line": {"width": 1.5, "color": "#222222"}}
-        hover = f"{name}: {x:.3g}, {y:.3g}<extra></extra>"
-        return scatter([across.position(x)], [up.position(y)], marker, name=name, hovertemplate=hover)
+        return landmark(across.position(x), up.position(y), name, symbol, f"{name}: {x:.3g}, {y:.3g}")
 
     panels.add(0, mark("learned", across.learned, up.learned, "star"))
     panels.add(0, mark("implied by the truth", across.implied, up.implied, "diamond"))

@@ -21,7 +21,8 @@ from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.reports.wording import count, series, share
 from sparsecore.shrinkage.draws import draw_coefficients
 from sparsecore.shrinkage.supports import Supports
-from sparsecore.views.belief import settings_for
+from sparsecore.views import belief
+from sparsecore.views.belief import Belief
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Numbers, Parts, Python, Table, Text, view_of
@@ -56,6 +57,10 @@ class Settings:
     @property
     def k(self) -> float:
         return self.expected_size or ceil(self.structure.size / 3)
+
+    @property
+    def belief(self) -> Belief:
+        return Belief.about(self.k, self.effect, self.priors)
 
     @property
     def structured_first(self) -> list[Card]:
@@ -200,7 +205,7 @@ def _rates_and_costs(settings: Settings, expected: dict[Card, Expectation]) -> P
 
 
 def belief_table(settings: Settings, host: Host) -> Parts:
-    yield settings_for(settings.priors, settings.structure, settings.k, settings.effect, host)[1]
+    yield belief.table(settings.belief, settings.structure, host)
 
 
 def factors(settings: Settings, host: Host) -> Parts:
