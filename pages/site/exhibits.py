@@ -67,7 +67,7 @@ class Exhibit:
 
 
 def of_prior(card: Card) -> list[Exhibit]:
-    link = f"/gallery?{urlencode({'prior': card.title})}"
+    link = f"/gallery?{urlencode({'prior': card.in_links or card.title})}"
     keys = [
         f"{card.key}.{each.name}" for each in parameters_of(card) if each.name != "bound" or len(card.parameters) == 1
     ]

@@ -9,10 +9,10 @@ from sparsecore.shrinkage.sampling import Sampler
 
 GROUPS = sc.Groups([[i, i + 1] for i in range(29)])
 PRIORS = {
-    "SCP": sc.ContinuousSetCover(GROUPS),
-    "GCP": sc.ContinuousGroupCounting(GROUPS),
-    "MRF, α = 0.01": sc.ContinuousMarkovField(GROUPS),
-    "MRF, α = 1": sc.ContinuousMarkovField(GROUPS, alpha=1),
+    "Set cover": sc.ContinuousSetCover(GROUPS),
+    "Group counting": sc.ContinuousGroupCounting(GROUPS),
+    "Markov field, α = 0.01": sc.ContinuousMarkovField(GROUPS),
+    "Markov field, α = 1": sc.ContinuousMarkovField(GROUPS, alpha=1),
 }
 KAPPA, Y = np.array([0.1, 0.3, 0.5, 0.7, 0.9]), np.resize([3.0, 1.0, 6.0, 1.0, 0.0], (1, 30))
 

@@ -8,11 +8,12 @@ from playwright.sync_api import expect
 
 from pages.shell.lesson import BUILT_IN
 from pages.site import building
-from pages.site.exhibits import PAGES
+from pages.site.exhibits import PAGES, of_prior
 from sparsecore.catalogue import CARDS
 from sparsecore.cli import main
 from sparsecore.io.lessons import read_lessons
 from sparsecore.views.course import LIVE_ROUTES
+from sparsecore.views.host import Host
 from tests.links import view_of
 
 OWN = Path(__file__).parents[1] / "release/1c90182/lessons"
@@ -119,3 +120,8 @@ def test_a_built_in_lesson_works_in_the_site(browser, tmp_path, key):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         expect(page.get_by_role("link", name="Next:")).to_be_visible()
     assert not errors
+
+
+@pytest.mark.parametrize("card", CARDS.values(), ids=list(CARDS))
+def test_a_priors_page_shows_that_prior(card):
+    assert of_prior(card)[0].opened(Host()).controls["prior"][1] == card.title

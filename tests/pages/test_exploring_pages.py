@@ -4,6 +4,7 @@ import pytest
 
 from sparsecore.catalogue import CARDS
 from sparsecore.experiments.structures import PRESETS
+from sparsecore.views.wording import in_sentence
 from tests.links import sent_charts, words
 
 
@@ -17,8 +18,12 @@ def figures(app):
 def test_every_prior_has_a_card_at_both_ends_of_its_controls(visit, finished, card):
     for end in ("low", "high"):
         link = {f"{card.key}.{each.name}": f"{getattr(each, end):g}" for each in card.parameters}
-        app = visit("gallery", prior=card.title, **link)
-        assert (len(figures(app)), card.title in app.title[0].value, app.latex[0].value.count("$$")) == (3, True, 2)
+        app = visit("gallery", prior=card.in_links or card.title, **link)
+        assert (len(figures(app)), in_sentence(card.title) in app.title[0].value, app.latex[0].value.count("$$")) == (
+            3,
+            True,
+            2,
+        )
         finished(app, 3)
 
 
@@ -62,5 +67,5 @@ def test_every_preset_shows_explaining_away(visit, structure):
 @pytest.mark.slow
 def test_section4_on_loops_shows_errors_and_the_bound(visit):
     app = visit("section4", groups="1-4; 4-5; 5, 1")
-    assert all("±" in cell for cell in app.table[0].value.loc["MRF"])
+    assert all("±" in cell for cell in app.table[0].value.loc["Markov field"])
     assert "improper" in app.warning[0].value

@@ -47,7 +47,7 @@ def test_the_checks_on_the_synthetic_chain(visit):
 
 @pytest.mark.slow
 def test_a_continuous_prior_ranks_the_true_groups_without_probabilities(visit):
-    app = visit("your_data", fitted_prior="Continuous set cover with min", live_effort="0.3")
+    app = visit("your_data", data="Synthetic chain", fitted_prior="Continuous set cover with min", live_effort="0.3")
     press(app, "Fit")
     assert re.search(r"x(25 to x34|33 to x42) has the largest.*no inclusion probabilities", words(app))
 

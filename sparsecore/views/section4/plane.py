@@ -149,13 +149,6 @@ def plane(settings: Settings, host: Host) -> Parts:
     if settings.shown == ERROR:
         caption += f" The signal is {_EFFECT:g} for {settings.share_on:.0%} of the time, and otherwise 0."
     caption += " Where the prior is improper and has to be, its variances are bounded." if edge.any() else ""
-    yield Chart(
-        "plane",
-        _figure(values, edge, settings),
-        "One property over the plane of a and b",
-        caption,
-        question="Each point is a prior",
-    )
     if not host.dragged:
         here = page.prior(settings.prior)
         here = replace(here, bound=None) if hasattr(here, "bound") else here
@@ -172,3 +165,10 @@ def plane(settings: Settings, host: Host) -> Parts:
             "plane", {"lowest": values.min(), "highest": values.max(), "here": value, "by_a": by_a, "by_b": by_b}
         )
         yield Text(answer, "answer")
+    yield Chart(
+        "plane",
+        _figure(values, edge, settings),
+        "One property over the plane of a and b",
+        caption,
+        question="Each point is a prior",
+    )
