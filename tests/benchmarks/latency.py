@@ -25,6 +25,9 @@ CASES = {
     "profiles": ("section4", "b"),
     "contours": ("section4?picture=Explaining+away", "b"),
     "all-three": ("section4?picture=All+three", "b"),
+    "gallery-handle": ("gallery?prior=Generalised+beta&handles=true", "estimate3"),
+    "profiles-handle": ("section4?handles=true", "estimate3"),
+    "map": ("section4?picture=Map", "b"),
     "signal": ("signal", "rows"),
     "computation": ("computation", "alike"),
     "design": ("design", "measured"),
@@ -90,7 +93,7 @@ def measure(browser, url, key):
         if key is None:
             page.get_by_test_id("stNumberInputStepUp").first.click()
         else:
-            track = page.locator(f"[class*=st-key-{key}] [type=range]").first.element_handle()
+            track = page.locator(f"[class*=st-key-{key}] .live-slider [type=range]").first.element_handle()
             pictures = page.evaluate(DRAG, [track, 0.22 + 0.3 * (turn % 2 == 0) + 0.02 * turn, 1000 * SECONDS])
             rates.append(len(pictures) / SECONDS)
             lags += pictures

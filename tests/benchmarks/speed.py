@@ -103,7 +103,7 @@ def large_graph():
         drawing = Drawing.of(read_graph(DATA / "graph_formats" / "CA-GrQc.txt"))
         problem = network_problem(drawing.groups, 0)
         fit = implied_fit(CARDS["set-cover"], problem)
-        truth_and_recovery(drawing, problem.picked, fit, "SCP", "#000000").to_json()
+        truth_and_recovery(drawing, problem.picked, fit, "set cover", "#000000").described()
         return fit
 
     seconds, fit = timed(recover_and_draw)
