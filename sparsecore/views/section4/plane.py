@@ -99,7 +99,7 @@ def _extremes(values: Floats) -> Floats:
     middles = np.array([np.median(places[values <= low], axis=0), np.median(places[values >= high], axis=0)])
     if (np.abs(middles[0] - middles[1]) < [0.2, 0.8]).all():
         middles[:, 0] = middles[:, 0].mean().clip(-0.75, 0.45) + np.array([0.12, -0.12])
-    return middles.clip([-0.9, -0.65], [0.6, 0.35])
+    return middles.clip([-0.9, -0.97], [0.6, 0.67])
 
 
 def _figure(values: Floats, edge: Floats, settings: Settings) -> Figure:
@@ -127,7 +127,7 @@ def _figure(values: Floats, edge: Floats, settings: Settings) -> Figure:
             note(panels, 0, np.log10(b), np.log10(a), card.title, right=24)
     if high - low > _LEVEL:
         for name, (y, x) in zip(regions, _extremes(values), strict=True):
-            note(panels, 0, x, y, f"<b>{name}</b>")
+            note(panels, 0, x, y, f"<b>{name}</b>", right=-18 if x > 0.3 else 18 if x < -0.6 else 0)
     b, a = np.meshgrid(_NODES, _NODES)
     columns = {"a": a.ravel(), "b": b.ravel(), measure: values.ravel(), "improper": (b <= edge[:, None]).ravel()}
     # Only Plotly draws contours on log axes, and ``meta`` keeps a draft from being painted.
