@@ -21,15 +21,12 @@ from sparsecore.experiments.tuning import METHODS, Method
 from sparsecore.imaging.foreground import THRESHOLD, foreground, small_pair
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.images import foregrounds
-from sparsecore.reports.wording import count as count
 from sparsecore.reports.wording import series
 from sparsecore.views import scripts
 from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, view_of
-from sparsecore.views.parts import Text as Text
 from sparsecore.views.wording import convergence_warning, formulas, in_sentence
-from sparsecore.views.wording import plain as plain
 from sparsecore.views.workers import Workers
 
 _ALT = "The frame, what moved, and each recovery of it"

@@ -13,14 +13,12 @@ from sparsecore.experiments.tree_methods import TREE_METHODS, TreeMethod
 from sparsecore.imaging.recipes import Recipe
 from sparsecore.imaging.rules import Rule, SlabRule, SoftThreshold
 from sparsecore.plots import images as figures
-from sparsecore.reports.wording import count as count
 from sparsecore.reports.wording import series
 from sparsecore.views.denoising.images import NoisyImage, noisy_photo
 from sparsecore.views.host import Host
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, call
 from sparsecore.views.wording import in_sentence
-from sparsecore.views.wording import plain as plain
 
 SCP, SS, SOFT = "Set cover", "Spike and slab", "Soft threshold"
 RIVALS = {each.title: each for each in TREE_METHODS.values() if each.title != SCP}

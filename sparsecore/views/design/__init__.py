@@ -10,16 +10,12 @@ from sparsecore.experiments.sequential import FIRST, LAST, POOL, Design, pool_pr
 from sparsecore.plots import errors
 from sparsecore.plots.figure import animated
 from sparsecore.plots.recovery import designs
-from sparsecore.reports.wording import count as count
-from sparsecore.reports.wording import series as series
 from sparsecore.reproduce.results import read_results
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Text, view_of
 from sparsecore.views.scripts import Script, call, groups_code, model_lines
 from sparsecore.views.wording import convergence_warning
-from sparsecore.views.wording import in_sentence as in_sentence
-from sparsecore.views.wording import plain as plain
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from sparsecore.views.gallery import figures
 from sparsecore.views.host import Host
 from sparsecore.views.hyperparameters import ChosenPrior
 from sparsecore.views.parts import Chart, Numbers, Parts, Python, Text, view_of
-from sparsecore.views.parts import SideBySide as SideBySide
 from sparsecore.views.scripts import Script, call, groups_code, prior_code
 from sparsecore.views.wording import plain
 

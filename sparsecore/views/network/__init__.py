@@ -19,7 +19,6 @@ from sparsecore.views.hyperparameters import Pairs
 from sparsecore.views.network import figures
 from sparsecore.views.network.graphs import Graph, generated
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
-from sparsecore.views.parts import SideBySide as SideBySide
 from sparsecore.views.wording import convergence_warning, formulas, in_sentence, plain
 
 LIVE_UP_TO_NODES = 500

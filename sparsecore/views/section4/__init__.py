@@ -20,13 +20,11 @@ from sparsecore.plots.figure import Figure
 from sparsecore.plots.shrinkage import name_of
 from sparsecore.plots.structure import picture
 from sparsecore.priors.variances.grid import WINDOW
-from sparsecore.reports.wording import count as count
 from sparsecore.reports.wording import series
 from sparsecore.shrinkage.marginal import Estimate
 from sparsecore.shrinkage.sampling import FOR_PICTURES, QUICK
 from sparsecore.views.host import Cache, Host
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
-from sparsecore.views.parts import SideBySide as SideBySide
 from sparsecore.views.scripts import Script, groups_code, prior_code
 from sparsecore.views.section4.figures import one_observation
 from sparsecore.views.wording import formulas, in_sentence, plain, symbol

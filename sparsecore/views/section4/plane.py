@@ -48,7 +48,14 @@ class Settings:
     share_on: float = 0.1
 
 
-def cell(prior: Any, incidence: Incidence, settings: Settings, tick: Callback) -> float:
+def _unbounded(settings: Settings) -> tuple[Any, Incidence]:
+    """The page's prior without its bound, which would hide where it is improper."""
+    prior = settings.page.prior(settings.prior)
+    prior = replace(prior, bound=None) if hasattr(prior, "bound") else prior
+    return prior, settings.page.structure.matching_for(prior).incidence
+
+
+def _cell(prior: Any, incidence: Incidence, settings: Settings, tick: Callback) -> float:
     """The property at one point, on coarser grids than the page's own pictures use."""
     page, is_pinned = settings.page, settings.shown == EXPLAINING
     needs: dict[str, Any] = {"held": page.variables[:2]} if is_pinned else {"observed": True}
@@ -65,15 +72,13 @@ def cell(prior: Any, incidence: Incidence, settings: Settings, tick: Callback) -
 
 def _mapped(settings: Settings, host: Host) -> tuple[Floats, Floats]:
     """The property, and the b up to which the prior is improper. Each has a row for each a."""
-    page, tick = settings.page, host.ticker("Filling in the map")
+    tick = host.ticker("Filling in the map")
     values, edge = np.full((len(_NODES), len(_NODES)), np.nan), np.zeros(len(_NODES))
-    usual = page.prior(settings.prior)
-    usual = replace(usual, bound=None) if hasattr(usual, "bound") else usual
-    incidence = page.structure.matching_for(usual).incidence
+    usual, incidence = _unbounded(settings)
     for row, a in enumerate(_NODES):
         for column, b in enumerate(_NODES):
             tick()
-            values[row, column] = cell(replace(usual, a=a, b=b), incidence, settings, tick)
+            values[row, column] = _cell(replace(usual, a=a, b=b), incidence, settings, tick)
             host.preview(partial(_figure, values, 0 * edge, settings), "The map so far", after=1.5)
         edge[row] = _last_improper(replace(usual, a=a), incidence)
     return values, edge
@@ -150,9 +155,7 @@ def plane(settings: Settings, host: Host) -> Parts:
         caption += f" The signal is {_EFFECT:g} for {settings.share_on:.0%} of the time, and otherwise 0."
     caption += " Where the prior is improper and has to be, its variances are bounded." if edge.any() else ""
     if not host.dragged:
-        here = page.prior(settings.prior)
-        here = replace(here, bound=None) if hasattr(here, "bound") else here
-        value = cell(here, page.structure.matching_for(here).incidence, settings, host.ticker("Working"))
+        value = _cell(*_unbounded(settings), settings, host.ticker("Working"))
         by_a, by_b = (np.ptp(values, axis=each).mean() for each in (0, 1))
         verdict = "The shape near zero, a, matters more" if by_a > by_b else "The tail, b, matters more"
         verdict = "Both shapes matter" if 0.5 < (by_a + 1e-9) / (by_b + 1e-9) < 2 else verdict

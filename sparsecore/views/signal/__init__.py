@@ -34,11 +34,8 @@ from sparsecore.views import scripts
 from sparsecore.views.host import Host, NothingToShow
 from sparsecore.views.hyperparameters import Pairs, believed
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
-from sparsecore.views.parts import SideBySide as SideBySide
-from sparsecore.views.scripts import Script as Script
 from sparsecore.views.signal import maps
 from sparsecore.views.wording import convergence_warning, formulas, in_sentence
-from sparsecore.views.wording import plain as plain
 
 RUNS_PER_CELL = 3
 SHOWN_ITERATIONS = (*range(1, 16), 20, 25, 30, 40, 50, 75, 100, 200)
