@@ -5,12 +5,15 @@ from dataclasses import replace
 from pages.controls import linked, priors, sliders, tables
 from pages.shell import belief, layout
 from pages.shell.showing import page_host, show
+from pages.shell.state import page_state
 from pages.shell.surface import st
 from sparsecore.experiments.own_data import can_be_learned, hyperparameters
 from sparsecore.views import your_data as view
 from sparsecore.views.host import NothingToShow
 from sparsecore.views.hyperparameters import believed
+from sparsecore.views.sliders import Grip
 from sparsecore.views.wording import title_of
+from sparsecore.views.your_data import leaning
 
 METHODS = {"Automatic": "auto", "Expectation propagation": "ep", "Sampler": "gibbs"}
 NOISES = {"Automatic": "auto", "Gaussian": "gaussian", "Student's t, for outliers": "student"}
@@ -50,12 +53,20 @@ show(view.fit, settings)
 with st.container(horizontal=True):
     show(view.downloads, settings)
 
+
 st.header("Can you trust it?", anchor=False)
-st.caption("Each check fits the data again, so it can take a while.")
-checks = [NO_CHECK, *(view.CHECKS if is_binary else [view.SENSITIVITY, view.HELD_OUT])]
+checks = [*(view.CHECKS if is_binary else [view.SENSITIVITY, view.HELD_OUT]), NO_CHECK]
 check = linked.tabs("Check", "check", checks, in_link={view.AGREEMENT: "Does EP agree with the sampler?"})
 settings = replace(settings, check=None if check == NO_CHECK else check)
 if settings.check == view.SENSITIVITY:
-    swept = linked.choice("Hyperparameter", "swept", {title_of(each): each for each in parameters})
+    host, above, (left, right) = page_host(), st.container(), st.columns(2, gap="medium")
+    with left:
+        swept = linked.choice("Setting", "swept", {title_of(each): each for each in leaning.movable(settings, host)})
     settings = replace(settings, swept=swept)
+    with right:
+        settings = replace(settings, held=sliders.draw(slider := leaning.slider(settings, host)))
+    if swept in (learned := list(leaning.learned(settings, host))):
+        page_state().grips["settled"] = Grip(slider.key, panels=(learned.index(swept),))
+    with above:
+        show(leaning.settled, settings)
 show(view.check, settings)

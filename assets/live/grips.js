@@ -2,15 +2,24 @@
 
 class Grips {
     constructor(chart) {
-        const { x, y, panels, uprights } = chart.description.grip;
-        const places = uprights.length ? uprights.map(([across, key]) => ({ panel: 0, keys: [null, key], across })) : panels.map(panel => ({ panel, keys: [x, y] }));
         this.chart = chart;
-        this.rings = places.map(each => ({ ...each, root: element("div", { className: "live-grip", title: "Drag this ring" }) }));
-        chart.sheet.append(...this.rings.map(each => each.root));
-        chart.root.firstChild.append(element("span", { className: "live-hint", textContent: uprights.length ? "Drag a ring up or down" : "Drag the ring" }));
+        this.rings = [];
+        const hint = chart.description.grip.uprights.length ? "Drag a ring up or down" : "Drag the ring";
+        chart.root.firstChild.append(element("span", { className: "live-hint", textContent: hint }));
         chart.sheet.addEventListener("pointerdown", event => this.press(event), true);
         chart.sheet.addEventListener("pointermove", event => this.held && this.follow(event));
         chart.sheet.addEventListener("lostpointercapture", () => this.release());
+    }
+
+    // A page may hand the ring to another slider, or to none.
+    offer(grip) {
+        if (JSON.stringify(grip) === this.offered) return;
+        this.offered = JSON.stringify(grip);
+        this.rings.forEach(each => each.root.remove());
+        const { x, y, panels = [], uprights = [] } = grip ?? {};
+        const places = uprights.length ? uprights.map(([across, key]) => ({ panel: 0, keys: [null, key], across })) : panels.map(panel => ({ panel, keys: [x, y] }));
+        this.rings = places.map(each => ({ ...each, root: element("div", { className: "live-grip", title: "Drag this ring" }) }));
+        this.chart.sheet.append(...this.rings.map(each => each.root));
     }
 
     // For each direction in which the ring moves: its slider, its axis, and 0 for across or 1 for up.
@@ -20,6 +29,7 @@ class Grips {
     }
 
     place() {
+        this.offer(this.chart.description.grip);
         for (const ring of this.rings) {
             const directions = this.directions(ring);
             ring.root.hidden = !directions.length;

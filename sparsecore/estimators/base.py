@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sparsecore.arrays import Callback, Floats, Indices, Mask, Seed
 from sparsecore.caveats import collected, warn
-from sparsecore.estimators import derived, selection
+from sparsecore.estimators import derived, selection, sensitivity
 from sparsecore.estimators.checks import behind_ridge
 from sparsecore.estimators.columns import ACCEPTED, dense
 from sparsecore.estimators.group_verdict import NO_VERDICT, judge_groups
@@ -30,7 +30,7 @@ from sparsecore.estimators.student import UNSETTLED, fit_gaussian, fit_student
 from sparsecore.estimators.thin_columns import held_back
 from sparsecore.groups import Matching, match
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.posterior import Posterior, approximate_draws, spike_and_slab_quantiles
+from sparsecore.inference.posterior import N_CHAINS, Posterior, approximate_draws, spike_and_slab_quantiles
 from sparsecore.inference.regression import Regression
 from sparsecore.pickling import PickledByPublicName
 from sparsecore.priors.base import Prior
@@ -38,7 +38,6 @@ from sparsecore.priors.binary import BinaryPrior
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.priors.spike_slab import SpikeSlab
 
-_N_CHAINS = 4
 _FITS = {"auto": fit_either_noise, "gaussian": fit_gaussian, "student": fit_student}
 
 
@@ -465,6 +464,46 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
             unreliable=rows.unreliable.copy(),
         )
 
+    def sensitivity(
+        self, name: str, values: ArrayLike | None = None, *, progress: Callback | None = None
+    ) -> pd.DataFrame:
+        """Each variable's and group's probability, with one hyperparameter held at each of several values.
+
+        The other hyperparameters that were learned are learned again. The exception is that a learned leak stays at
+        ``prior_.leak`` while ``p_group`` moves, since stating that rate would otherwise remove it. The sampler's draws
+        are reweighted where that is reliable, and elsewhere the model is fitted again.
+
+        Parameters
+        ----------
+        name : str
+            One of the prior's hyperparameters, such as "p_group", or "slab_var" or "noise_var".
+        values : array_like of float, optional
+            None takes five values. For a hyperparameter that was learned they span the central 90% of its posterior,
+            which after EP or AMP takes one run of the sampler. For one that was given, they lie around it.
+        progress : callable, optional
+            Called with no arguments as refits run. Raise an exception from it to stop.
+
+        Returns
+        -------
+        DataFrame
+            A column for each value. The index has the levels ``of`` and ``name``, so ``.loc["groups"]`` gives the
+            groups and ``.loc["variables"]`` the variables. ``attrs["by"]`` says "reweighting" or "refit" for each
+            column.
+
+        Raises
+        ------
+        ValueError
+            Under a continuous prior, for an unknown name or a value outside its range, or if the model has since been
+            pickled.
+
+        Warns
+        -----
+        UserWarning
+            If a refit did not converge.
+        """
+        self._require_binary_prior()
+        return sensitivity.table(self, name, values, progress or (lambda: None))
+
     def to_arviz(self) -> Any:
         """The sampler's draws by chain, for ArviZ's plots and diagnostics. It needs the ``arviz`` extra.
 
@@ -500,7 +539,7 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         if joint["groups_on"] is not None and self.prior_.structure:
             draws["group_on"] = joint["groups_on"].astype(int)
         return arviz.from_dict(
-            posterior={name: np.stack(np.split(each, _N_CHAINS)) for name, each in draws.items()} | joint["traces"],
+            posterior={name: np.stack(np.split(each, N_CHAINS)) for name, each in draws.items()} | joint["traces"],
             coords={"feature": names, "group": self._names("groups")},
             dims={"coef": ["feature"], "group_on": ["group"]},
         )

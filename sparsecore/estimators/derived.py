@@ -43,7 +43,7 @@ def _columns_as_given(model: Any, rows: Indices | slice) -> Floats | pd.DataFram
     return pd.DataFrame(X, columns=model.feature_names_in_) if hasattr(model, "feature_names_in_") else X
 
 
-def _refitted(model: Any, rows: Indices | slice, tick: Callback = lambda: None, **changes: Any) -> Any:
+def refitted(model: Any, rows: Indices | slice, tick: Callback = lambda: None, **changes: Any) -> Any:
     """It keeps to the noise that the first fit chose."""
     refit = clone(model).set_params(**changes, **({"noise": model.noise_} if hasattr(model, "noise") else {}))
     for _ in refit.iter_fit(_columns_as_given(model, rows), model._y[rows]):
@@ -67,7 +67,7 @@ def joint_draws(model: Any, tick: Callback = lambda: None) -> dict[str, Any]:
 
     if model._draws is not None:
         return of(model)
-    return _once(model, "joint", lambda: of(_refitted(model, slice(None), tick, method="gibbs")))
+    return _once(model, "joint", lambda: of(refitted(model, slice(None), tick, method="gibbs")))
 
 
 def _gap_to_sampler(model: Any) -> float:
@@ -140,7 +140,7 @@ def refitted_pointwise(model: Any) -> Pointwise:
             rest = np.setdiff1d(np.arange(len(log_density)), fold)
             if len(np.unique(model._y[rest])) < 2:
                 continue
-            refit = _refitted(model, rest, effort=_REFIT_EFFORT * model.effort)
+            refit = refitted(model, rest, effort=_REFIT_EFFORT * model.effort)
             rows = refit._standardised_rows(_columns_as_given(model, fold))
             log_density[fold] = held_out_log_density(fitted_rows(refit), rows, refit._coded_response(model._y[fold]))
             # A short run of the sampler seldom settles every probability, and need not.

@@ -15,9 +15,8 @@ from sparsecore.groups import Groups, match
 from sparsecore.groups.matching import covering
 from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
-from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.shrinkage.marginal import Marginal
-from sparsecore.shrinkage.solvers import solver_for
+from sparsecore.shrinkage.solvers import marginal_given_others
 from sparsecore.shrinkage.supports import Supports
 
 REACH = 30.0
@@ -59,12 +58,9 @@ def marginal_prior(
     tick: Callback = lambda: None,
 ) -> MarginalPrior:
     """The prior of one coefficient when every other is observed at ``others``, or not at all."""
-    matching = structure.matching_for(prior)
-    held = np.full(structure.size, np.nan if others is None else others, dtype=float)
-    held[variable] = np.nan
-    prior = bounded_if_needed(prior, matching.incidence, observed=~np.isnan(held))
-    solver = solver_for(prior, matching, seed, slab_var=slab_var, effort=_EFFORT, tick=tick)
-    return MarginalPrior(solver.marginal(variable, held, REACH, alone=True), getattr(prior, "bound", None))
+    matching, rest = structure.matching_for(prior), np.nan if others is None else others
+    options = {"slab_var": slab_var, "effort": _EFFORT, "tick": tick}
+    return MarginalPrior(*marginal_given_others(prior, matching, variable, rest, REACH, seed, **options))
 
 
 def supports_on(prior: BinaryPrior, structure: Structure, slab_var: float = 1.0, seed: Seed = 0) -> Supports:

@@ -5,7 +5,7 @@ is N(P⁻¹b, P⁻¹), and the log Bayes factor against the empty support is ½ 
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -23,26 +23,30 @@ MAX_SUPPORTS = 2**18
 MAX_VARIABLES = 500
 _MAX_CELLS = 2**28
 _MAX_OPERATIONS = 2e10
-_TOO_LARGE = (
-    "The problem is too large to enumerate: that takes up to 18 variables, or up to about 14 groups "
-    "with p_within=1; choose the method ep."
-)
 
 
-def allowed_states(graph: FactorGraph) -> tuple[Mask, Floats]:
+class TooLarge(ValueError):
+    def __str__(self) -> str:
+        return (
+            "The problem is too large to enumerate: that takes up to 18 variables, or up to about 14 groups "
+            "with p_within=1; choose the method ep."
+        )
+
+
+def allowed_states(graph: FactorGraph, most: int = MAX_STATES, always_on: Indices | None = None) -> tuple[Mask, Floats]:
     """Every joint state of the nodes with non-zero weight, and its unnormalised log weight.
 
     States are pruned factor by factor, so a node that others determine costs nothing.
     """
     n_nodes = len(graph.bias)
-    states, log_weight = np.zeros((1, n_nodes), dtype=bool), np.zeros(1)
-    placed = np.zeros(n_nodes, dtype=bool)
+    placed = np.isin(np.arange(n_nodes), [] if always_on is None else always_on)
+    states, log_weight = placed[None].copy(), np.zeros(1)
 
     def place(nodes: Indices) -> None:
         nonlocal states, log_weight
         new = nodes[~placed[nodes]]
-        if len(states) * 2 ** len(new) > min(MAX_STATES, _MAX_CELLS // n_nodes):
-            raise ValueError(_TOO_LARGE)
+        if len(states) * 2 ** len(new) > min(most, _MAX_CELLS // n_nodes):
+            raise TooLarge
         for node in new:
             states = np.vstack([states, states])
             states[len(log_weight) :, node] = True
@@ -59,18 +63,23 @@ def allowed_states(graph: FactorGraph) -> tuple[Mask, Floats]:
     return states, log_weight
 
 
+def distinct_rows(table: Floats) -> tuple[Floats, Indices]:
+    """And which of them each row is. Comparing rows as bytes is far quicker than ``np.unique`` along an axis."""
+    packed = np.ascontiguousarray(np.packbits(table, axis=1) if table.dtype == bool else table)
+    _, first, which = np.unique(packed.view(f"V{packed[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+    return table[first], which
+
+
 def exact_posterior(data: LinearData, model: SupportModel, slab_var: float | Floats, noise_var: float) -> Posterior:
     graph = model.graph
     if graph.n_variables > MAX_VARIABLES:
-        raise ValueError(_TOO_LARGE)
+        raise TooLarge
     if independent := _orthogonal_posterior(data, model, slab_var, noise_var):
         return independent
     states, log_prior = allowed_states(graph)
-    packed = np.ascontiguousarray(np.packbits(states[:, graph.variables], axis=1))
-    _, first, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    supports = states[first][:, graph.variables]
+    supports, which = distinct_rows(states[:, graph.variables])
     if len(supports) > MAX_SUPPORTS or (supports.sum(axis=1) ** 3.0).sum() > _MAX_OPERATIONS:
-        raise ValueError(_TOO_LARGE)
+        raise TooLarge
 
     slab = np.broadcast_to(slab_var, graph.n_variables)
     log_bayes = np.zeros(len(supports))
@@ -87,24 +96,23 @@ def exact_posterior(data: LinearData, model: SupportModel, slab_var: float | Flo
         np.add.at(mean, fits.columns, weight * fits.means)
         moments = fits.covariances + fits.means[:, :, None] * fits.means[:, None, :]
         np.add.at(second, (fits.columns[:, :, None], fits.columns[:, None, :]), weight[:, :, None] * moments)
-    return _from_moments(mean, second, marginals, model, slab_var, noise_var)
+    return from_moments(mean, second - np.outer(mean, mean), marginals, model, slab_var=slab_var, noise_var=noise_var)
 
 
-def _from_moments(
-    mean: Floats, second: Floats, marginals: Floats, model: SupportModel, slab_var: float | Floats, noise_var: float
-) -> Posterior:
-    graph = model.graph
-    spread, axes = np.linalg.eigh(second - np.outer(mean, mean))
-    covariance = Covariance(np.zeros(len(mean)), (axes * np.sqrt(np.maximum(spread, 0))).T)
+def from_moments(mean: Floats, covariance: Floats, marginals: Floats, model: SupportModel, **rest: Any) -> Posterior:
+    """``marginals`` has every node's probability, and ``rest`` the posterior's other fields."""
+    # The columns may be in very different units, and the axes of a correlation matrix are found more precisely.
+    sd = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
+    spread, axes = np.linalg.eigh(np.clip(covariance / sd / sd[:, None], -1, 1))
+    factored = Covariance(np.zeros(len(mean)), (axes * np.sqrt(np.maximum(spread, 0))).T * sd)
     return Posterior(
         mean=mean,
-        variance=covariance.variances,
-        covariance=covariance,
-        inclusion=marginals[graph.variables],
-        group_inclusion=marginals[graph.groups],
+        variance=factored.variances,
+        covariance=factored,
+        inclusion=marginals[model.graph.variables],
+        group_inclusion=marginals[model.graph.groups],
         model=model,
-        slab_var=slab_var,
-        noise_var=noise_var,
+        **rest,
     )
 
 
@@ -126,8 +134,9 @@ def _orthogonal_posterior(
         given = eliminate(graph, log_bayes + certain)
         assert given
         both_on[i] = inclusion[i] * given.marginals[graph.variables]
-    second = both_on * np.outer(mean_if_on, mean_if_on) + np.diag(inclusion * var_if_on)
-    return _from_moments(inclusion * mean_if_on, second, marginals, model, slab_var, noise_var)
+    covariance = (both_on - np.outer(inclusion, inclusion)) * np.outer(mean_if_on, mean_if_on)
+    covariance += np.diag(inclusion * var_if_on)
+    return from_moments(inclusion * mean_if_on, covariance, marginals, model, slab_var=slab_var, noise_var=noise_var)
 
 
 class _RidgeFits(NamedTuple):

@@ -14,6 +14,7 @@ from sparsecore.inference.choice import choose_stages, independent_entries, stro
 from sparsecore.inference.enumeration import exact_posterior
 from sparsecore.inference.ep import expectation_propagation
 from sparsecore.inference.posterior import Coefficients, Posterior
+from sparsecore.inference.quadrature import PATIENT, QUICK, integrated_posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 from sparsecore.priors.continuous import ContinuousPrior
@@ -38,10 +39,15 @@ def fit_posterior(
 ) -> Iterator[tuple[str, Posterior]]:
     """Yield the name of the method at work and its posterior so far. The last is the answer."""
     held = [name for name in model.free if name not in model.sampled]
+    learns = bool(model.free) or problem.slab_var is None or problem.noise_var is None
+    budget = QUICK if method == "auto" else PATIENT if method == "exact" and learns else 0
+    if small := integrated_posterior(problem, model, random_state, budget):
+        yield "exact", small
+        return
     stages = choose_stages(
         method,
         problem.data.X.shape,
-        learns=bool(model.free) or problem.slab_var is None or problem.noise_var is None,
+        learns=learns,
         needs_ep=bool(held),
         is_correlated=partial(strongly_correlated, problem),
         is_independent=partial(independent_entries, problem),

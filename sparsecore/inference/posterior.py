@@ -10,6 +10,8 @@ from sparsecore.arrays import Floats
 from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.support import SupportModel
 
+N_CHAINS = 4
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Coefficients:
@@ -25,7 +27,7 @@ class Coefficients:
     converged: bool = True
     unsettled: tuple[str, ...] = ()  # hyperparameters that were held at a value that EP had not settled on
     doubt: str | None = None  # a reason not to trust it even if it converged
-    draws: Floats | None = None  # this and the rest are the sampler's alone
+    draws: Floats | None = None  # EP and AMP have neither this nor the rest
     traces: Mapping[str, Floats] | None = None  # by name, each as (chains, draws) and aligned with ``draws``
     r_hat: float | None = None
     ess: float | None = None

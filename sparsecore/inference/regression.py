@@ -22,6 +22,10 @@ class LogNormal(NamedTuple):
     median: float
     log_sd: float
 
+    def log_density(self, log_value: Floats) -> Floats:
+        """Of the log, up to a constant."""
+        return -0.5 * ((log_value - np.log(self.median)) / self.log_sd) ** 2
+
 
 @dataclass(frozen=True, eq=False)
 class Regression:

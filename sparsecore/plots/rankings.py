@@ -1,23 +1,20 @@
 """What a fit found in a user's table."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sparsecore.arrays import Floats
 from sparsecore.experiments.own_data import Model, group_scores, leading
 from sparsecore.plots.figure import Figure
-from sparsecore.plots.frame import DASHES, FAINT, GREY, Panels, Spec, labelled, literal, shortened, stacked
+from sparsecore.plots.frame import FAINT, GREY, Panels, Spec, labelled, literal, shortened, stacked
 from sparsecore.plots.labels import note
 from sparsecore.plots.traces import bars, compact, line
 
 _SHOWN = 12
-_GROUP_COLOURS = ("#1F7FCB", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 
 
-def _score_axis(model: Model) -> Spec:
+def score_axis(model: Model) -> Spec:
     if model.prior_.is_binary:
         return {"title": "probability of being on", "range": [-0.03, 1.03]}
     return {"title": "typical standardised coefficient", "rangemode": "tozero"}
@@ -33,7 +30,7 @@ def rankings(model: Model, colour: str, fdr: float | None = None) -> Figure:
     group_names = [shortened(model.groups_.names[g]) for g in groups]
     features = model.summary().index
     columns = [shortened(features[i]) + (f" ({inclusion[i]:.2f})" if is_binary else "") for i in variables]
-    across = (_score_axis(model), {"title": "standardised effect, with its 95% interval", "zeroline": True})
+    across = (score_axis(model), {"title": "standardised effect, with its 95% interval", "zeroline": True})
     for index, names in enumerate([group_names, columns]):
         panels.axes(
             index, across[index], labelled(names) | {"range": [max(len(names), 7) - 0.5, -0.5], "showgrid": False}
@@ -71,22 +68,10 @@ def rankings(model: Model, colour: str, fdr: float | None = None) -> Figure:
     return panels.figure(table, showlegend=False, barmode="overlay")
 
 
-def sensitivity(model: Model, label: str, values: Floats, refits: Sequence[Model]) -> Figure:
-    ticks = {"tickvals": values, "ticktext": [f"{each:.2g}" for each in values]}
-    panels = Panels([""], {"title": label, "type": "log", **ticks}, _score_axis(model), height=320)
-    curves = {}
-    marker = {"size": 9, "symbol": ["circle" if each.converged_ else "x" for each in refits]}
-    for group, colour, dash in zip(leading(group_scores(model), 5), _GROUP_COLOURS, DASHES, strict=False):
-        heights, name = [group_scores(each)[group] for each in refits], shortened(model.groups_.names[group])
-        panels.add(0, line(values, heights, name, colour, dash, mode="lines+markers", marker=marker))
-        curves[model.groups_.names[group]] = {label: values, _score_axis(model)["title"]: heights}
-    return panels.figure(lambda: stacked("group", curves))
-
-
-def agreement(ep: Model, sampled: Model, colour: str) -> Figure:
+def agreement(ep: Model, sampled: Model, method: str, colour: str) -> Figure:
     across, up = (
         dict[str, Any]({"title": f"probability by {by}", "range": [-0.03, 1.03]})
-        for by in ("the sampler", "expectation propagation")
+        for by in (method, "expectation propagation")
     )
     panels = Panels([""], across, up, height=320)
     names = {"hovertext": [literal(name) for name in ep.groups_.names], "hoverinfo": "text+x+y"}

@@ -47,9 +47,3 @@ def bars(x: Floats | Sequence[Any], y: Floats | Sequence[Any], colour: str, **mo
 def heatmap(z: ArrayLike, **more: Any) -> Spec:
     """Cells coloured by the figure's colour bar."""
     return {"type": "heatmap", "z": compact(z), "coloraxis": "coloraxis", **more}
-
-
-def landmark(x: float, y: float, name: str, symbol: str, hover: str = "", size: int = 17) -> Spec:
-    """A point on a map, which shows against any of its colours."""
-    marker = {"symbol": symbol, "size": size, "color": "white", "line": {"width": 1.5, "color": "#222222"}}
-    return scatter([x], [y], marker, name=name, hovertemplate=f"{hover or name}<extra></extra>")

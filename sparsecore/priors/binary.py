@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 
 from sparsecore.arrays import Floats, Indices
 from sparsecore.groups import Incidence
@@ -98,6 +98,11 @@ class RatePrior(NamedTuple):
     def around(cls, mean: float) -> Self:
         """The Beta(1, b) with this mean."""
         return cls(b=(1 - mean) / mean)
+
+    def log_density(self, log_odds: Floats) -> Floats:
+        """Of the log-odds, up to a constant."""
+        tail = self.tail * np.log(expit(log_odds) + self.knee)
+        return self.a * log_expit(log_odds) + self.b * log_expit(-log_odds) - tail
 
     def mode(self, n_on: float, n_trials: float) -> float:
         """The EM update from the expected counts: the posterior mode of the rate's log-odds."""

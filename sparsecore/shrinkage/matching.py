@@ -14,9 +14,9 @@ from sparsecore.groups import Matching
 from sparsecore.groups.matching import covering
 from sparsecore.priors.base import Parameter, Prior
 from sparsecore.priors.binary import SLAB_VAR
-from sparsecore.priors.propriety import bounded_if_needed, with_default_bound
+from sparsecore.priors.propriety import with_default_bound
 from sparsecore.shrinkage.sampling import FOR_PICTURES
-from sparsecore.shrinkage.solvers import solver_for
+from sparsecore.shrinkage.solvers import marginal_given_others
 
 Family = TypeVar("Family", bound=Prior)
 LARGEST_Y = 100.0
@@ -77,7 +77,7 @@ def match(
     start = {each.name: 0.2 if (value := getattr(prior, each.name)) is None else value for each in free}
 
     def errors(values: dict[str, float]) -> Floats:
-        return estimates(replace(prior, **values), matching, variable, y, 0.0, slab_var, seed) - wanted
+        return estimates(replace(prior, **values), matching, variable, y, 0.0, seed, slab_var=slab_var) - wanted
 
     found = replace(prior, **closest(errors, free, start))
     with_default_bound(found, matching.incidence, observed=True, stacklevel=2)  # warns if the fit leans on a bound
@@ -99,14 +99,12 @@ def is_adjustable(parameter: Parameter) -> bool:
 
 
 def estimates(
-    prior: Prior, matching: Matching, variable: int, y: Floats, others: Floats | float, slab_var: float, seed: int
+    prior: Prior, matching: Matching, variable: int, y: Floats, others: Floats | float, seed: int, **options: float
 ) -> Floats:
-    """One variable's posterior mean at each y. An observation of the others that is NaN is left out."""
-    held = np.full(matching.incidence.n_variables, others, dtype=float)
-    held[variable] = np.nan
-    prior = bounded_if_needed(prior, matching.incidence, observed=~np.isnan(held))
-    solver = solver_for(prior, matching, seed, slab_var=slab_var, effort=FOR_PICTURES)
-    return y - solver.marginal(variable, held, max(float(np.abs(y).max()), 10), alone=True).shrinkage(y).value
+    """One variable's posterior mean at each y. ``options`` are those of its solver."""
+    reach = max(float(np.abs(y).max()), 10)
+    marginal, _ = marginal_given_others(prior, matching, variable, others, reach, seed, effort=FOR_PICTURES, **options)
+    return y - marginal.shrinkage(y).value
 
 
 def closest(

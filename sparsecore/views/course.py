@@ -35,7 +35,7 @@ TOPICS = (
     Topic(RECOVERY, "denoising", "Denoising", follows_drag=True),
     Topic(RECOVERY, "learning", "Learning groups"),
     Topic(RECOVERY, "scoreboard", "Scoreboard of published results", is_live=False),
-    Topic(OWN, "your-data", "Fit a table"),
+    Topic(OWN, "your-data", "Fit a table", follows_drag=True),
     Topic(OWN, "discover", "Explain your scores", follows_drag=True),
 )
 LIVE_ROUTES = tuple(each.route for each in TOPICS if each.is_live)

@@ -20,7 +20,7 @@ from sparsecore.views.wording import in_sentence
 OBSERVED = np.array([1.0, 3.0, 8.0])
 _CURVE = np.linspace(0, 9, 46)
 _NEAR = 0.1  # an estimate this close to its handle has reached it
-_STEPS_IN_A_DRAG = 3
+_STEPS_IN_A_DRAG, _DRAFT_COARSENESS = 2, 2.5
 # To suggest where a family falls short, from the simplest.
 _OTHER_FAMILIES = ("horseshoe", "student-t", "generalised-beta", "spike-slab")
 
@@ -36,10 +36,11 @@ class Shape:
     seed: int = 0
     wanted: tuple[float, ...] = ()
 
-    def estimates(self, chosen: ChosenPrior, y: Floats = OBSERVED) -> Floats:
+    def estimates(self, chosen: ChosenPrior, y: Floats = OBSERVED, *, is_coarse: bool = False) -> Floats:
         prior, slab_var = chosen.on(self.structure.groups), chosen.values.get("slab_var", 1.0)
         others = np.array(self.others, dtype=float)
-        return estimates(prior, self.structure.matching_for(prior), self.variable, y, others, slab_var, self.seed)
+        options = {"slab_var": slab_var, "coarseness": _DRAFT_COARSENESS if is_coarse else 1.0}
+        return estimates(prior, self.structure.matching_for(prior), self.variable, y, others, self.seed, **options)
 
     def at_start(self, host: Host) -> list[float]:
         unshaped = replace(self, wanted=())
@@ -54,7 +55,7 @@ class Shape:
 
         def errors(values: dict[str, float]) -> Floats:
             tick()
-            return self.estimates(self.start.changed(values)) - self.wanted
+            return self.estimates(self.start.changed(values), is_coarse=bool(host.dragged)) - self.wanted
 
         if host.dragged:
             last = "dragged", replace(self, wanted=())
@@ -92,7 +93,9 @@ def _who_can(shape: Shape, host: Host) -> str:
 
 def handles(shaped: Shaped, host: Host) -> Parts:
     shape, card = shaped.shape, shaped.found.card
-    reached, curve = np.split(shape.estimates(shaped.found, np.concatenate([OBSERVED, _CURVE])), [len(OBSERVED)])
+    reached, curve = np.split(
+        shape.estimates(shaped.found, np.concatenate([OBSERVED, _CURVE]), is_coarse=bool(host.dragged)), [len(OBSERVED)]
+    )
     axis = {"range": [-0.4, 9], "tickvals": [0, *OBSERVED]}
     panels = Panels([""], axis | {"title": "observation y"}, axis | {"title": "estimate"}, height=215)
     panels.reserve_margins(40, 4, 36)

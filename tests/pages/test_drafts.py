@@ -51,7 +51,7 @@ def test_a_draft_is_the_pages_figure_and_bad_values_give_way_to_defaults(follow)
 @pytest.mark.quick
 def test_the_route_refuses_what_it_does_not_offer_and_has_no_uploads():
     assert frame("gallery", "", "belief:card").status_code == 200
-    for route, link in ("your-data", ""), ("../app", ""), ("gallery", "x" * 30_000):
+    for route, link in ("learning", ""), ("../app", ""), ("gallery", "x" * 30_000):
         assert frame(route, link, "belief:card").status_code == 400
     assert frame("gallery", "").status_code == 400
     assert frame("gallery", "", "nothing:card").status_code == 204

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import sparsecore as sc
+from sparsecore.catalogue import CARDS
 from sparsecore.io.datasets import prepare
 from sparsecore.views import geometry, network, section4, your_data
 from sparsecore.views.computation.traces import PRIOR, SLAB_VAR, Computation
@@ -42,7 +43,7 @@ def test_effects_do_not_depend_on_a_columns_units():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 3)), columns=["a", "b", "y"])
     table["y"] += table.a + table.b
     data = your_data.Data(("own",), prepare(table.assign(a=1000 * table.a), "y", None))
-    settings = your_data.Settings(data, your_data.CARDS["spike-slab"], method="ep")
+    settings = your_data.Settings(data, CARDS["spike-slab"], method="ep")
     effects = your_data.view(settings).charts["rankings"].table.dropna(subset="standardised effect")
     assert effects["standardised effect"].tolist() == pytest.approx([1, 1], abs=0.3)
 

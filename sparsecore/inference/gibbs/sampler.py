@@ -15,9 +15,9 @@ from threadpoolctl import ThreadpoolController
 from sparsecore.arrays import Floats, Seed
 from sparsecore.inference.gaussian import Covariance
 from sparsecore.inference.gibbs.diagnostics import Mixing, bulk_ess, mixing, rank_r_hat
+from sparsecore.inference.posterior import N_CHAINS
 from sparsecore.inference.regression import Regression
 
-N_CHAINS = 4
 TARGET_ERROR = 0.015
 TRUSTED_ERROR, TRUSTED_R_HAT, TRUSTED_ESS = 0.04, 1.05, 100
 # Work is counted in operations rather than seconds, so that a seed gives the same answer on any machine.

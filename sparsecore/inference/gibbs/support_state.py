@@ -85,7 +85,7 @@ def flattened(model: SupportModel) -> FlatGraph:
         one, other = (model.with_values({name: probe}) for probe in (0.25, 0.75))
         node_rate[one.graph.bias != other.graph.bias] = index
         for rates, part in (gate_rate, "p_on"), (leak_rate, "leak"), (coupling_rate, "coupling"):
-            rates[_per_factor(one, part, 0.0) != _per_factor(other, part, 0.0)] = index
+            rates[per_factor(one, part, 0.0) != per_factor(other, part, 0.0)] = index
     opens_at = [
         np.where(each.needs_all, each.inputs.sizes, 1) if isinstance(each, Gates) else np.zeros_like(each.targets)
         for each in families
@@ -106,7 +106,7 @@ def flattened(model: SupportModel) -> FlatGraph:
         size=inputs.sizes,
         level=level,
         opens_at=_joined(opens_at),
-        cap=_per_factor(model, "cap", np.inf),
+        cap=per_factor(model, "cap", np.inf),
         roots=np.setdiff1d(np.flatnonzero(source[graph.variables] < 0), model.always_on),
         group_nodes=group_nodes(model.incidence),
         node_rate=node_rate,
@@ -115,7 +115,7 @@ def flattened(model: SupportModel) -> FlatGraph:
         coupling_rate=coupling_rate,
         is_coupling=np.array([name == COUPLING.name for name in sampled], dtype=bool),
         is_conjugate=np.array([name in model.conjugate_rates for name in sampled], dtype=bool),
-        has_leak=bool(_per_factor(model, "leak", 0.0).any()),
+        has_leak=bool(per_factor(model, "leak", 0.0).any()),
         singleton_rate=sampled.index(SINGLETON_RATE) if SINGLETON_RATE in sampled else -1,
         rate_a=np.array([each.a for each in priors]),
         rate_b=np.array([each.b for each in priors]),
@@ -125,7 +125,7 @@ def flattened(model: SupportModel) -> FlatGraph:
     )
 
 
-def _per_factor(model: SupportModel, name: str, default: float) -> Floats:
+def per_factor(model: SupportModel, name: str, default: float) -> Floats:
     return _joined(
         [np.broadcast_to(getattr(each, name, default), len(each.targets)) for each in model.graph.families], float
     )
@@ -141,9 +141,9 @@ def empty_support(model: SupportModel, graph: FlatGraph, gaussian: Gaussian) -> 
         on=np.isin(np.arange(len(model.graph.bias)), model.always_on),
         counts=np.zeros(len(graph.target), dtype=np.intp),
         bias=model.graph.bias.copy(),
-        gate_probability=_per_factor(model, "p_on", 1.0),
-        leak=_per_factor(model, "leak", 0.0),
-        coupling=_per_factor(model, "coupling", 0.0),
+        gate_probability=per_factor(model, "p_on", 1.0),
+        leak=per_factor(model, "leak", 0.0),
+        coupling=per_factor(model, "coupling", 0.0),
         rates=np.array([model.values[name] for name in model.sampled], dtype=float),
         kept_on=np.zeros(len(model.graph.bias), dtype=bool),
         kept_counts=np.zeros(len(graph.target), dtype=np.intp),

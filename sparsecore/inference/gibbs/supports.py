@@ -8,13 +8,13 @@ import numpy as np
 
 from sparsecore.arrays import Floats, Mask, Seed
 from sparsecore.inference.gibbs.linear_model import SLAB, Data, compressed, first_gaussian, learned_scales
-from sparsecore.inference.gibbs.sampler import N_CHAINS, Chain, Statistics, run_chains
+from sparsecore.inference.gibbs.sampler import Chain, Statistics, run_chains
 from sparsecore.inference.gibbs.slot_moves import room_for_candidates
 from sparsecore.inference.gibbs.support_moves import even_lottery, turn_over
 from sparsecore.inference.gibbs.support_state import FlatGraph, empty_support, flattened
 from sparsecore.inference.gibbs.support_sweep import Ends, advance
 from sparsecore.inference.gibbs.transaction import empty_move, finish, set_variances
-from sparsecore.inference.posterior import Posterior
+from sparsecore.inference.posterior import N_CHAINS, Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 

@@ -6,15 +6,13 @@ show a rough picture first.
 
 import textwrap
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sparsecore.catalogue import CARDS
 from sparsecore.catalogue.card import Card
-from sparsecore.catalogue.ranges import ALPHA, BOUND, A, B, D
-from sparsecore.experiments.properties import LEAST_REACH, TAIL, Profiles, Study
-from sparsecore.experiments.structures import EXAMPLE, Structure
+from sparsecore.catalogue.ranges import BOUND
+from sparsecore.experiments.properties import TAIL, Profiles
 from sparsecore.plots import shrinkage
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.shrinkage import name_of
@@ -22,15 +20,15 @@ from sparsecore.plots.structure import picture
 from sparsecore.priors.variances.grid import WINDOW
 from sparsecore.reports.wording import series
 from sparsecore.shrinkage.marginal import Estimate
-from sparsecore.shrinkage.sampling import FOR_PICTURES, QUICK
-from sparsecore.views.host import Cache, Host
+from sparsecore.shrinkage.sampling import QUICK
+from sparsecore.views.host import Host
 from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Table, Text, view_of
 from sparsecore.views.scripts import Script, groups_code, prior_code
 from sparsecore.views.section4.figures import one_observation
+from sparsecore.views.section4.studies import INDEPENDENT, MRF, Results, Settings
 from sparsecore.views.wording import formulas, in_sentence, plain, symbol
-from sparsecore.views.workers import Workers
 
-MRF, INDEPENDENT = CARDS["continuous-markov-field"], CARDS["generalised-beta"]
+__all__ = ["INDEPENDENT", "MRF", "Settings", "view"]
 _MODEL = (
     r"y_i \sim \mathcal N(\beta_i, 1), \quad \beta_i \sim \mathcal N(0, z_i), \quad \kappa_i = \frac{1}{1+z_i},"
     r"\quad y_i - \mathrm E[\beta_i \mid y] = y_i\, \mathrm E[\kappa_i \mid y]"
@@ -49,99 +47,6 @@ These pictures are Figures 7 to 9 of Liu, Zhang and Caetano (2014), on any group
 - Its eq. 16 should read N(y; 0, 1 + z) · (yz / (1 + z))ᵏ.
 - In its §4.1, "smaller κ₂ clamps max{z₂, z₃}" describes group counting, not set cover.
 """
-
-
-@dataclass(frozen=True)
-class Settings:
-    """``variables`` are the three whose κ are shown. ``held`` has an observation of every variable.
-
-    The chart named ``first`` is computed before the others.
-    """
-
-    structure: Structure = EXAMPLE
-    variables: tuple[int, ...] = (0, 1, 2)
-    held: tuple[float, ...] = (1, 1, 1)
-    scp: Card = CARDS["continuous-set-cover"]
-    gcp: Card = CARDS["continuous-group-counting"]
-    seed: int = 0
-    a: float = A.start
-    b: float = B.start
-    d: float = D.start
-    alpha: float = ALPHA.start
-    bound: float = BOUND.start
-    y_max: float = 10
-    kappa1: float = 0.1
-    kappa2: float = 0.8
-    difference: bool = False
-    first: str = "profiles"
-    scale: float = 1.0  # of the set cover horseshoe
-
-    @property
-    def cards(self) -> tuple[Card, ...]:
-        return self.scp, self.gcp, MRF, INDEPENDENT
-
-    @property
-    def names(self) -> list[str]:
-        return [self.structure.labels[i] for i in self.variables]
-
-    @property
-    def questions(self) -> dict[str, str]:
-        """By the key of the chart that answers each."""
-        one, two, three = map(plain, self.names)
-        return {
-            "profiles": "Is noise removed, and a large signal left alone?",
-            "explain_away": f"Does variable {one} say anything about variable {three}?",
-            "joint": f"Do variables {one} and {two} shrink together?",
-        }
-
-    @property
-    def is_sampled(self) -> bool:
-        return any(self.prior(card).needs_sampling(self.structure.matching.incidence) for card in self.cards)
-
-    @property
-    def is_bounded(self) -> bool:
-        """Whether any picture depends on the bound."""
-        prior, incidence = self.prior(self.gcp), self.structure.matching.incidence
-        return not (prior.is_proper(incidence, observed=True) and prior.is_proper(incidence, held=self.variables[:2]))
-
-    def prior(self, card: Card) -> Any:
-        return card.build(self.structure.groups, vars(self))
-
-
-class _Results:
-    """The results of one run. Each prior has one study, so that its panels share their samples."""
-
-    def __init__(self, settings: Settings, host: Host) -> None:
-        self.settings, self.host, self._cache = settings, host, host.cache("section4", 200)
-        self._workers = Workers(host.ticker("The groups form loops, so this is sampled; drawing more samples"))
-        self._studies = Cache()
-
-    def study(self, prior: Any, effort: int) -> Study:
-        variables, seed, is_coarse = self.settings.variables, self.settings.seed, bool(self.host.dragged)
-        incidence = self.settings.structure.matching_for(prior).incidence
-        return self._studies.fetch(
-            (prior, effort), Study, prior, incidence, variables, seed, effort, self._workers.tick, is_coarse
-        )
-
-    def of_all(
-        self, method: str, *arguments: Any, effort: int = FOR_PICTURES, cards: Collection[Card] = ()
-    ) -> dict[Card, Any]:
-        """What a method of ``Study`` gives for each of these priors, by default all."""
-        effort, keys, sampled = QUICK if self.host.dragged else effort, {}, dict[object, Any]()
-        for card in cards or self.settings.cards:
-            study = self.study(self.settings.prior(card), effort)
-            asked = study.prior, self.settings.structure.size, study.variables, study.seed, method, arguments
-            key = keys[card] = asked, study.is_coarse, study.sampled and effort
-            if not study.sampled:
-                self._cache.fetch(key, getattr(study, method), *arguments)
-            elif key not in self._cache:
-                sampled[key] = partial(getattr(study, method), *arguments)
-        self._cache.update(self._workers.run(sampled))
-        return {card: self._cache[key] for card, key in keys.items()}
-
-    def profiles(self, effort: int = FOR_PICTURES, cards: Collection[Card] = ()) -> dict[Card, Any]:
-        reach = max(self.settings.y_max, LEAST_REACH)
-        return self.of_all("profiles", self.settings.held, reach, effort=effort, cards=cards)
 
 
 def _with_error(estimate: Estimate, digits: int = 3) -> str:
@@ -165,7 +70,7 @@ def introduction(settings: Settings, host: Host) -> Parts:
 
 
 def panels(settings: Settings, host: Host) -> Parts:
-    results = _Results(settings, host)
+    results = Results(settings, host)
     pictures: dict[str, tuple[Any, ...]] = {
         "profiles": (_profiles, "observation"),
         "explain_away": (_explaining_away, "explain_away_error", "slices"),
@@ -184,7 +89,7 @@ def panels(settings: Settings, host: Host) -> Parts:
 
 def overview(settings: Settings, host: Host) -> Parts:
     """The three pictures' verdicts in one answer."""
-    results = _Results(settings, host)
+    results = Results(settings, host)
     lost = {card: each.at(settings.y_max).value for card, each in results.profiles().items()}
     falls = {card: each.fall(settings.kappa2) for card, each in results.of_all("explain_away").items()}
     verdicts = {
@@ -200,7 +105,7 @@ def overview(settings: Settings, host: Host) -> Parts:
     yield Text(" ".join(sentences), "answer")
 
 
-def _explaining_away(settings: Settings, results: _Results) -> Parts:
+def _explaining_away(settings: Settings, results: Results) -> Parts:
     names, picked = settings.names, (settings.kappa1, settings.kappa2)
     (k1, k2, k3), (one, two, three) = (symbol("κ", name) for name in names), map(plain, names)
     surfaces = results.of_all("explain_away")
@@ -236,7 +141,7 @@ def _explaining_away(settings: Settings, results: _Results) -> Parts:
     yield Chart("slices", figure, "The chosen slice, and the third κ's distribution", caption)
 
 
-def _joint_density(settings: Settings, results: _Results) -> Parts:
+def _joint_density(settings: Settings, results: Results) -> Parts:
     names, joints = settings.names, results.of_all("joint_density")
     together, apart, opposed = _by_verdict({card: shrinkage.togetherness(each) for card, each in joints.items()})
     sentences = ["**Hardly, under any of these priors.**"]
@@ -270,12 +175,12 @@ def _joint_density(settings: Settings, results: _Results) -> Parts:
         )
 
 
-def _rough_profiles(settings: Settings, results: _Results, cards: Collection[Card]) -> Figure:
+def _rough_profiles(settings: Settings, results: Results, cards: Collection[Card]) -> Figure:
     found = dict.fromkeys(settings.cards, Profiles((), None)) | results.profiles(QUICK, cards)
     return shrinkage.profiles(found, settings.names, settings.y_max)
 
 
-def _profiles(settings: Settings, results: _Results) -> Parts:
+def _profiles(settings: Settings, results: Results) -> Parts:
     if settings.is_sampled and settings.first == "profiles":
         # Set cover is by far the quickest to sample, so its curve comes first.
         for cards in (settings.scp, INDEPENDENT), settings.cards:
@@ -308,7 +213,7 @@ def _profiles(settings: Settings, results: _Results) -> Parts:
     )
 
 
-def _properties(settings: Settings, results: _Results) -> Parts:
+def _properties(settings: Settings, results: Results) -> Parts:
     y_max, one = settings.y_max, plain(settings.names[0])
     surfaces, profiles = results.of_all("explain_away"), results.profiles()
     if is_bounded := bool(surfaces[settings.gcp].bound or profiles[settings.gcp].bound):
@@ -341,7 +246,7 @@ def _properties(settings: Settings, results: _Results) -> Parts:
     yield Python(partial(_script, settings, shown, is_sampled=is_sampled, is_bounded=is_bounded))
 
 
-def _theorem(settings: Settings, results: _Results) -> Parts:
+def _theorem(settings: Settings, results: Results) -> Parts:
     [far] = results.of_all("profiles", settings.held, TAIL[-1], cards=[settings.scp]).values()
     decades = series(f"{far.at(y).value:.3g}" for y in (10, 100, 1000))
     answer = f"At y = 10, 100 and 1000, variable {plain(settings.names[0])} loses {decades}."

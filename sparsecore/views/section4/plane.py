@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sparsecore.arrays import Callback, Floats
 from sparsecore.catalogue import CARDS
@@ -13,10 +12,10 @@ from sparsecore.catalogue.card import Card
 from sparsecore.catalogue.ranges import A, B
 from sparsecore.groups import Incidence
 from sparsecore.plots.figure import Figure
-from sparsecore.plots.frame import Panels
-from sparsecore.plots.labels import note
+from sparsecore.plots.frame import Spec
+from sparsecore.plots.planes import Plane, PlaneAxis
 from sparsecore.plots.shrinkage import name_of
-from sparsecore.plots.traces import heatmap, landmark, line
+from sparsecore.plots.traces import line
 from sparsecore.priors.propriety import bounded_if_needed
 from sparsecore.shrinkage.sampling import QUICK
 from sparsecore.shrinkage.solvers import kappa_solver
@@ -48,10 +47,8 @@ class Settings:
     share_on: float = 0.1
 
 
-def _unbounded(settings: Settings) -> tuple[Any, Incidence]:
-    """The page's prior without its bound, which would hide where it is improper."""
+def _prior(settings: Settings) -> tuple[Any, Incidence]:
     prior = settings.page.prior(settings.prior)
-    prior = replace(prior, bound=None) if hasattr(prior, "bound") else prior
     return prior, settings.page.structure.matching_for(prior).incidence
 
 
@@ -74,7 +71,7 @@ def _mapped(settings: Settings, host: Host) -> tuple[Floats, Floats]:
     """The property, and the b up to which the prior is improper. Each has a row for each a."""
     tick = host.ticker("Filling in the map")
     values, edge = np.full((len(_NODES), len(_NODES)), np.nan), np.zeros(len(_NODES))
-    usual, incidence = _unbounded(settings)
+    usual, incidence = _prior(settings)
     for row, a in enumerate(_NODES):
         for column, b in enumerate(_NODES):
             tick()
@@ -86,7 +83,7 @@ def _mapped(settings: Settings, host: Host) -> tuple[Floats, Floats]:
 
 def _last_improper(prior: Any, incidence: Incidence) -> float:
     """By bisection, since a lighter tail never makes a prior improper."""
-    low, high = B.low, B.high
+    prior, low, high = replace(prior, bound=None) if hasattr(prior, "bound") else prior, B.low, B.high
     if replace(prior, b=low).is_proper(incidence):
         return 0.0
     if not replace(prior, b=high).is_proper(incidence):
@@ -109,34 +106,29 @@ def _extremes(values: Floats) -> Floats:
 
 def _figure(values: Floats, edge: Floats, settings: Settings) -> Figure:
     measure, *regions = PROPERTIES[settings.shown]
-    axis = {"type": "log", "range": np.log10([A.low, A.high]).tolist(), "tickvals": _TICKS, "showgrid": False}
-    titles = "shape of the tail, b: heavy to light", "near zero, a: peaked to flat"
-    heading = f"<b>{name_of(settings.prior)}</b>: {settings.shown.lower()}"
-    panels = Panels([heading], axis | {"title": titles[0]}, axis | {"title": titles[1]}, height=420)
+    across = PlaneAxis("b", "shape of the tail, b: heavy to light", _NODES, _TICKS)
+    up = PlaneAxis("a", "near zero, a: peaked to flat", _NODES, _TICKS)
+    drawn = Plane(f"<b>{name_of(settings.prior)}</b>: {settings.shown.lower()}", measure, values, across, up)
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     # Rounding alone must not fill the scale and pass for an effect.
-    panels.colour_bar(measure.removeprefix("the "), "Viridis", low, max(high, low + 10 * _LEVEL))
-    hover = "b = %{x:.2g}, a = %{y:.2g}: %{z:.2f}<extra></extra>"
-    cells = heatmap(values, x=_NODES, y=_NODES, hovertemplate=hover)
-    panels.add(0, cells | {"type": "contour", "ncontours": 14, "line": {"width": 0.5, "color": "rgba(0, 0, 0, 0.3)"}})
+    drawn.colour_bar(measure.removeprefix("the "), "Viridis", low, max(high, low + 10 * _LEVEL))
     if edge.any():
         outline = [B.low, *np.maximum(edge, B.low), B.low], [A.low, *_NODES, A.high]
-        panels.add(
-            0, line(*outline, "improper", "#FFFFFF", "dash", fill="toself", fillcolor="rgba(255, 255, 255, 0.4)")
-        )
-        note(panels, 0, np.log10(B.low * np.median(edge[edge > 0])) / 2, np.log10(2), "improper")
+        veil: Spec = {"fill": "toself", "fillcolor": "rgba(255, 255, 255, 0.4)"}
+        drawn.panels.add(0, line(*outline, "improper", "#FFFFFF", "dash", **veil))
+        drawn.name((B.low * np.median(edge[edge > 0])) ** 0.5, 2, "improper")
     for card in (each for each in CARDS.values() if each.prior is section4.INDEPENDENT.prior):
         if {"a", "b"} <= card.fixed.keys():
-            a, b = card.fixed["a"], card.fixed["b"]
-            panels.add(0, landmark(b, a, card.title, "diamond", size=11))
-            note(panels, 0, np.log10(b), np.log10(a), card.title, right=24)
+            drawn.landmark(
+                card.fixed["b"], card.fixed["a"], card.title, "diamond", up=10 if card.fixed["a"] < 1 else 18
+            )
+    drawn.landmark(np.inf, 1, "Lasso", "triangle-right", -4, -18)
+    drawn.landmark(4.5, np.inf, CARDS["student-t"].title, "triangle-up", -4, -28)
     if high - low > _LEVEL:
         for name, (y, x) in zip(regions, _extremes(values), strict=True):
-            note(panels, 0, x, y, f"<b>{name}</b>", right=-18 if x > 0.3 else 18 if x < -0.6 else 0)
-    b, a = np.meshgrid(_NODES, _NODES)
-    columns = {"a": a.ravel(), "b": b.ravel(), measure: values.ravel(), "improper": (b <= edge[:, None]).ravel()}
-    # Only Plotly draws contours on log axes, and ``meta`` keeps a draft from being painted.
-    return panels.figure(lambda: pd.DataFrame(columns), showlegend=False, dragmode=False, meta={"log": True})
+            drawn.name(10**x, 10**y, f"<b>{name}</b>", right=-18 if x > 0.3 else 18 if x < -0.6 else 0)
+    drawn.columns["improper"] = (edge[:, None] >= _NODES).ravel()
+    return drawn.figure()
 
 
 def plane(settings: Settings, host: Host) -> Parts:
@@ -148,14 +140,14 @@ def plane(settings: Settings, host: Host) -> Parts:
     key = prior, page.structure, page.variables, page.held, page.seed, settings.shown, settings.share_on
     values, edge = host.cache("planes", 12).fetch(key, _mapped, settings, host)
     caption = (
-        "The diamonds are named priors with those shapes. The Bayesian Lasso lies far to the right along a = 1, as d "
-        "grows with b, and Student's t far above."
+        "The diamonds are named priors with those shapes, and the triangles point to limits beyond the map. The "
+        "normal-exponential-gamma is the whole line a = 1, and the normal-gamma the far right."
     )
     if settings.shown == ERROR:
         caption += f" The signal is {_EFFECT:g} for {settings.share_on:.0%} of the time, and otherwise 0."
     caption += " Where the prior is improper and has to be, its variances are bounded." if edge.any() else ""
     if not host.dragged:
-        value = _cell(*_unbounded(settings), settings, host.ticker("Working"))
+        value = _cell(*_prior(settings), settings, host.ticker("Working"))
         by_a, by_b = (np.ptp(values, axis=each).mean() for each in (0, 1))
         verdict = "The shape near zero, a, matters more" if by_a > by_b else "The tail, b, matters more"
         verdict = "Both shapes matter" if 0.5 < (by_a + 1e-9) / (by_b + 1e-9) < 2 else verdict

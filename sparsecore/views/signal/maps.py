@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-import numpy as np
-import pandas as pd
-
 from sparsecore.arrays import Floats
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.frame import Panels, Spec, labelled
-from sparsecore.plots.traces import heatmap, landmark
+from sparsecore.plots.planes import Plane, PlaneAxis
+from sparsecore.plots.traces import heatmap
 from sparsecore.priors.base import Parameter
 
 
@@ -23,11 +21,10 @@ class MapAxis:
     learned: float
     implied: float
 
-    def layout(self) -> Spec:
-        return _axis(f"{self.parameter.label.lower()}, {self.parameter.symbol}", [f"{at:.2g}" for at in self.values])
-
-    def position(self, value: float) -> float:
-        return np.interp(np.log(value), np.log(self.values), range(len(self.values))).item()
+    @property
+    def on_plane(self) -> PlaneAxis:
+        label = self.parameter.label
+        return PlaneAxis(label, f"{label.lower()}, {self.parameter.symbol}", self.values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,28 +41,18 @@ def _axis(title: str, labels: Sequence[str]) -> Spec:
     return {"title": title, "showgrid": False, "range": [-0.5, len(labels) - 0.5], **labelled(labels)}
 
 
-def _cells(errors: Floats, *, numbered: bool) -> Spec:
-    return heatmap(errors, hovertemplate="error %{z:.3f}<extra></extra>", texttemplate="%{z:.2f}" if numbered else "")
-
-
-def _colour_bar(panels: Panels) -> None:
+def _colour_bar(panels: Panels | Plane) -> None:
     panels.colour_bar("relative error", "Viridis_r", 0, 1, tickvals=[0, 0.5, 1], ticktext=["0", "0.5", "≥ 1"])
 
 
 def over_hyperparameters(result: ErrorMap) -> Figure:
     across, up = result.across, result.up
-    panels = Panels([""], across.layout(), up.layout(), height=380)
-    _colour_bar(panels)
-    panels.add(0, _cells(result.errors, numbered=True))
-
-    def mark(name: str, x: float, y: float, symbol: str) -> Spec:
-        return landmark(across.position(x), up.position(y), name, symbol, f"{name}: {x:.3g}, {y:.3g}")
-
-    panels.add(0, mark("learned", across.learned, up.learned, "star"))
-    panels.add(0, mark("implied by the truth", across.implied, up.implied, "diamond"))
-    x, y = np.meshgrid(across.values, up.values)
-    cells = {across.parameter.label: x.ravel(), up.parameter.label: y.ravel(), "relative error": result.errors.ravel()}
-    return panels.figure(lambda: pd.DataFrame(cells), showlegend=True)
+    plane = Plane("", "relative error", result.errors, across.on_plane, up.on_plane)
+    _colour_bar(plane)
+    side = 20 if up.learned > up.implied else -20
+    plane.landmark(across.learned, up.learned, "learned", "star", -16, side)
+    plane.landmark(across.implied, up.implied, "the truth", "diamond", -16, -side)
+    return plane.figure()
 
 
 def over_problems(n_rows: Sequence[int], n_active: Sequence[int], errors: Mapping[str, Floats]) -> Figure:
@@ -77,5 +64,10 @@ def over_problems(n_rows: Sequence[int], n_active: Sequence[int], errors: Mappin
     )
     _colour_bar(panels)
     for index, each in enumerate(errors.values()):
-        panels.add(index, _cells(each, numbered=columns < 3))
+        panels.add(
+            index,
+            heatmap(
+                each, hovertemplate="error %{z:.3f}<extra></extra>", texttemplate="%{z:.2f}" if columns < 3 else ""
+            ),
+        )
     return panels.figure()

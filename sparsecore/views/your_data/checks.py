@@ -1,4 +1,4 @@
-"""How far to trust a fit to a user's table: which groups compete, how a setting matters, and held-out scores."""
+"""How far to trust a fit to a user's table: which groups compete, and held-out scores."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,15 +13,13 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from sparsecore.arrays import Callback, Floats
 from sparsecore.baselines.lasso import lasso_scores
 from sparsecore.baselines.ridge import ridge_scores
-from sparsecore.catalogue.ranges import P_GROUP
 from sparsecore.estimators import SparseClassifier
-from sparsecore.experiments.own_data import Model, leading, value_of
+from sparsecore.experiments.own_data import Model, leading
 from sparsecore.experiments.recovery import fitted
 from sparsecore.io.datasets import Dataset
-from sparsecore.priors.base import Parameter
 
 N_FOLDS = 5
-# Sweeps and folds need many fits, and only a rough answer from each.
+# Folds need many fits, and only a rough answer from each.
 _SIDE_EFFORT = 0.2
 
 # From training rows, their responses and new rows to a score for each new row.
@@ -35,10 +33,6 @@ class HeldOut:
     n_unconverged: int = 0
 
 
-def _rough_copy(model: Model, **changes: float) -> Model:
-    return clone(model).set_params(effort=_SIDE_EFFORT, **changes)
-
-
 def competition(model: Model) -> pd.DataFrame:
     """Pairs of leading groups, the strongest rivals first: both on less often than if they were unrelated."""
     draws, names, rows = model.sample_groups(), model.groups_.names, []
@@ -47,22 +41,6 @@ def competition(model: Model) -> pd.DataFrame:
         rows.append((names[g], names[h], (one & other).mean(), one.mean() * other.mean(), (one | other).mean()))
     table = pd.DataFrame(rows, columns=["Group", "Other group", "Both on", "Both on, if unrelated", "Either on"])
     return table.iloc[np.argsort(table["Both on"] - table["Both on, if unrelated"], kind="stable")]
-
-
-def sensitivity(model: Model, dataset: Dataset, parameter: Parameter, tick: Callback) -> tuple[Floats, list[Model]]:
-    """Refits with one hyperparameter fixed at values around its own. What was learned is learned again."""
-    own = value_of(model, parameter)
-    values = (own if 0 < own < np.inf else parameter.start) * np.geomspace(1 / 16, 16, 7)
-    if parameter.is_rate:
-        values = np.minimum(values, parameter.high)
-    elif not model.prior_.is_binary and not parameter.name.endswith("_var"):
-        values = np.clip(values, parameter.low, parameter.high)
-    values = np.unique(np.maximum(values.round(), 1) if parameter.domain == "{1, 2, …}" else values)
-    name = parameter.name if parameter.name.endswith("_var") else f"prior__{parameter.name}"
-    # Stating the groups' rate would otherwise take the leak away as well.
-    kept = model.prior_.extensions if parameter.name == P_GROUP.name else ()
-    held = {f"prior__{each.name}": value_of(model, each) for each in kept}
-    return values, [fitted(_rough_copy(model, **{name: each}, **held), dataset.X, dataset.y, tick) for each in values]
 
 
 def held_out(model: Model | Baseline, dataset: Dataset, seed: int, tick: Callback) -> HeldOut:
@@ -77,7 +55,7 @@ def held_out(model: Model | Baseline, dataset: Dataset, seed: int, tick: Callbac
         if not isinstance(model, Model):
             scores[test] = model(X.to_numpy()[train], y.to_numpy()[train], X.to_numpy()[test], tick)
             continue
-        fit = fitted(_rough_copy(model), X.iloc[train], y.iloc[train], tick)
+        fit = fitted(clone(model).set_params(effort=_SIDE_EFFORT), X.iloc[train], y.iloc[train], tick)
         unseen = X.iloc[test]
         scores[test] = fit.predict_proba(unseen)[:, 1] if isinstance(fit, SparseClassifier) else fit.predict(unseen)
         n_unconverged += int(not fit.converged_)
