@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.shell import frame, room
+from pages.shell import frame, room, workers
 from pages.shell.components import joined
 from pages.shell.replay import script_of
 from pages.shell.routes import live_routes
@@ -27,4 +27,4 @@ def main() -> None:
 
 
 # With a plain script, a first visit by deep link would run pages/ directly and skip this file.
-app = st.App(main, routes=[live_routes()])
+app = st.App(main, routes=[live_routes()], lifespan=workers.running)

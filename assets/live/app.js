@@ -21,7 +21,7 @@ export function slider({ parentElement, data, setStateValue }) {
 }
 
 export function began({ data }) {
-    drag.route = data.route;
+    Object.assign(drag, { route: data.route, isShared: data.is_shared });
 }
 
 let hasUpload = false;

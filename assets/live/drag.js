@@ -1,24 +1,30 @@
-// While a slider moves, ask the server for drafts of the charts in sight. One request is in flight at a time, and it
-// is always for the latest values, so frames are dropped and never queued.
+// While a slider moves, show the nearest draft that has come, and ask the server for the one under the hand. A request
+// that is not needed for that works ahead along the slider. None is ever queued.
 
 const RETRY_MILLISECONDS = 150;
+const LANES = 2;
+const NEAR = 0.04; // of a slider's length
 const nextPaint = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
 const slidersOnPage = () => [...sliders.values()].filter(each => each.root.isConnected);
 
 const drag = {
+    asking: new Map(),
+
     get isMoving() {
         return slidersOnPage().some(each => each.isMoving);
     },
 
-    moved() {
+    moved(slider) {
         if (!document.body.classList.contains("dragging")) this.begin();
         chartsOnPage().forEach(each => each.grips?.place());
-        this.isDue = true;
-        this.following ??= this.follow().finally(() => (this.following = null));
+        if (!this.held.includes(slider)) this.held.push(slider);
+        // A ring moves two sliders at once, so both are heard first.
+        queueMicrotask(() => this.follow());
     },
 
     begin() {
         document.body.classList.add("dragging");
+        Object.assign(this, { held: [], shown: null, latest: null });
         this.isRefused = !slidersOnPage().some(each => each.description.is_live);
         const drawn = chartsOnPage().filter(each => each.drawn);
         const inSight = drawn.filter(each => each.shareInSight > 0.6);
@@ -35,35 +41,83 @@ const drag = {
     // The page's run is over, so whatever a chart was last sent is final.
     finish() {
         if (!slidersOnPage().some(each => each.isAhead)) chartsOnPage().forEach(each => each.settle());
+        this.follow();
     },
 
-    async request() {
+    get track() {
         const link = new URLSearchParams(location.search);
         for (const each of slidersOnPage().filter(each => each.isAhead)) link.set(each.description.key, each.value);
+        for (const each of this.held) link.set(each.description.key, "");
+        link.sort();
         const query = new URLSearchParams({ route: this.route, link });
         for (const { description } of this.watched) query.append("chart", `${description.section}:${description.key}`);
-        this.isDue = false;
-        const response = await fetch(new URL(`frame?${query}`, import.meta.url)).catch(() => null);
-        if (response?.status === 200) return response.json();
-        if (response?.status === 503) {
-            await new Promise(resolve => setTimeout(resolve, RETRY_MILLISECONDS * (1 + Math.random())));
-            this.isDue = true;
-        } else {
-            this.isRefused = true;
-            this.watched.forEach(each => each.root.classList.toggle("behind", this.isMoving));
-        }
-        return null;
+        return String(query);
     },
 
-    // The server works on the next frame while this one is drawn.
-    async follow() {
-        const ask = () => (this.isDue && this.isMoving && !this.isRefused && this.watched.length ? this.request() : null);
-        for (let coming = ask(); coming; coming ??= ask()) {
-            const figures = await coming;
-            coming = ask();
-            if (!figures || !this.isMoving) continue;
-            for (const chart of this.watched.filter(each => figures[each.description.key])) {
-                await chart.showDraft(figures[chart.description.key]);
+    placeOf(values) {
+        return this.held.map((slider, index) => slider.shareOf(values[index]));
+    },
+
+    follow() {
+        if (this.isRefused || !this.watched?.length || !this.held.every(each => each.root.isConnected)) return;
+        // After the hand lets go, the page's own run comes first. A room's server has no time to spare then.
+        if (this.isMoving) this.followed = this.track;
+        else if (this.isShared || slidersOnPage().some(each => each.isAhead) || this.followed !== this.track) return;
+        for (let values; this.asking.size < (this.isShared ? 1 : LANES) && (values = this.next(this.followed)); ) {
+            this.ask(this.followed, values);
+        }
+        this.painting ??= this.paint().finally(() => (this.painting = null));
+    },
+
+    // The hand's own values, or else the stop that is furthest from any picture, with a leaning towards the hand.
+    next(track) {
+        const [hand, kept, [slider]] = [this.held.map(each => each.value), pictures.on(track), this.held];
+        const isMissing = values => !kept.has(String(values)) && !this.asking.has(track + values);
+        if (this.isMoving && isMissing(hand)) return hand;
+        if (this.held.length > 1 || !pictures.hasRoomOn(track) || (this.isMoving && this.asking.size)) return null;
+        const known = [...kept.values(), ...this.asking.values()].map(each => each.place[0]);
+        const [here] = this.placeOf(hand);
+        const worth = share => Math.min(1, ...known.map(each => Math.abs(each - share))) / (1 + 4 * Math.abs(share - here));
+        const missing = slider.stops.filter(each => isMissing([each])).map(each => [worth(slider.shareOf(each)), each]);
+        return missing.length ? [missing.reduce((best, each) => (each[0] > best[0] ? each : best))[1]] : null;
+    },
+
+    async ask(track, values) {
+        const [query, place, isWanted] = [new URLSearchParams(track), this.placeOf(values), this.held.every((each, at) => each.value === values[at])];
+        const link = new URLSearchParams(query.get("link"));
+        this.held.forEach((each, index) => link.set(each.description.key, values[index]));
+        query.set("link", link);
+        this.asking.set(track + values, { place });
+        const response = await fetch(new URL(`frame?${query}`, import.meta.url)).catch(() => null);
+        const text = response?.status === 200 && (await response.text().catch(() => ""));
+        if (response?.status === 503) {
+            await new Promise(resolve => setTimeout(resolve, RETRY_MILLISECONDS * (1 + Math.random())));
+        } else if (text) {
+            const picture = { track, place, figures: JSON.parse(text), size: text.length };
+            pictures.keep(track, values, picture);
+            if (isWanted) this.latest = picture;
+        } else if (track === this.followed) {
+            // One end of a slider may be too slow to draft, and the rest quick enough.
+            if (!isWanted && response) pictures.keep(track, values, { track, place, size: 0 });
+            this.isRefused = isWanted || !response;
+            this.watched.forEach(each => each.root.classList.toggle("behind", this.isRefused && this.isMoving));
+        }
+        this.asking.delete(track + values);
+        this.follow();
+    },
+
+    async paint() {
+        while (this.isMoving && !this.isRefused) {
+            const hand = this.placeOf(this.held.map(each => each.value));
+            const nearest = pictures.nearest(this.followed, hand);
+            const gap = picture => (picture?.track === this.followed ? distance(picture.place, hand) : Infinity);
+            // A picture that is far from the hand is shown only if it is the nearest that the hand itself has called for.
+            if (!nearest || nearest === this.shown || gap(nearest) > (this.latest ? gap(this.latest) : NEAR)) return;
+            this.shown = nearest;
+            for (const chart of this.watched) {
+                const figure = nearest.figures?.[chart.description.key];
+                chart.root.classList.toggle("behind", !nearest.figures);
+                if (figure) await chart.showDraft(figure);
             }
             await nextPaint();
         }

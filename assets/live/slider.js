@@ -2,6 +2,7 @@
 
 const sliders = new Map();
 const PLAY_MILLISECONDS = 6000;
+const FEWEST_STOPS = 100;
 
 class Slider {
     // ``commit`` is told of each value that the hand leaves it at.
@@ -49,13 +50,25 @@ class Slider {
         return this.description.knee === null ? value : Math.log(value + this.description.knee);
     }
 
-    // Rounded to what a hand can aim at, which keeps links short.
+    // A hand stops at one or two hundred round values. Links stay short, and a class asks for the same pictures.
     valueAt(place) {
         const { low, high, is_whole, knee } = this.description;
         const exact = knee === null ? place : Math.exp(place) - knee;
-        const span = knee === null ? high - low : exact + knee;
-        const unit = Math.max(10 ** (Math.floor(Math.log10(span)) - 2), is_whole ? 1 : 0);
+        const step = ((this.placeOf(high) - this.placeOf(low)) / FEWEST_STOPS) * (knee === null ? 1 : exact + knee);
+        const power = 10 ** Math.floor(Math.log10(step) + 1e-9);
+        const unit = Math.max(power * [5, 2, 1].find(each => each * power <= step * 1.001), is_whole ? 1 : 0);
         return Math.min(Math.max(Number((Math.round(exact / unit) * unit).toPrecision(8)), low), high);
+    }
+
+    // How far along the track a value is, from 0 to 1.
+    shareOf(value) {
+        const { low, high } = this.description;
+        return (this.placeOf(value) - this.placeOf(low)) / (this.placeOf(high) - this.placeOf(low));
+    }
+
+    get stops() {
+        const [low, high] = [Number(this.range.min), Number(this.range.max)];
+        return [...new Set(Array.from({ length: 601 }, (_, at) => this.valueAt(low + (at / 600) * (high - low))))];
     }
 
     set(value, movesThumb = true) {
@@ -71,7 +84,7 @@ class Slider {
     move(value, movesThumb = true) {
         this.isMoving = true;
         this.set(value, movesThumb);
-        drag.moved();
+        drag.moved(this);
     }
 
     release() {

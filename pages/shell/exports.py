@@ -16,6 +16,10 @@ def _csv(chart: Chart) -> bytes:
     return to_csv(chart.table)
 
 
+def are_open() -> bool:
+    return bool(st.session_state.get("downloads") or st.session_state.get("python"))
+
+
 def panel(state: PageState) -> None:
     with st.container(key="exports"):
         downloads = st.expander("Link and downloads", key="downloads", on_change="rerun")

@@ -25,7 +25,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
         buttons = st.container(horizontal=True, vertical_alignment="center", gap="small", width="content")
         state.large = st.toggle("Present", key="present", bind="query-params")
     with st.container(key="began"):
-        mount("began", "run_began", {"route": topic.route})
+        mount("began", "run_began", {"route": topic.route, "is_shared": room.IS_SHARED})
     # A stopped run can draw nothing more, so this is drawn first and taken away last. It shows only between runs.
     unfinished = st.empty()
     unfinished.button("Stopped before the end. What was finished is kept: go on", key="go_on", type="primary")

@@ -48,16 +48,6 @@ def _n_seated() -> int:
     return sum(time.monotonic() - began < _LONGEST_SITTING for began in _quick.copy().values())
 
 
-def is_busy() -> bool:
-    """Whether a visitor's page is being computed or is waiting. Drafts give way to those."""
-    return IS_SHARED and (bool(_quick) or _door.locked())
-
-
-def has_run_since(moment: float) -> bool:
-    """Whether a page has begun to be computed since then, and still is."""
-    return any(began > moment for began in _quick.copy().values())
-
-
 @contextmanager
 def visit() -> Iterator[None]:
     with _door:

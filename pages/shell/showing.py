@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import orjson
 
-from pages.shell import layout, memory, room
+from pages.shell import common, exports, layout, memory, room
 from pages.shell.components import mount
 from pages.shell.pins import Pins, present_query
 from pages.shell.state import page_state
@@ -117,7 +117,10 @@ def show(section: Section, settings: Any, clicks: Mapping[str, OnClick] | None =
             state.drawn.append(each.key)
 
     try:
-        _draw(section(settings, host), host, place_chart)
+        is_common = room.IS_SHARED and state.follows_drag and not (state.left_behind or exports.are_open())
+        _draw(
+            common.computed_once(section, settings, host) if is_common else section(settings, host), host, place_chart
+        )
     except ValueError as error:
         layout.place("notices").error(plain(error))
         raise NothingToShow from None

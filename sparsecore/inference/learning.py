@@ -11,7 +11,6 @@ from scipy.special import expit, logit
 from sparsecore.arrays import Floats
 from sparsecore.inference.propagation import Beliefs
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
-from sparsecore.priors.binary import RatePrior
 
 # A weak Gaussian prior on the unconstrained scale keeps separable cases finite.
 _PRIOR_PRECISION = 0.25
@@ -29,8 +28,7 @@ def learn(model: SupportModel, beliefs: Beliefs, step: float) -> SupportModel:
         updates[rate] = model.rate_prior(rate).mode(trials.sum(), len(trials))
     if SINGLETON_RATE in model.free:
         others, trials = beliefs.marginals[model.incidence.covered], beliefs.marginals[model.independent]
-        share_on = (others.sum() + 0.5) / (len(others) + 1)
-        updates[SINGLETON_RATE] = RatePrior.around(share_on).mode(trials.sum(), len(trials))
+        updates[SINGLETON_RATE] = model.singleton_prior(others.sum()).mode(trials.sum(), len(trials))
     if remaining := [name for name in model.free if name not in updates]:
         updates |= pseudo_likelihood_step(model, remaining, beliefs.marginals, incoming)
     return model.with_values({name: (1 - step) * model.values[name] + step * updates[name] for name in model.free})

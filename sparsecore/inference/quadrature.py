@@ -12,7 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit, softmax
+from scipy.special import betaln, logit, softmax
 
 from sparsecore.arrays import Floats, Indices, Mask, Seed
 from sparsecore.inference import hyperpriors
@@ -162,22 +162,15 @@ def _summed_rates(model: SupportModel, states: Mask, log_prior: Floats) -> _Rate
 def _with_singleton_rate(model: SupportModel, states: Mask, log_weight: Floats) -> tuple[Floats, Floats, Floats]:
     """The states' probabilities, and for each the Beta posterior of the rate of the variables that are in no group.
 
-    That rate's prior follows the number of the others that are on, but has no say in that number. So the rate and
-    the states take turns, as they do in the sampler, and this finds where that settles.
+    That rate's prior is centred on the share of the others that are expected to be on, which it moves a little in turn.
     """
     others, lone = (states[:, each].sum(axis=1) for each in (model.incidence.covered, model.independent))
-    log_weight = log_weight - lone * logit(model.values[SINGLETON_RATE])
-    n_others, n_lone = np.ogrid[: others.max() + 1, : len(model.independent) + 1]
-    prior_b = (len(model.incidence.covered) - n_others + 0.5) / (n_others + 0.5)
-    a, b = np.broadcast_arrays(1.0 + n_lone, prior_b + len(model.independent) - n_lone)
-    by_counts = np.full(a.shape, -1e300)
-    np.logaddexp.at(by_counts, (others, lone), log_weight)
-    line = np.linspace(-12, 12, 97)[:, None, None]
-    rate_given_counts = softmax(a * line - (a + b) * np.logaddexp(0, line), axis=0).reshape(len(line), -1)
-    counts_given_rate = softmax(by_counts + n_lone * line, axis=(1, 2)).reshape(len(line), -1)
-    settled = np.linalg.matrix_power(counts_given_rate @ rate_given_counts.T, 256)[0] @ counts_given_rate
-    weights = settled.reshape(a.shape)[others, lone] * np.exp(log_weight - by_counts[others, lone])
-    return weights / weights.sum(), a[others, lone], b[others, lone]
+    weights, log_weight = softmax(log_weight), log_weight - lone * logit(model.values[SINGLETON_RATE])
+    for _ in range(8):
+        prior = model.singleton_prior(weights @ others)
+        a, b = prior.a + lone, prior.b + len(model.independent) - lone
+        weights = softmax(log_weight + betaln(a, b))
+    return weights, a, b
 
 
 def _on_always_in(problem: Regression) -> tuple[Floats, Floats]:

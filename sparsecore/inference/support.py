@@ -124,6 +124,10 @@ class SupportModel:
             return RatePrior.around(self.expected_rate)
         return RatePrior.sparse(len(self.sparsity_trials))
 
+    def singleton_prior(self, n_others_on: float) -> RatePrior:
+        """The prior of the uncovered variables' rate, when this many of the others are expected to be on."""
+        return RatePrior.around((n_others_on + 0.5) / (len(self.incidence.covered) + 1))
+
     def expecting(self, size: float) -> SupportModel:
         """The model with a prior on its rate under which about ``size`` variables are on."""
         name, n_variables = self.sparsity_rate, len(self.incidence.covered) + len(self.independent)

@@ -20,7 +20,7 @@ from sparsecore.views.wording import in_sentence
 OBSERVED = np.array([1.0, 3.0, 8.0])
 _CURVE = np.linspace(0, 9, 46)
 _NEAR = 0.1  # an estimate this close to its handle has reached it
-_STEPS_IN_A_DRAG, _DRAFT_COARSENESS = 2, 2.5
+_STEPS_IN_A_DRAG, _DRAFT_COARSENESS, _SHORT_MOVE = 2, 2.5, 0.4
 # To suggest where a family falls short, from the simplest.
 _OTHER_FAMILIES = ("horseshoe", "student-t", "generalised-beta", "spike-slab")
 
@@ -59,8 +59,10 @@ class Shape:
 
         if host.dragged:
             last = "dragged", replace(self, wanted=())
-            start = cache.get(last, self.start.values)
-            values = cache[last] = cache.fetch((last, self.wanted), closest, errors, free, start, _STEPS_IN_A_DRAG)
+            aimed_at, start = cache.get(last, (self.at_start(host), self.start.values))
+            is_near = np.abs(np.subtract(aimed_at, self.wanted)).max() < _SHORT_MOVE
+            values = closest(errors, free, start, _STEPS_IN_A_DRAG * (1 if is_near else 5))
+            cache[last] = self.wanted, values
         else:
             values = cache.fetch(self, closest, errors, free, self.start.values)
         return self.start.changed({name: float(f"{value:.3g}") for name, value in values.items()})

@@ -1,7 +1,7 @@
 """How closely the charts follow a drag in Chromium, and how soon they finish after it, for docs/results.md.
 
-Takes the names of the cases to run, by default all. A picture counts once it is painted. Its lag is the time since the
-hand gave the value that it shows.
+Takes the names of the cases to run, by default all. A picture counts once it is painted. The hand crosses three fifths
+of a slider in two seconds. It then waits for the app to work ahead, and crosses it again three times.
 """
 
 import shutil
@@ -13,6 +13,8 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
+import time
+
 from tests.browser.conftest import Visitor, serving
 
 # A route, and the slider to drag or None to step the seed.
@@ -37,36 +39,29 @@ CASES = {
     "signal-tree": ("denoising?of=A+signal", "signal_noise"),
     "your-scores": ("discover", "fdr"),
     "learning": ("learning", None),
-    "your-data": ("your-data", None),
+    "your-data": ("your-data", "fdr"),
 }
 # Section 4 on structures that it has to sample.
 LOOPS = {"five-variables": "1-3;3-5;5,1", "thirty-genes": "1-18;13-30"}
-DRAGS, SECONDS = 5, 1.5
+DRAGS, SECONDS, AHEAD = 4, 2.0, 5.0
 WATCH = """() => {
     const charts = document.querySelector(".live-chart").chart.constructor.prototype;
-    const [react, showDraft, get] = [Plotly.react, charts.showDraft, fetch];
+    const [react, showDraft] = [Plotly.react, charts.showDraft];
     const oncePainted = note => requestAnimationFrame(() => setTimeout(() => note(performance.now())));
-    document.addEventListener("input", () => { window.moved = performance.now() }, true);
     for (const name of ["change", "pointerup"])
         document.addEventListener(name, () => { window.released = performance.now() }, true);
-    window.fetch = async (...request) => {
-        const asked = window.moved, response = await get(...request);
-        if (response.status === 200 && String(request[0]).includes("frame?")) window.answered = asked;
-        return response;
-    };
     Plotly.react = async (...figure) => {
         await react(...figure);
         oncePainted(time => (window.painted = time));
     };
     charts.showDraft = async function (figure) {
-        const asked = window.answered;
         await showDraft.call(this, figure);
-        oncePainted(time => lags.set(asked, time - asked));
+        oncePainted(() => painted_by.set(this, (painted_by.get(this) ?? 0) + 1));
     };
 }"""
 # The hand is moved from inside the page, since driving a mouse from Python would take time from the same two cores.
 DRAG = """async ([range, to, milliseconds]) => {
-    window.lags = new Map();
+    window.painted_by = new Map();
     const [from, began] = [Number(range.value), performance.now()];
     const end = Number(range.min) + to * (range.max - range.min);
     while (performance.now() - began < milliseconds) {
@@ -75,34 +70,34 @@ DRAG = """async ([range, to, milliseconds]) => {
         await new Promise(resolve => setTimeout(resolve, 16));
     }
     range.dispatchEvent(new Event("change", {bubbles: true}));
-    return [...lags.values()];
+    return Math.max(0, ...painted_by.values());
 }"""
 
 
 def measure(browser, url, key):
     page = browser.new_page(viewport={"width": 1280, "height": 720})
-    visitor, rates, lags, finishes = Visitor(page), [], [], []
+    visitor, rates, finishes = Visitor(page), [], []
     page.goto(url)
     page.wait_for_selector(".js-plotly-plot .main-svg")
     visitor.settle()
     if key is None and not page.get_by_test_id("stNumberInputStepUp").first.is_visible():
         visitor.unfold()
     page.evaluate(WATCH)
+    if key:
+        track = page.locator(f"[class*=st-key-{key}] .live-slider [type=range]").first.element_handle()
+        track.evaluate("range => { range.value = Number(range.min) + 0.2 * (range.max - range.min) }")
     for turn in range(DRAGS):
-        page.wait_for_timeout(400)
+        page.wait_for_timeout(1000 * AHEAD if key and turn == 1 else 400)
         if key is None:
             page.get_by_test_id("stNumberInputStepUp").first.click()
         else:
-            track = page.locator(f"[class*=st-key-{key}] .live-slider [type=range]").first.element_handle()
-            pictures = page.evaluate(DRAG, [track, 0.22 + 0.3 * (turn % 2 == 0) + 0.02 * turn, 1000 * SECONDS])
-            rates.append(len(pictures) / SECONDS)
-            lags += pictures
+            rates.append(page.evaluate(DRAG, [track, 0.8 if turn % 2 == 0 else 0.2, 1000 * SECONDS]) / SECONDS)
         page.wait_for_timeout(400)
         visitor.settle()
         page.wait_for_function("performance.now() - window.painted > 300 && window.painted > window.released")
         finishes.append(page.evaluate("window.painted - window.released") / 1000)
     page.close()
-    live = f"{np.median(rates):.0f} pictures a second, {np.median(lags):.0f} ms behind; " if lags else ""
+    live = f"{rates[0]:.0f} pictures a second at first, and then {np.median(rates[1:]):.0f}; " if rates else ""
     return f"{live}finished {np.median(finishes):.2f} s after release"
 
 
@@ -129,6 +124,7 @@ if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
         with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
+            time.sleep(15)  # for the workers to start
             for name, (route, key) in CASES.items():
                 if name in sys.argv or len(sys.argv) == 1:
                     print(f"{name}: {measure(browser, f'{address}/{route}', key)}", flush=True)

@@ -224,7 +224,7 @@ def test_ep_draws_carry_the_correlations():
 
 def test_auto_samples_duplicate_columns_and_shares_the_credit():
     rng = np.random.default_rng(0)
-    columns = rng.normal(size=(40, 6))
+    columns = rng.normal(size=(40, 14))
     columns[:, 1] = columns[:, 0]
     response = 3 * columns[:, 0] + rng.normal(size=40)
     auto, exact = (

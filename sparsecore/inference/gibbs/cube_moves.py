@@ -8,7 +8,7 @@ faces, and is redrawn by slice sampling (Neal, 2003).
 import numpy as np
 
 from sparsecore.arrays import Indices
-from sparsecore.compiling import entry, helper
+from sparsecore.compiling import helper, sampler_entry
 from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, span
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.marginal_likelihood import (
@@ -82,7 +82,7 @@ def _update_slab(data: Data, gaussian: Gaussian, penalty: float, rng: np.random.
             gaussian.scales[SLAB] = slab
 
 
-@entry
+@sampler_entry
 def advance(
     prior: TabulatedPrior, data: Data, gaussian: Gaussian, n_sweeps: int, totals: Statistics, rng: np.random.Generator
 ) -> None:

@@ -36,18 +36,6 @@ def _chances(graph: FlatGraph, state: SupportState, which: int, node: int) -> tu
 
 
 @helper
-def _prior_b(graph: FlatGraph, state: SupportState, which: int) -> float:
-    """The second shape of the rate's Beta prior. The uncovered variables' is centred on the share of others on."""
-    if which != graph.singleton_rate:
-        return graph.rate_b[which]
-    n_on = n_covered = 0
-    for variable in range(graph.n_variables):
-        if graph.membership_starts[variable + 1] > graph.membership_starts[variable]:
-            n_on, n_covered = n_on + state.on[variable], n_covered + 1
-    return (n_covered - n_on + 0.5) / (n_on + 0.5)
-
-
-@helper
 def _log_tail(graph: FlatGraph, which: int, rate: float) -> float:
     return -graph.rate_tail[which] * np.log(rate + graph.rate_knee[which])
 
@@ -55,7 +43,7 @@ def _log_tail(graph: FlatGraph, which: int, rate: float) -> float:
 @helper
 def log_rate_prior(graph: FlatGraph, state: SupportState, which: int, rate: float) -> float:
     """The log density of the rate's log-odds, in which steps are symmetric."""
-    beta = graph.rate_a[which] * np.log(rate) + _prior_b(graph, state, which) * np.log(1 - rate)
+    beta = graph.rate_a[which] * np.log(rate) + state.rate_b[which] * np.log(1 - rate)
     return beta + _log_tail(graph, which, rate)
 
 
@@ -92,7 +80,7 @@ def draw_rate(graph: FlatGraph, state: SupportState, which: int, rng: np.random.
             is_trial = rng.random() * (other + (1 - other) * state.rates[which]) >= other
         if is_trial:
             n_on, n_trials = n_on + state.on[node], n_trials + 1
-    a, b = graph.rate_a[which] + n_on, _prior_b(graph, state, which) + n_trials - n_on
+    a, b = graph.rate_a[which] + n_on, state.rate_b[which] + n_trials - n_on
     odds = rng.standard_gamma(a) / rng.standard_gamma(b)
     rate = from_log_odds(np.log(odds))
     if accepts(_log_tail(graph, which, rate) - _log_tail(graph, which, state.rates[which]), rng):

@@ -7,7 +7,7 @@ import numpy as np
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.groups import Segments
 from sparsecore.inference.gibbs.linear_model import Gaussian
-from sparsecore.inference.support import SINGLETON_RATE, SupportModel
+from sparsecore.inference.support import SupportModel
 from sparsecore.priors.binary import COUPLING, group_nodes
 from sparsecore.priors.factors import CountFactors, Gates
 
@@ -39,9 +39,7 @@ class FlatGraph(NamedTuple):
     has_leak: bool
     is_coupling: Mask  # this and the next are for each sampled rate
     is_conjugate: Mask
-    singleton_rate: int  # which is the uncovered variables' rate, or -1
-    rate_a: Floats  # this and the next three are each rate's ``RatePrior``
-    rate_b: Floats
+    rate_a: Floats  # this and the next two are from each rate's ``RatePrior``
     rate_tail: Floats
     rate_knee: Floats
     rate_moves_states: Mask  # not for a rate whose trials depend on each other, as on a tree
@@ -55,6 +53,7 @@ class SupportState(NamedTuple):
     leak: Floats  # P(target on) where its gate has not switched it on
     coupling: Floats
     rates: Floats  # the hyperparameters that are sampled
+    rate_b: Floats  # from their priors; the uncovered variables' follows the chain's mean
     kept_on: Mask  # room for the states, while ``exchange`` draws others
     kept_counts: Indices
     gaussian: Gaussian
@@ -116,9 +115,7 @@ def flattened(model: SupportModel) -> FlatGraph:
         is_coupling=np.array([name == COUPLING.name for name in sampled], dtype=bool),
         is_conjugate=np.array([name in model.conjugate_rates for name in sampled], dtype=bool),
         has_leak=bool(per_factor(model, "leak", 0.0).any()),
-        singleton_rate=sampled.index(SINGLETON_RATE) if SINGLETON_RATE in sampled else -1,
         rate_a=np.array([each.a for each in priors]),
-        rate_b=np.array([each.b for each in priors]),
         rate_tail=np.array([each.tail for each in priors]),
         rate_knee=np.array([each.knee for each in priors]),
         rate_moves_states=np.array([not (k in gate_rate and k in node_rate) for k in range(len(sampled))], dtype=bool),
@@ -145,6 +142,7 @@ def empty_support(model: SupportModel, graph: FlatGraph, gaussian: Gaussian) -> 
         leak=per_factor(model, "leak", 0.0),
         coupling=per_factor(model, "coupling", 0.0),
         rates=np.array([model.values[name] for name in model.sampled], dtype=float),
+        rate_b=np.array([model.rate_prior(name).b for name in model.sampled], dtype=float),
         kept_on=np.zeros(len(model.graph.bias), dtype=bool),
         kept_counts=np.zeros(len(graph.target), dtype=np.intp),
         gaussian=gaussian,

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparsecore.arrays import Floats
-from sparsecore.compiling import entry, helper
+from sparsecore.compiling import helper, sampler_entry
 from sparsecore.inference.gibbs.algebra import add_scaled, span
 from sparsecore.inference.gibbs.exchange import exchange
 from sparsecore.inference.gibbs.linear_model import Data
@@ -111,7 +111,77 @@ def _note_end(graph: FlatGraph, state: SupportState, ends: Ends, record: int) ->
     add_scaled(ends.rates[record], 1.0, state.rates)
 
 
-@entry
+@helper
+def _sweep(
+    graph: FlatGraph,
+    data: Data,
+    state: SupportState,
+    move: Move,
+    pool: Candidates,
+    group_lottery: Lottery,
+    variable_lottery: Lottery,
+    mean_total: Floats,
+    rng: np.random.Generator,
+) -> None:
+    gaussian = state.gaussian
+    is_held = 0 < len(data.signs) <= _MOST_HELD_ROWS and len(data.basis) == 0
+    most_moves = _MOST_HELD_MOVES if is_held else _MOST_MOVES
+    if graph.has_leak:
+        redraw_groups(graph, state, rng)
+    if is_held:
+        hold_quantiles(data, gaussian)
+    elif len(data.signs):
+        project_hidden(data, gaussian)
+    if len(state.rates):
+        rebuild(data, gaussian)
+        log_density = factorise(data, gaussian)
+        for which in range(len(state.rates)):
+            if not graph.is_conjugate[which]:
+                exchange(graph, data, state, move, which, rng)
+                continue
+            draw_rate(graph, state, which, rng)
+            for _ in range((3 if is_held else 2) if graph.rate_moves_states[which] else 0):
+                log_density = move_with_states(graph, data, state, move, which, log_density, rng)
+    rebuild(data, gaussian)
+    update_scales(data, gaussian, rng)
+    _draw_lottery(graph, data, state, move, group_lottery, most_moves, rng)
+    if is_held:
+        release_quantiles(data, gaussian)
+        rebuild(data, gaussian)
+        update_scales(data, gaussian, rng)
+
+    _draw_lottery(graph, data, state, move, variable_lottery, most_moves, rng)
+    count = _list_candidates(graph, data, state, pool)
+    for _ in range(min(count, most_moves // 2) if graph.selects_groups else min(graph.n_groups, most_moves // 6)):
+        if graph.selects_groups:
+            nodes = pool.variables[random_index(count, rng) :][:1]
+        else:  # strong ties within a group hold single variables in place
+            nodes = graph.members[span(graph.member_starts, random_index(graph.n_groups, rng))]
+        if len(nodes) <= len(gaussian.y):
+            _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
+
+    # A variable between a gate and a tally is neither a root nor a candidate, so only this moves it alone.
+    is_between = graph.selects_groups and graph.feed_starts[graph.n_variables] > 0
+    for _ in range(min(len(data.optional), 5 * most_moves) if is_between else 0):
+        nodes = data.optional[random_index(len(data.optional), rng) :][:1]
+        _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
+
+    redraw_length(data, gaussian, rng)
+    refill_slots(data, gaussian, pool, count, rng)
+    if len(data.signs) and not len(data.basis):
+        update_hidden(data, gaussian, rng)
+    draw_coefficients(data, gaussian, mean_total, rng)
+    find_residual(data, gaussian, gaussian.work_row)
+    redraw_singly(data, gaussian, pool, count, gaussian.work_row, rng)
+    for variable in pool.variables[:count]:
+        state.on[variable] = gaussian.relative_var[variable] > 0
+    if len(data.signs):
+        draw_hidden(data, gaussian, rng)
+    else:
+        draw_noise(data, gaussian, gaussian.work_row, rng)
+
+
+@sampler_entry
 def advance(
     graph: FlatGraph,
     data: Data,
@@ -132,67 +202,10 @@ def advance(
     graph, data, state = by_reference(graph), by_reference(data), by_reference(state)
     gaussian, move, pool = state.gaussian, by_reference(move), by_reference(pool)
     room, variable_lottery = lotteries
-    is_held = 0 < len(data.signs) <= _MOST_HELD_ROWS and len(data.basis) == 0
-    most_moves = _MOST_HELD_MOVES if is_held else _MOST_MOVES
     for record in range(len(totals.beta)):
         group_lottery = Lottery(room.nodes, room.tickets[: reshare(room, visits)], room.log_chances)
         for _ in range(n_sweeps):
-            if graph.has_leak:
-                redraw_groups(graph, state, rng)
-            if is_held:
-                hold_quantiles(data, gaussian)
-            elif len(data.signs):
-                project_hidden(data, gaussian)
-            if len(state.rates):
-                rebuild(data, gaussian)
-                log_density = factorise(data, gaussian)
-                for which in range(len(state.rates)):
-                    if not graph.is_conjugate[which]:
-                        exchange(graph, data, state, move, which, rng)
-                        continue
-                    draw_rate(graph, state, which, rng)
-                    for _ in range((3 if is_held else 2) if graph.rate_moves_states[which] else 0):
-                        log_density = move_with_states(graph, data, state, move, which, log_density, rng)
-            rebuild(data, gaussian)
-            update_scales(data, gaussian, rng)
-            _draw_lottery(graph, data, state, move, group_lottery, most_moves, rng)
-            if is_held:
-                release_quantiles(data, gaussian)
-                rebuild(data, gaussian)
-                update_scales(data, gaussian, rng)
-
-            _draw_lottery(graph, data, state, move, variable_lottery, most_moves, rng)
-            count = _list_candidates(graph, data, state, pool)
-            for _ in range(
-                min(count, most_moves // 2) if graph.selects_groups else min(graph.n_groups, most_moves // 6)
-            ):
-                if graph.selects_groups:
-                    nodes = pool.variables[random_index(count, rng) :][:1]
-                else:  # strong ties within a group hold single variables in place
-                    nodes = graph.members[span(graph.member_starts, random_index(graph.n_groups, rng))]
-                if len(nodes) <= len(gaussian.y):
-                    _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
-
-            # A variable between a gate and a tally is neither a root nor a candidate, so only this moves it alone.
-            is_between = graph.selects_groups and graph.feed_starts[graph.n_variables] > 0
-            for _ in range(min(len(data.optional), 5 * most_moves) if is_between else 0):
-                nodes = data.optional[random_index(len(data.optional), rng) :][:1]
-                _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
-
-            redraw_length(data, gaussian, rng)
-            refill_slots(data, gaussian, pool, count, rng)
-            if len(data.signs) and not len(data.basis):
-                update_hidden(data, gaussian, rng)
-            draw_coefficients(data, gaussian, totals.beta[record], rng)
-            find_residual(data, gaussian, gaussian.work_row)
-            redraw_singly(data, gaussian, pool, count, gaussian.work_row, rng)
-            for variable in pool.variables[:count]:
-                state.on[variable] = gaussian.relative_var[variable] > 0
-            if len(data.signs):
-                draw_hidden(data, gaussian, rng)
-            else:
-                draw_noise(data, gaussian, gaussian.work_row, rng)
-
+            _sweep(graph, data, state, move, pool, group_lottery, variable_lottery, totals.beta[record], rng)
             for node in range(len(state.on)):
                 totals.watched[record, node] += state.on[node]
             for which in range(len(gaussian.scales)):

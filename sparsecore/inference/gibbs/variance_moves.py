@@ -12,7 +12,7 @@ k = 1 / (1 + v_i · precision), and the log marginal likelihood of v_i is ½ (sh
 import numpy as np
 
 from sparsecore.arrays import Floats, Indices
-from sparsecore.compiling import entry, helper
+from sparsecore.compiling import helper, sampler_entry
 from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, span
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.marginal_likelihood import (
@@ -184,7 +184,7 @@ def record(data: Data, gaussian: Gaussian, totals: Statistics) -> None:
     totals.log_scales[NOISE] += np.log(noise)
 
 
-@entry
+@sampler_entry
 def advance(
     prior: TabulatedPrior,
     data: Data,
