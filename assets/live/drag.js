@@ -2,7 +2,6 @@
 // that is not needed for that works ahead along the slider. None is ever queued.
 
 const RETRY_MILLISECONDS = 150;
-const LANES = 2;
 const NEAR = 0.04; // of a slider's length
 const nextPaint = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
 const slidersOnPage = () => [...sliders.values()].filter(each => each.root.isConnected);
@@ -63,7 +62,9 @@ const drag = {
         // After the hand lets go, the page's own run comes first. A room's server has no time to spare then.
         if (this.isMoving) this.followed = this.track;
         else if (this.isShared || slidersOnPage().some(each => each.isAhead) || this.followed !== this.track) return;
-        for (let values; this.asking.size < (this.isShared ? 1 : LANES) && (values = this.next(this.followed)); ) {
+        // On two cores, painting needs one of them.
+        const lanes = this.isShared || (this.isMoving && navigator.hardwareConcurrency <= 2) ? 1 : 2;
+        for (let values; this.asking.size < lanes && (values = this.next(this.followed)); ) {
             this.ask(this.followed, values);
         }
         this.painting ??= this.paint().finally(() => (this.painting = null));

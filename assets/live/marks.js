@@ -36,11 +36,9 @@ function palette(stops) {
     return share => colours[Math.round(255 * Math.min(Math.max(share, 0), 1))] ?? 0;
 }
 
-function raster(width, height, colourAt) {
+function raster(width, height, fillRow) {
     const colours = new Uint32Array(width * height);
-    for (let row = 0; row < height; row++) {
-        for (let column = 0; column < width; column++) colours[row * width + column] = colourAt(row, column);
-    }
+    for (let row = 0; row < height; row++) fillRow(colours.subarray(row * width, (row + 1) * width), row);
     const canvas = new OffscreenCanvas(width, height);
     canvas.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(colours.buffer), width), 0, 0);
     return canvas;
@@ -68,12 +66,14 @@ function write(pen, text, x, y, { size, color, family, weight = 400, ground }, a
     });
 }
 
-function paintLine(pen, { line = {}, fill, fillcolor }, x, y) {
+function paintLine(pen, { line = {}, fill, fillcolor }, x, y, floor) {
     const path = new Path2D();
     const isPoint = at => Number.isFinite(x[at] + y[at]);
     x.forEach((_, at) => isPoint(at) && path[isPoint(at - 1) ? "lineTo" : "moveTo"](x[at], y[at]));
     pen.fillStyle = fillcolor;
-    if (fill) pen.fill(path, "evenodd");
+    const area = new Path2D(path);
+    if (fill === "tozeroy") [x.at(-1), x[0]].forEach(end => area.lineTo(end, floor));
+    if (fill) pen.fill(area, "evenodd");
     const { color, width = 2, dash = "solid" } = line;
     Object.assign(pen, { strokeStyle: color, lineWidth: width, miterLimit: 2 });
     pen.setLineDash(DASHES[dash]?.map(each => each * Math.max(width, 3)) ?? dash.split(",").map(parseFloat));
@@ -104,7 +104,7 @@ function paintMarkers(pen, { marker = {}, line }, x, y) {
 function paintScatter(pen, trace, panel) {
     const shift = trace.offsetgroup ? panel.slot(trace).shift : 0;
     const [x, y] = [pixels(panel.x, trace.x).map(each => each + shift), pixels(panel.y, trace.y)];
-    if (trace.mode.includes("lines")) paintLine(pen, trace, x, y);
+    if (trace.mode.includes("lines")) paintLine(pen, trace, x, y, pixels(panel.y, [0])[0]);
     if (trace.mode.includes("markers")) paintMarkers(pen, trace, x, y);
     if (trace.mode.includes("text")) trace.text.forEach((text, at) => write(pen, text, x[at], y[at], { ...panel.font, ...trace.textfont }));
 }
@@ -139,7 +139,8 @@ function paintCells(pen, picture, trace, panel) {
 function paintHeatmap(pen, trace, panel) {
     const { colorscale, zmin, zmax, cmin = zmin, cmax = zmax } = trace.coloraxis ? panel.coloraxis : trace;
     const [z, [rows, columns], shade] = [numbers(trace.z), trace.z.shape.split(",").map(Number), palette(colorscale)];
-    paintCells(pen, raster(columns, rows, (row, column) => shade((z[row * columns + column] - cmin) / (cmax - cmin))), trace, panel);
+    const fillRow = (pixels, row) => pixels.forEach((_, column) => (pixels[column] = shade((z[row * columns + column] - cmin) / (cmax - cmin))));
+    paintCells(pen, raster(columns, rows, fillRow), trace, panel);
 }
 
 // Each pixel takes the colour of the band that its interpolated value is in, and is darker where the band changes.
@@ -157,17 +158,21 @@ function paintContours(pen, trace, panel) {
     const last = Math.round((end - start) / size) + 1;
     const colours = Uint32Array.from({ length: last + 1 }, (_, band) => shade(band / last));
     const darker = colours.map(pixel => pixel - ((pixel >>> 3) & 0x1f1f1f));
-    const bands = new Float32Array(across.length + 1).fill(NaN);
-    const picture = raster(across.length, down.length, (row, column) => {
-        const x = across[column];
-        const at = down[row].cell * columns + x.cell;
-        if (x.cell < 0 || at < 0) return 0;
-        const low = z[at] + x.share * (z[at + 1] - z[at]);
-        const high = z[at + columns] + x.share * (z[at + columns + 1] - z[at + columns]);
-        const band = Math.min(Math.max(Math.floor((low + down[row].share * (high - low) - start) / size) + 1, 0), last);
-        const isEdge = Math.abs(band - bands[column]) > 0 || Math.abs(band - bands[column + 1]) > 0;
-        bands[column + 1] = band;
-        return band >= 0 ? (isEdge ? darker : colours)[band] : 0;
+    const bands = new Int32Array(across.length + 1).fill(-1);
+    const [cells, shares] = [Int32Array.from(across, each => each.cell), Float32Array.from(across, each => each.share)];
+    const levels = new Float32Array(columns);
+    const picture = raster(across.length, down.length, (pixels, row) => {
+        const { cell, share } = down[row];
+        if (cell < 0) return;
+        for (let at = cell * columns, node = 0; node < columns; node++, at++) levels[node] = (z[at] + share * (z[at + columns] - z[at]) - start) / size + 1;
+        for (let column = 0; column < cells.length; column++) {
+            if (cells[column] < 0) continue;
+            const level = levels[cells[column]] + shares[column] * (levels[cells[column] + 1] - levels[cells[column]]);
+            const band = level >= last ? last : level >= 0 ? level | 0 : level < 0 ? 0 : -1;
+            const isEdge = (band !== bands[column] && bands[column] >= 0) || (band !== bands[column + 1] && bands[column + 1] >= 0);
+            bands[column + 1] = band;
+            if (band >= 0) pixels[column] = isEdge ? darker[band] : colours[band];
+        }
     });
     pen.drawImage(picture, panel.x._offset, panel.y._offset, panel.x._length, panel.y._length);
 }

@@ -2,7 +2,7 @@
 
 const sliders = new Map();
 const PLAY_MILLISECONDS = 6000;
-const FEWEST_STOPS = 100;
+const FEWEST_STOPS = 120;
 
 class Slider {
     // ``commit`` is told of each value that the hand leaves it at.
@@ -50,7 +50,7 @@ class Slider {
         return this.description.knee === null ? value : Math.log(value + this.description.knee);
     }
 
-    // A hand stops at one or two hundred round values. Links stay short, and a class asks for the same pictures.
+    // A hand stops at a couple of hundred round values. Links stay short, and a class asks for the same pictures.
     valueAt(place) {
         const { low, high, is_whole, knee } = this.description;
         const exact = knee === null ? place : Math.exp(place) - knee;
@@ -68,7 +68,7 @@ class Slider {
 
     get stops() {
         const [low, high] = [Number(this.range.min), Number(this.range.max)];
-        return [...new Set(Array.from({ length: 601 }, (_, at) => this.valueAt(low + (at / 600) * (high - low))))];
+        return [...new Set(Array.from({ length: 801 }, (_, at) => this.valueAt(low + (at / 800) * (high - low))))];
     }
 
     set(value, movesThumb = true) {

@@ -8,6 +8,7 @@ conditionals multiply to the whole distribution, so they give the marginals and 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
+from heapq import heappop, heappush
 from itertools import count
 from math import prod
 from operator import add
@@ -156,17 +157,24 @@ def _plan(shapes: Shapes) -> tuple[int, Scope]:
         for node in scope:
             near[node] |= set(scope) - {node}
 
-    def burden(node: int) -> tuple[int, int]:
-        fill = sum(len(near[node] - near[other]) - 1 for other in near[node])
-        return fill, size[node] * prod(size[other] for other in near[node])
+    def burden(node: int) -> tuple[float, int]:
+        # Counting the new links of a node that is too large to take would be most of the work.
+        if (cells := size[node] * prod(size[other] for other in near[node])) > MAX_CELLS:
+            return np.inf, cells
+        return sum(len(near[node] - near[other]) - 1 for other in near[node]), cells
 
     burdens = {node: burden(node) for node in near}
-    order, cost = [], 0
+    waiting, order, cost = sorted((each, place, node) for place, (node, each) in enumerate(burdens.items())), [], 0
+    places = {node: place for _, place, node in waiting}
     while burdens and cost <= MAX_CELLS:
-        node = min(burdens, key=burdens.__getitem__)
+        listed, _, node = heappop(waiting)
+        if burdens.get(node) != listed:  # it has changed since, and is listed again
+            continue
         cost += burdens.pop(node)[1]
         order.append(node)
         for other in near[node]:
             near[other] = (near[other] | near[node]) - {node, other}
-        burdens |= {other: burden(other) for other in near[node]}
+        for other in near[node]:
+            burdens[other] = burden(other)
+            heappush(waiting, (burdens[other], places[other], other))
     return cost, tuple(order)

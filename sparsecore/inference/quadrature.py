@@ -23,6 +23,7 @@ from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
 from sparsecore.priors.binary import NOISE_VAR, SLAB_VAR
 from sparsecore.priors.factors import CountFactors, Gates
+from sparsecore.priors.set_cover import CoverPrior
 
 N_DRAWS = 2000
 # The number of supports times the square of the number of variables. Twelve free variables are within the first.
@@ -115,6 +116,13 @@ def integrated_posterior(problem: Regression, model: SupportModel, random_state:
 
 def _has_closed_form(problem: Regression, model: SupportModel, budget: int) -> bool:
     if problem.probit or model.free != model.sampled or 64 * problem.data.X.shape[1] ** 2 > budget:
+        return False
+    # Unless whole groups are on or off, every support is allowed, and there is no need to list them to find that out.
+    is_whole = (
+        isinstance(model.prior, CoverPrior) and model.values.get("p_within", 1) == 1 and "leak" not in model.values
+    )
+    n_free = int(problem.optional.sum())
+    if not is_whole and 2**n_free * n_free**2 > budget:
         return False
     fixed = problem.data.X[:, problem.always_on] * problem.fixed_var[problem.always_on] ** 0.5
     least_spread = np.linalg.eigvalsh(fixed.T @ fixed).min(initial=np.inf)

@@ -36,7 +36,7 @@ def append(data: Data, gaussian: Gaussian, variable: int) -> None:
     # The data's part of the precision cannot be negative, though rounding makes it so for a repeated column.
     row[size] = np.sqrt(max(data.squares[variable] / noise - dot(row[:size], row), 0.0) + 1 / variance)
     active.whitened[size] = (gaussian.projections[variable] / noise - dot(row[:size], active.whitened)) / row[size]
-    active.variables[size], active.log_sds[size], active.size[0] = variable, 0.5 * np.log(variance), size + 1
+    active.variables[size], active.sds[size], active.size[0] = variable, np.sqrt(variance), size + 1
     gaussian.work[0] += size * (size + (0 if len(data.gram) else len(gaussian.y))) + 300
 
 
@@ -50,7 +50,7 @@ def rotate_to_end(active: ActiveSet, variable: int) -> None:
             continue
         b, lower[a, a + 1] = a + 1, 0.0
         active.variables[a], active.variables[b] = active.variables[b], active.variables[a]
-        active.log_sds[a], active.log_sds[b] = active.log_sds[b], active.log_sds[a]
+        active.sds[a], active.sds[b] = active.sds[b], active.sds[a]
         for column in range(b + 1):
             lower[a, column], lower[b, column] = lower[b, column], lower[a, column]
         length = np.sqrt(lower[a, a] ** 2 + lower[a, b] ** 2)
@@ -70,7 +70,7 @@ def _reflect(vector: Floats, a: int, cos: float, sin: float) -> None:
 def copy_into(source: ActiveSet, target: ActiveSet) -> None:
     target.size[0] = source.size[0]
     for a in range(source.size[0]):
-        target.variables[a], target.log_sds[a] = source.variables[a], source.log_sds[a]
+        target.variables[a], target.sds[a] = source.variables[a], source.sds[a]
         target.whitened[a] = source.whitened[a]
         for column in range(a + 1):
             target.lower[a, column] = source.lower[a, column]
@@ -81,9 +81,12 @@ def determinant_and_misfit(gaussian: Gaussian) -> tuple[float, float]:
     """log det K and yᵀK⁻¹y."""
     active, noise = gaussian.active, gaussian.scales[NOISE]
     log_determinant, misfit = len(gaussian.y) * np.log(noise), dot(gaussian.y, gaussian.y) / noise
+    product = 1.0  # a log for each variable would be much of the cost of a move
     for a in range(active.size[0]):
-        log_determinant += 2 * (np.log(active.lower[a, a]) + active.log_sds[a])
+        product *= active.lower[a, a] * active.sds[a]
         misfit -= active.whitened[a] ** 2
+        if product > 1e150 or a == active.size[0] - 1:
+            log_determinant, product = log_determinant + 2 * np.log(product), 1.0
     return log_determinant, misfit
 
 

@@ -41,7 +41,7 @@ class ActiveSet(NamedTuple):
 
     size: Indices  # in an array of one; −1 while too many variables are on, and K⁻¹ is kept instead
     variables: Indices
-    log_sds: Floats  # of their priors
+    sds: Floats  # of their priors
     lower: Floats
     whitened: Floats
 

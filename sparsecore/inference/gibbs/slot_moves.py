@@ -37,13 +37,14 @@ class Candidates(NamedTuple):
     curvature: Floats
     gradient: Floats
     weights: Floats
+    spreads: Floats
     slots: Indices  # the place among the candidates of each slot's variable
 
 
 def room_for_candidates(n_variables: int) -> Candidates:
     variables, slots = np.zeros(n_variables, np.intp), np.zeros(_MOST_SLOTS, np.intp)
-    log_odds, curvature, gradient, weights = np.zeros((4, n_variables))
-    return Candidates(variables, log_odds, curvature, gradient, weights, slots)
+    log_odds, curvature, gradient, weights, spreads = np.zeros((5, n_variables))
+    return Candidates(variables, log_odds, curvature, gradient, weights, spreads, slots)
 
 
 @helper
@@ -62,7 +63,14 @@ def _account_for(data: Data, gaussian: Gaussian, pool: Candidates, count: int, p
     clear(shares)
     shares[place] = 1 / gaussian.scales[NOISE]
     solve_transposed(active, shares)
-    if len(data.gram):
+    if len(data.gram) and 6 * count > len(pool.weights):
+        # Whole rows are added several entries at a time. Candidates are in order, so none is overwritten too soon.
+        clear(pool.weights)
+        for a in range(place + 1):
+            add_scaled(pool.weights, shares[a], data.gram[active.variables[a]])
+        for j in range(count):
+            overlaps[j] = pool.weights[pool.variables[j]]
+    elif len(data.gram):
         clear(overlaps)
         for a in range(place + 1):
             row = data.gram[active.variables[a]]
@@ -87,13 +95,13 @@ def _draw_slot(data: Data, gaussian: Gaussian, pool: Candidates, count: int, rng
     for j in range(count):
         variance = gaussian.scales[SLAB] * data.slab_factor[pool.variables[j]]
         spread = 1 + variance * max(pool.curvature[j], 0.0)
-        weights[j] = pool.log_odds[j] + 0.5 * (variance * pool.gradient[j] ** 2 / spread - np.log(spread))
+        weights[j], pool.spreads[j] = pool.log_odds[j] + 0.5 * variance * pool.gradient[j] ** 2 / spread, spread
         if gaussian.relative_var[pool.variables[j]] > 0:
             weights[j] = -np.inf
         peak = max(peak, weights[j])
     total = _EMPTY_SLOTS * np.exp(-peak)
     for j in range(count):
-        weights[j] = np.exp(weights[j] - peak) if weights[j] > peak - 40 else 0.0
+        weights[j] = np.exp(weights[j] - peak) / np.sqrt(pool.spreads[j]) if weights[j] > peak - 50 else 0.0
         total += weights[j]
     gaussian.work[0] += 100 * count
     left = total * rng.random()
@@ -145,13 +153,14 @@ def refill_slots(data: Data, gaussian: Gaussian, pool: Candidates, count: int, r
 
 @helper
 def redraw_singly(
-    data: Data, gaussian: Gaussian, pool: Candidates, count: int, residual: Floats, rng: np.random.Generator
+    data: Data, gaussian: Gaussian, pool: Candidates, count: int, on_total: Floats, rng: np.random.Generator
 ) -> None:
     """Draw candidates' states and coefficients one by one, given the other coefficients (Geweke, 1996).
 
     Each costs only a pass over the rows, so this is what renews a dense model. The factorisation is left out of date.
+    The residual is in ``work_row``. ``on_total`` is corrected so that it counts each chance in place of its outcome.
     """
-    noise, first = gaussian.scales[NOISE], random_index(count, rng)
+    residual, noise, first = gaussian.work_row, gaussian.scales[NOISE], random_index(count, rng)
     for step in range(min(count, max(int(_MOST_SINGLE_WORK / len(residual)), _MOST_SLOTS))):
         j = (first + step) % count
         variable = pool.variables[j]
@@ -159,8 +168,9 @@ def redraw_singly(
         variance = gaussian.scales[SLAB] * data.slab_factor[variable]
         precision = data.squares[variable] / noise + 1 / variance
         mean = (dot(column, residual) + data.squares[variable] * old) / noise / precision
-        log_odds = pool.log_odds[j] + 0.5 * (precision * mean**2 - np.log(precision * variance))
-        is_on = rng.random() * (1 + np.exp(-log_odds)) < 1
+        chance = 1 / (1 + np.sqrt(precision * variance) * np.exp(-pool.log_odds[j] - 0.5 * precision * mean**2))
+        is_on = rng.random() < chance
+        on_total[variable] += chance - is_on
         gaussian.relative_var[variable] = data.slab_factor[variable] if is_on else 0.0
         gaussian.beta[variable] = mean + rng.standard_normal() / np.sqrt(precision) if is_on else 0.0
         if gaussian.beta[variable] != old:

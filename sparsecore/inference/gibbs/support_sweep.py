@@ -120,6 +120,7 @@ def _sweep(
     pool: Candidates,
     group_lottery: Lottery,
     variable_lottery: Lottery,
+    on_total: Floats,
     mean_total: Floats,
     rng: np.random.Generator,
 ) -> None:
@@ -172,7 +173,7 @@ def _sweep(
         update_hidden(data, gaussian, rng)
     draw_coefficients(data, gaussian, mean_total, rng)
     find_residual(data, gaussian, gaussian.work_row)
-    redraw_singly(data, gaussian, pool, count, gaussian.work_row, rng)
+    redraw_singly(data, gaussian, pool, count, on_total, rng)
     for variable in pool.variables[:count]:
         state.on[variable] = gaussian.relative_var[variable] > 0
     if len(data.signs):
@@ -205,7 +206,18 @@ def advance(
     for record in range(len(totals.beta)):
         group_lottery = Lottery(room.nodes, room.tickets[: reshare(room, visits)], room.log_chances)
         for _ in range(n_sweeps):
-            _sweep(graph, data, state, move, pool, group_lottery, variable_lottery, totals.beta[record], rng)
+            _sweep(
+                graph,
+                data,
+                state,
+                move,
+                pool,
+                group_lottery,
+                variable_lottery,
+                totals.watched[record],
+                totals.beta[record],
+                rng,
+            )
             for node in range(len(state.on)):
                 totals.watched[record, node] += state.on[node]
             for which in range(len(gaussian.scales)):

@@ -42,7 +42,7 @@ class _SupportChain(Chain):
         self.lotteries = even_lottery(self.chosen_groups, n_nodes, copies=2), even_lottery(graph.roots, n_nodes)
         super().__init__(len(self.state.on), graph.n_variables, len(self.state.rates))
         if SINGLETON_RATE in model.sampled:
-            self._centre_singleton_rate(model.values[SINGLETON_RATE] * len(model.incidence.covered))
+            self._centre_singleton_rate(float(model.values[SINGLETON_RATE]) * len(model.incidence.covered))
         if number % 2:
             self._start_dense()
 
