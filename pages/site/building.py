@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from urllib.parse import urlencode
 
-from tqdm import tqdm
-
 from pages.site.exhibits import PAGES, Exhibit, of_prior
 from pages.site.markup import from_markdown, inline, logo, mathml, page, scripts
 from sparsecore.catalogue import CARDS
 from sparsecore.catalogue.card import Card
 from sparsecore.io.lessons import Lesson, Step
+from sparsecore.progress import progress_bar
 from sparsecore.reproduce.jobs import in_processes
 from sparsecore.views.host import Host
 
@@ -105,5 +104,5 @@ def site_files(
     files = in_processes(n_jobs)(
         [partial(_framed, header, *named, body) for named, body in zip(titles.items(), bodies, strict=True)]
     )
-    progress = tqdm(files, "Computing", len(bodies), disable=None, leave=False, unit=" pages")
+    progress = progress_bar("Computing", iterable=files, total=len(bodies), unit=" pages")
     return {**dict(iter(progress)), "sparsecore.js": scripts().encode()}

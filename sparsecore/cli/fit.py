@@ -2,8 +2,6 @@
 
 import argparse
 
-from tqdm import tqdm
-
 from sparsecore.catalogue import CARDS
 from sparsecore.cli.inputs import groups_from, reported
 from sparsecore.cli.output import check_writable, make_folder, naming, printing_last, save, warn
@@ -12,6 +10,7 @@ from sparsecore.io.datasets import prepare
 from sparsecore.io.reading import reading_by
 from sparsecore.io.reports import SUMMARY_FILES, summary_files
 from sparsecore.io.tables import read_table
+from sparsecore.progress import progress_bar
 from sparsecore.reports import fit as answer
 
 _READING_OPTIONS = ("transpose", "classes", "decimal", "header_line", "leave_out", "categorical", "class_order")
@@ -39,10 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
     for note in filter(None, [*dataset.notes, answer.unused_groups(card, dataset)]):
         print(note)
 
-    steps = tqdm(model.iter_fit(dataset.X, dataset.numbered_y), "Fitting", disable=None, leave=False, unit=" steps")
-    for _ in steps:
-        steps.set_postfix_str(f"{model.method_}, within {model.residual_:.1g}", refresh=False)
-    with tqdm(desc="Finding credible sets", disable=None, leave=False, unit=" steps") as bar:
+    model._fit_showing_progress(dataset.X, dataset.numbered_y)
+    with progress_bar("Finding credible sets") as bar:
         sets = answer.sets_of(model, len(dataset.y), bar.update)
     contents = summary_files(model) | answer.files(model, sets, arguments.fdr)
     print(*answer.selection(model, arguments.fdr), *answer.remarks(model, sets), sep="\n")

@@ -37,6 +37,7 @@ from sparsecore.priors.base import Prior
 from sparsecore.priors.binary import BinaryPrior
 from sparsecore.priors.continuous import ContinuousPrior
 from sparsecore.priors.spike_slab import SpikeSlab
+from sparsecore.progress import progress_bar
 
 _FITS = {"auto": fit_either_noise, "gaussian": fit_gaussian, "student": fit_student}
 
@@ -63,6 +64,8 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Compute the posterior, and learn each hyperparameter that was not given.
 
+        A fit that takes more than a few seconds shows its progress on standard error. ``iter_fit`` is silent.
+
         Parameters
         ----------
         X : array_like, sparse matrix or DataFrame of shape (n_samples, n_features)
@@ -87,13 +90,18 @@ class SparseEstimator(PickledByPublicName, BaseEstimator):
         UserWarning
             For each of the other `caveats`.
         """
-        for _ in self.iter_fit(X, y):
-            pass
+        self._fit_showing_progress(X, y)
         if not self.converged_:
             warnings.warn(self.why_not_converged(), ConvergenceWarning, stacklevel=2)
         for note in self._notes:
             warnings.warn(note, stacklevel=2)
         return self
+
+    def _fit_showing_progress(self, X: ArrayLike, y: ArrayLike) -> None:
+        with progress_bar("Fitting") as bar:
+            for _ in self.iter_fit(X, y):
+                bar.set_postfix_str(f"{self.method_}, within {self.residual_:.1g}", refresh=False)
+                bar.update()
 
     def iter_fit(self, X: ArrayLike, y: ArrayLike) -> Iterator[Self]:
         """Fit step by step, to show progress or to stop early.

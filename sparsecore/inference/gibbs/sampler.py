@@ -7,6 +7,7 @@ are too many, neighbouring records are merged and the stretch doubles, so memory
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ WORK = 1.7e11
 _SHARE_FOR_PRECISION = 0.2  # of that work; the rest is spent only on chains that cannot yet be trusted
 _FEWEST_RECORDS, _MOST_RECORDS, _RECORDS_AT_ONCE = 160, 320, 16
 _BURN_IN_SHARE = 0.2
+_QUICK_SWEEP = 5e6  # operations
+_libraries = cache(ThreadpoolController)
 
 
 class Statistics(NamedTuple):
@@ -61,8 +64,8 @@ class Chain:
     def no_totals(self, n_records: int) -> Statistics:
         return Statistics(*(np.zeros((n_records, size)) for size in self._sizes))
 
-    def extend(self, stretch: int) -> None:
-        totals = self.no_totals(_RECORDS_AT_ONCE)
+    def extend(self, n_records: int, stretch: int) -> None:
+        totals = self.no_totals(n_records)
         draws, traces = self.advance(stretch, totals)
         # Each record is a copy, so that merging frees those that it drops.
         self.draws += [each.astype(np.float32) for each in draws]
@@ -113,10 +116,10 @@ def run_chains(
     """Yield the pooled records after each round. ``start`` makes a chain from its number and its generator."""
     chains = [start(*each) for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))]
     stretch, named, finished = 2, chains[0].named, False
-    libraries = ThreadpoolController()
+    at_once = _RECORDS_AT_ONCE
     while not finished:
-        with libraries.limit(limits=1), ThreadPoolExecutor(N_CHAINS) as pool:
-            list(pool.map(Chain.extend, chains, [stretch] * N_CHAINS))
+        with _libraries().limit(limits=1), ThreadPoolExecutor(N_CHAINS) as pool:
+            list(pool.map(Chain.extend, chains, [at_once] * N_CHAINS, [stretch] * N_CHAINS))
         n_records = len(chains[0].means)
         burn_in = int(_BURN_IN_SHARE * n_records)
         means = np.array([each.means[burn_in:] for each in chains])
@@ -139,6 +142,10 @@ def run_chains(
             agreement, finished = Mixing(r_hat, min(ess, agreement.ess), agreement.error), trusted or is_spent
         pooled_means = named(means.mean(axis=(0, 1), dtype=float))
         yield Pooled(pooled_means, draws, traces, agreement, stretch * n_records, converged=trusted)
+        # Pooling takes longer than a few records of a small problem do, so those come in larger rounds.
+        is_quick = chains[0].work < _QUICK_SWEEP * stretch * n_records
+        at_once = max(_FEWEST_RECORDS - n_records, 2 * _RECORDS_AT_ONCE) if is_quick else _RECORDS_AT_ONCE
+        at_once = min(at_once, _MOST_RECORDS - n_records or at_once)
         if n_records == _MOST_RECORDS:
             stretch *= 2
             for each in chains:

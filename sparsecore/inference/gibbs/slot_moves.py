@@ -26,7 +26,8 @@ from sparsecore.inference.gibbs.metropolis import random_index
 _EMPTY_SLOTS = 2.0  # λ
 _MOST_SLOTS, _MOST_VISITS = 100, 12
 _EMPTY = -1
-_MOST_SINGLE_WORK = 2e5
+_FEW_COLUMNS = 300
+_MOST_SINGLE_WORK = 1e5
 
 
 class Candidates(NamedTuple):
@@ -39,12 +40,27 @@ class Candidates(NamedTuple):
     weights: Floats
     spreads: Floats
     slots: Indices  # the place among the candidates of each slot's variable
+    share_for_all: float  # of the sweeps. In the others the slots choose only among the shortlist.
+    shortlist: Indices
 
 
-def room_for_candidates(n_variables: int) -> Candidates:
+def room_for_candidates(data: Data, *, are_alike: bool) -> Candidates:
+    """The slots are most of a sweep's cost, so they seldom look at every column.
+
+    Among many columns, they mostly look at those that go with y. Among a few that are not alike, cheaper moves do most
+    of their work. A shortlist that depends only on the data leaves the chain's limit as it is.
+    """
+    n_variables, optional = len(data.squares), data.optional
+    relevance = np.abs(data.columns @ data.response)[optional] / np.sqrt(data.squares[optional] + 1e-300)
+    if len(optional) > _FEW_COLUMNS:
+        share, shortlist = max(_FEW_COLUMNS / len(optional), 0.1), np.argsort(-relevance)[: 250 + len(optional) // 50]
+    else:
+        share, shortlist = 1.0 if are_alike else 0.2, optional[:0]
     variables, slots = np.zeros(n_variables, np.intp), np.zeros(_MOST_SLOTS, np.intp)
     log_odds, curvature, gradient, weights, spreads = np.zeros((5, n_variables))
-    return Candidates(variables, log_odds, curvature, gradient, weights, spreads, slots)
+    return Candidates(
+        variables, log_odds, curvature, gradient, weights, spreads, slots, share, np.sort(optional[shortlist])
+    )
 
 
 @helper

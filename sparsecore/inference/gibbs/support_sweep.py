@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsecore.arrays import Floats
+from sparsecore.arrays import Floats, Indices
 from sparsecore.compiling import helper, sampler_entry
 from sparsecore.inference.gibbs.algebra import add_scaled, span
 from sparsecore.inference.gibbs.exchange import exchange
@@ -79,17 +79,17 @@ def _draw_lottery(
     n_on = 0
     for node in choices.nodes:
         n_on += state.on[node]
-    for _ in range(min(2 * len(choices.nodes), len(choices.nodes) + 4, most)):
+    for _ in range(min(2 * len(choices.nodes), max(len(choices.nodes), 8), most)):
         log_ratio, then_on = birth_death_or_swap(graph, state, move, choices, n_on, rng)
         if _accept_or_undo(graph, data, state, move, log_ratio, rng):
             n_on = then_on
 
 
 @helper
-def _list_candidates(graph: FlatGraph, data: Data, state: SupportState, pool: Candidates) -> int:
+def _list_candidates(graph: FlatGraph, state: SupportState, among: Indices, pool: Candidates) -> int:
     """The variables that may be on or off as the groups stand, and that nothing depends on. Returns how many."""
     count, last_p_on, gate_odds = 0, 0.5, 0.0
-    for variable in data.optional:
+    for variable in among:
         factor = graph.source[variable]
         p_on = 0.5 if factor < 0 else p_target(graph, state, factor, state.counts[factor])
         if 0 < p_on < 1 and graph.feed_starts[variable] == graph.feed_starts[variable + 1]:
@@ -152,7 +152,7 @@ def _sweep(
         update_scales(data, gaussian, rng)
 
     _draw_lottery(graph, data, state, move, variable_lottery, most_moves, rng)
-    count = _list_candidates(graph, data, state, pool)
+    count = _list_candidates(graph, state, data.optional, pool)
     for _ in range(min(count, most_moves // 2) if graph.selects_groups else min(graph.n_groups, most_moves // 6)):
         if graph.selects_groups:
             nodes = pool.variables[random_index(count, rng) :][:1]
@@ -168,7 +168,13 @@ def _sweep(
         _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
 
     redraw_length(data, gaussian, rng)
-    refill_slots(data, gaussian, pool, count, rng)
+    if count > 2 * len(pool.shortlist) and rng.random() >= pool.share_for_all:
+        refill_slots(data, gaussian, pool, _list_candidates(graph, state, pool.shortlist, pool), rng)
+        for variable in pool.shortlist:
+            state.on[variable] = gaussian.relative_var[variable] > 0
+        _list_candidates(graph, state, data.optional, pool)
+    else:
+        refill_slots(data, gaussian, pool, count, rng)
     if len(data.signs) and not len(data.basis):
         update_hidden(data, gaussian, rng)
     draw_coefficients(data, gaussian, mean_total, rng)

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from sparsecore.arrays import Floats, Mask, Seed
+from sparsecore.inference.choice import strongly_correlated
 from sparsecore.inference.gibbs.linear_model import SLAB, Data, compressed, first_gaussian, learned_scales
 from sparsecore.inference.gibbs.sampler import Chain, Statistics, run_chains
 from sparsecore.inference.gibbs.slot_moves import room_for_candidates
@@ -20,6 +21,7 @@ from sparsecore.inference.support import SINGLETON_RATE, SupportModel
 
 # A dense start has as many variables on as this many operations can factor, within these limits.
 _DENSE_START_WORK, _DENSE_START_SIZES = 2e7, (40, 1000)
+_MOST_COMPARED = 500  # columns, for whether they are alike
 
 
 class _SupportChain(Chain):
@@ -30,11 +32,17 @@ class _SupportChain(Chain):
     """
 
     def __init__(
-        self, model: SupportModel, graph: FlatGraph, data: Data, number: int, rng: np.random.Generator
+        self,
+        model: SupportModel,
+        graph: FlatGraph,
+        data: Data,
+        are_alike: bool,
+        number: int,
+        rng: np.random.Generator,
     ) -> None:
         self.graph, self.data, self.rng, self.model = graph, data, rng, model
         self.state = empty_support(model, graph, first_gaussian(data, rng, is_sparse=True))
-        self.move, self.candidates = empty_move(graph), room_for_candidates(graph.n_variables)
+        self.move, self.candidates = empty_move(graph), room_for_candidates(data, are_alike=are_alike)
         self.visits, self.n_sweeps = np.zeros(len(self.state.on)), 0
         self.chosen_groups = graph.group_nodes[: graph.n_groups if graph.selects_groups else 0]
         # Variables share their tickets equally, since ``slot_moves`` already finds the likely ones.
@@ -85,7 +93,9 @@ def sample_supports(problem: Regression, model: SupportModel, random_state: Seed
     """Yield the posterior so far. A free hyperparameter that the chains cannot draw stays as it is."""
     sampled, graph = model.sampled, model.graph
     data = compressed(problem, problem.slab_prior, with_gram=True)
-    start = partial(_SupportChain, model, flattened(model), data)
+    start = partial(
+        _SupportChain, model, flattened(model), data, graph.n_variables > _MOST_COMPARED or strongly_correlated(problem)
+    )
     for pooled in run_chains(start, random_state, effort):
         yield Posterior(
             inclusion=pooled.means.watched[graph.variables],
@@ -100,7 +110,7 @@ def sweep_by_sweep(problem: Regression, model: SupportModel, n_sweeps: int, rand
     """Which variables are on after every sweep from the first, as (chain, sweep, variable)."""
     data, graph = compressed(problem, problem.slab_prior, with_gram=True), flattened(model)
     chains = [
-        _SupportChain(model, graph, data, *each)
+        _SupportChain(model, graph, data, True, *each)
         for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))
     ]
     return np.array([each.advance(1, each.no_totals(n_sweeps))[0][:, : graph.n_variables] != 0 for each in chains])
