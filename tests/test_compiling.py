@@ -63,3 +63,14 @@ def test_a_loop_runs_when_the_cache_cannot_be_read(tmp_path):
 
 def test_helpers_compile_if_numba_drops_its_private_option(tmp_path):
     assert len(run_loop(tmp_path, before_import=DROP_THE_OPTION)) == 1
+
+
+def test_an_install_that_cannot_be_written_to_is_cached_in_the_users_folder_and_says_so_once(tmp_path):
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "loops.py").write_text(LOOPS.replace("entry", "sampler_entry"), "utf-8")
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    environment |= dict.fromkeys(["HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"], str(tmp_path / "home"))
+    command = [sys.executable, "-B", "-c", "import loops; print(loops.sum_of_squares(4))"]
+    runs = [subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True) for _ in range(2)]
+    assert [each.stdout for each in runs] == ["14\n"] * 2
+    assert ["compiling its sampler" in each.stderr for each in runs] == [True, False]

@@ -2,7 +2,7 @@
 
 const sliders = new Map();
 const PLAY_MILLISECONDS = 6000;
-const FEWEST_STOPS = 120;
+const [FEWEST_STOPS, FEWEST_STOPS_IN_A_ROOM] = [120, 24];
 
 class Slider {
     // ``commit`` is told of each value that the hand leaves it at.
@@ -50,11 +50,11 @@ class Slider {
         return this.description.knee === null ? value : Math.log(value + this.description.knee);
     }
 
-    // A hand stops at a couple of hundred round values. Links stay short, and a class asks for the same pictures.
+    // A hand stops only at round values, which keeps links short. A room has fewer, so that a class shares its pictures.
     valueAt(place) {
         const { low, high, is_whole, knee } = this.description;
         const exact = knee === null ? place : Math.exp(place) - knee;
-        const step = ((this.placeOf(high) - this.placeOf(low)) / FEWEST_STOPS) * (knee === null ? 1 : exact + knee);
+        const step = ((this.placeOf(high) - this.placeOf(low)) / (drag.isShared ? FEWEST_STOPS_IN_A_ROOM : FEWEST_STOPS)) * (knee === null ? 1 : exact + knee);
         const power = 10 ** Math.floor(Math.log10(step) + 1e-9);
         const unit = Math.max(power * [5, 2, 1].find(each => each * power <= step * 1.001), is_whole ? 1 : 0);
         return Math.min(Math.max(Number((Math.round(exact / unit) * unit).toPrecision(8)), low), high);

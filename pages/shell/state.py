@@ -45,4 +45,5 @@ class PageState:
 
 
 def page_state() -> PageState:
-    return st.session_state.setdefault("page_state", PageState())
+    # Every control asks for it several times, so a new one is made only if there is none.
+    return st.session_state.get("page_state") or st.session_state.setdefault("page_state", PageState())

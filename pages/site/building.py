@@ -16,6 +16,7 @@ from sparsecore.reproduce.jobs import in_processes
 from sparsecore.views.host import Host
 
 _MAY_NOT_CONVERGE = {"signal", "network", "design", "background"}
+_SLOW = {"learning", "network"}  # each stop of a slider there is a fit of a second or so
 _OPENING = Exhibit("What does knowing the groups buy you?", "/", ("home",), {"shown": 21})
 _ABOUT = (
     "Many signals are mostly zero, and the rest comes in overlapping groups. These pages show what priors that know "
@@ -38,7 +39,8 @@ def _exhibits(exhibits: Iterable[Exhibit]) -> str:
 
 def _step(number: int, step: Step, host: Host) -> str:
     """The result is in the file, but hidden until the reader has chosen."""
-    controls = dict.fromkeys(step.show[:2], 5)
+    is_slow = step.route in _SLOW or ("view", "Run many") in step.settings
+    controls = dict.fromkeys(step.show[:2], 3 if is_slow else 5)
     link = f"/{step.route}?{urlencode(step.settings)}"
     shown = Exhibit("", link, step.charts, controls, is_checked=step.route in _MAY_NOT_CONVERGE)
     facts = shown.opened(host).view().numbers

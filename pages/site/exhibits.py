@@ -29,11 +29,14 @@ class Exhibit:
     parts: tuple[str, ...] = ()
     sliders: Mapping[str, int] = field(default_factory=dict)
     is_checked: bool = False  # the whole page is computed, so that none of its warnings is missed
+    section: str = ""  # the only one to compute, if any
 
     def opened(self, host: Host, moved: Mapping[str, object] | None = None) -> OpenedLink:
         address = urlsplit(self.link)
         query = urlencode([*parse_qsl(address.query, keep_blank_values=True), *(moved or {}).items()])
-        return OpenedLink.of(address.path.strip("/"), query, host)
+        page = OpenedLink.of(address.path.strip("/"), query, host)
+        page.state.sections[:] = [each for each in page.state.sections if self.section in ("", each[0].__name__)]
+        return page
 
     def _shown(self, page: OpenedLink) -> list[Chart | Table | Text]:
         view = page.view(() if self.is_checked else self.parts)
@@ -74,7 +77,7 @@ def of_prior(card: Card) -> list[Exhibit]:
     n_stops = {1: 13, 2: 7, 3: 4}.get(len(keys), 3)
     return [
         Exhibit("What does it do to an observation?", link, ("card",), dict.fromkeys(keys, n_stops)),
-        Exhibit("How does Bayes' rule get there?", link, ("bayes",), {"y": 10, keys[0]: 3}),
+        Exhibit("How does Bayes' rule get there?", link, ("bayes",), {"y": 10, keys[0]: 3}, section="one_observation"),
     ]
 
 
@@ -99,8 +102,13 @@ PAGES = {
         Exhibit(
             "Is noise removed, and a large signal left alone?", "/section4", ("profiles",), _SECTION4 | {"y_max": 3}
         ),
-        Exhibit("Does variable 1 say anything about variable 3?", "/section4", ("explain_away",), _SECTION4),
-        Exhibit("Do variables 1 and 2 shrink together?", "/section4", ("joint",), _SECTION4),
+        Exhibit(
+            "Does variable 1 say anything about variable 3?",
+            "/section4?picture=Explaining+away",
+            ("explain_away",),
+            _SECTION4,
+        ),
+        Exhibit("Do variables 1 and 2 shrink together?", "/section4?picture=Shrinking+together", ("joint",), _SECTION4),
         Exhibit(
             "What do the two shapes do, over their whole range?",
             "/section4?picture=Map",
@@ -109,7 +117,7 @@ PAGES = {
         ),
     ],
     "Recovery": [
-        Exhibit("When do the groups help, and when do they hurt?", "/signal", ("estimates",), {"rows": 10, "stray": 5})
+        Exhibit("When do the groups help, and when do they hurt?", "/signal", ("estimates",), {"rows": 8, "stray": 3})
     ],
     "Denoising": [
         Exhibit("Does the wavelet tree help remove noise?", "/denoising?image=Coins", ("pictures",), {"sigma": 4})

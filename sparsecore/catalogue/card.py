@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 from sparsecore.catalogue.ranges import with_range
@@ -29,7 +30,7 @@ class Card:
     starts: Mapping[str, float] = field(default_factory=dict, hash=False)
     in_links: str = ""
 
-    @property
+    @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         free = (with_range(each) for each in self.prior.parameters if each.name not in self.fixed)
         return tuple(replace(each, start=self.starts.get(each.name, each.start)) for each in free)

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from sparsecore.arrays import Floats, Mask
 from sparsecore.cli.inputs import reported
-from sparsecore.cli.output import check_writable, naming, printing_last, progress_bar, save
+from sparsecore.cli.output import check_writable, naming, printing_last, save
 from sparsecore.imaging.channels import Channels, colour_channels
 from sparsecore.imaging.denoising import denoised, described, needs_floats, noise_of
 from sparsecore.imaging.noise import Noise
 from sparsecore.imaging.signals import N_SHIFTS
 from sparsecore.imaging.stretches import denoised_stretches
 from sparsecore.io.images import encode_image, output_format, read_image, read_picture
+from sparsecore.progress import fraction_bar
 
 _TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx")
 
@@ -37,7 +38,7 @@ def _of_table(arguments: argparse.Namespace) -> tuple[bytes, Noise, Floats]:
     with naming(source := arguments.source):
         table = reported(source, signal_reading(source, arguments.header_line, arguments.decimal))
         signal = reported(source, table.signal(arguments.column))
-    with progress_bar("Denoising") as progress:
+    with fraction_bar("Denoising") as progress:
         settings = arguments.sigma, arguments.noise, N_SHIFTS[arguments.quality], progress
         estimate, std, noise = denoised_stretches(signal.values, signal.breaks, *settings)
     return signal.file(estimate, std), noise, Channels.of(signal.values).values
@@ -53,7 +54,7 @@ def _of_image(arguments: argparse.Namespace) -> tuple[bytes, Noise, Floats]:
         raise ValueError(
             "These values are so low that rounding would lose much of the result; write a .tif, which holds fractions."
         )
-    with progress_bar("Denoising") as progress:
+    with fraction_bar("Denoising") as progress:
         result = denoised(channels, noise, arguments.quality, progress)
     return encode_image(result, arguments.target.name, picture.look), noise, channels.values
 

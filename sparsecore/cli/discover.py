@@ -4,9 +4,10 @@ import argparse
 
 from sparsecore.caveats import collected
 from sparsecore.cli.inputs import groups_from, reported
-from sparsecore.cli.output import check_writable, make_folder, naming, printing_last, progress_bar, save, warn
+from sparsecore.cli.output import check_writable, make_folder, naming, printing_last, save, warn
 from sparsecore.discovery.discovering import discover
 from sparsecore.io.scores import kind_of, scores_of, scores_reading
+from sparsecore.progress import fraction_bar
 from sparsecore.reports import discovery as findings
 
 
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_writable(outputs, [arguments.scores, arguments.groups, arguments.universe])
     origin = "" if "source" in scores.attrs else f" from the column '{scores.name}'"
     print(f"Read {len(scores):,} scores of the kind {kind}{origin}.")
-    with progress_bar("Fitting") as progress, collected():
+    with fraction_bar("Fitting") as progress, collected():
         found = discover(scores, groups, kind, null=arguments.null, progress=progress)
     print(*found.notes, findings.headline(found, arguments.fdr), sep="\n")
     save({arguments.out / name: content for name, content in findings.files(found, arguments.fdr).items()})

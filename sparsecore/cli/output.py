@@ -3,20 +3,11 @@
 import io
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
-from tqdm import tqdm
-
 from sparsecore.questions import Question
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
-    """A function that takes the fraction done. It draws only on a terminal."""
-    with tqdm(total=100, desc=label, disable=None, leave=False, bar_format="{l_bar}{bar}| {elapsed}") as bar:
-        yield lambda done: bar.update(round(100 * done) - bar.n)
 
 
 def make_folder(path: Path) -> None:

@@ -63,9 +63,11 @@ def marginal_prior(
     return MarginalPrior(*marginal_given_others(prior, matching, variable, rest, REACH, seed, **options))
 
 
-def supports_on(prior: BinaryPrior, structure: Structure, slab_var: float = 1.0, seed: Seed = 0) -> Supports:
+def supports_on(
+    prior: BinaryPrior, structure: Structure, slab_var: float = 1.0, seed: Seed = 0, tick: Callback = lambda: None
+) -> Supports:
     """A binary prior's distribution over which variables of the structure are on."""
-    return Supports(prior, structure.matching_for(prior), slab_var, np.random.default_rng(seed))
+    return Supports(prior, structure.matching_for(prior), slab_var, np.random.default_rng(seed), tick)
 
 
 def shrinkage_profile(

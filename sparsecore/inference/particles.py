@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
-from sparsecore.arrays import Floats, Mask
+from sparsecore.arrays import Callback, Floats, Mask
 from sparsecore.inference.elimination import Eliminated, eliminate
 from sparsecore.inference.propagation import propagate
 from sparsecore.priors.factors import FactorGraph
@@ -33,12 +33,14 @@ class Particles:
         return self.states[rng.choice(len(self.states), size, p=self.weights)]
 
 
-def condition(graph: FactorGraph, log_bayes: Floats, rng: np.random.Generator) -> Eliminated | Particles:
+def condition(
+    graph: FactorGraph, log_bayes: Floats, rng: np.random.Generator, tick: Callback = lambda: None
+) -> Eliminated | Particles:
     """The distribution given each variable's log Bayes factor: exact where that is affordable."""
-    return eliminate(graph, log_bayes) or sample(graph, log_bayes, rng)
+    return eliminate(graph, log_bayes) or sample(graph, log_bayes, rng, tick)
 
 
-def sample(graph: FactorGraph, log_bayes: Floats, rng: np.random.Generator) -> Particles:
+def sample(graph: FactorGraph, log_bayes: Floats, rng: np.random.Generator, tick: Callback = lambda: None) -> Particles:
     """Weighted draws of all the nodes."""
     beliefs = propagate(graph, log_bayes, sweeps=25, step=0.5)
     log_odds = beliefs.log_odds.copy()
@@ -54,6 +56,7 @@ def sample(graph: FactorGraph, log_bayes: Floats, rng: np.random.Generator) -> P
 
     for family, messages in zip(graph.families, beliefs.messages, strict=True):
         for index, (inputs, target) in enumerate(zip(family.inputs, family.targets, strict=True)):
+            tick()
             start = family.inputs.starts[index]
             stand_ins = np.append(messages[start : start + len(inputs)], messages[len(family.inputs.items) + index])
             for node, stand_in in zip([*inputs, target], stand_ins, strict=True):

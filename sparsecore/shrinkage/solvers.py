@@ -29,7 +29,7 @@ def solver_for(
 ) -> Quadrature | Sampler | Cubes | Supports:
     """Every solver gives the shrinkage of a whole y, one variable's marginal prior, and an estimate's error."""
     if isinstance(prior, BinaryPrior):
-        return Supports(prior, matching, slab_var, np.random.default_rng(random_state))
+        return Supports(prior, matching, slab_var, np.random.default_rng(random_state), tick)
     if isinstance(prior, MixesCubes):
         return Cubes(prior, matching.incidence)
     return kappa_solver(prior, matching.incidence, random_state, effort=effort, tick=tick, coarseness=coarseness)

@@ -36,6 +36,7 @@ class Supports:
     matching: Matching
     slab_var: float
     rng: np.random.Generator
+    tick: Callback = lambda: None
 
     @cached_property
     def graph(self) -> FactorGraph:
@@ -57,7 +58,7 @@ class Supports:
 
     def given(self, y: Floats) -> Eliminated | Particles:
         """NaN leaves a variable unobserved."""
-        return condition(self.graph, np.nan_to_num(log_bayes_factor(1.0, y, self.slab_var)), self.rng)
+        return condition(self.graph, np.nan_to_num(log_bayes_factor(1.0, y, self.slab_var)), self.rng, self.tick)
 
     def estimate(self, compute: Callable[[Supports], Floats]) -> Estimate:
         return Estimate.of(np.array([compute(self) for _ in range(1 if self.before_data.exact else _REPLICATES)]))
@@ -82,18 +83,18 @@ class Supports:
 
     def cost_in_bits(self, support: Mask) -> float:
         """-log2 of the prior probability of exactly this support; infinite if the prior rules it out."""
-        clamped = condition(self.graph, np.where(support, CERTAIN, -CERTAIN), self.rng).log_normaliser
+        clamped = condition(self.graph, np.where(support, CERTAIN, -CERTAIN), self.rng, self.tick).log_normaliser
         cost = self.before_data.log_normaliser - (clamped - CERTAIN * support.sum())
         return float(max(cost, 0) / np.log(2)) if cost < CERTAIN / 2 else np.inf
 
-    def expecting(self, size: float, tick: Callback = lambda: None) -> Supports:
+    def expecting(self, size: float) -> Supports:
         """The same prior, with its rate moved as near as it can to an expected support of this size."""
         seed = self.rng.integers(2**32)
         tried: dict[float, Supports] = {}
 
         def excess(log_odds: float) -> float:
             if log_odds not in tried:
-                tick()
+                self.tick()
                 prior = replace(self.prior, **{rate_parameter(type(self.prior)).name: float(expit(log_odds))})
                 tried[log_odds] = replace(self, prior=prior, rng=np.random.default_rng(seed))
             return (

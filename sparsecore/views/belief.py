@@ -108,7 +108,7 @@ def _solved(belief: Belief, chosen: ChosenPrior, structure: Structure, tick: Cal
         return None
     if prior.is_binary:
         supports, name = (
-            supports_on(prior, structure).expecting(belief.count_on(structure), tick),
+            supports_on(prior, structure, tick=tick).expecting(belief.count_on(structure)),
             rate_parameter(type(prior)).name,
         )
         values = {name: float(f"{getattr(supports.prior, name):.6g}"), "slab_var": belief.size**2}

@@ -63,7 +63,7 @@ def stop(slider, share):
     """The value at this share of a slider's length, as assets/live/slider.js rounds it."""
     low, high, knee = slider["low"], slider["high"], slider["knee"]
     exact = low + share * (high - low) if knee is None else (low + knee) ** (1 - share) * (high + knee) ** share - knee
-    step = (high - low if knee is None else math.log((high + knee) / (low + knee)) * (exact + knee)) / 120
+    step = (high - low if knee is None else math.log((high + knee) / (low + knee)) * (exact + knee)) / 24
     power = 10 ** math.floor(math.log10(step) + 1e-9)
     unit = max(*(each * power for each in (1, 2, 5) if each * power <= 1.001 * step), slider["is_whole"])
     return f"{min(max(round(exact / unit) * unit, low), high):.8g}"

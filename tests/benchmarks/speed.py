@@ -4,7 +4,9 @@ uv run python tests/benchmarks/speed.py [STUDY ...]
 """
 
 import os
+import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 import warnings
@@ -19,7 +21,7 @@ import sparsecore as sc
 from sparsecore.catalogue import CARDS
 from sparsecore.experiments.denoising import add_noise
 from sparsecore.experiments.many_tasks import FAMILY, toy
-from sparsecore.experiments.problems import network_problem
+from sparsecore.experiments.problems import network_problem, signal_problem
 from sparsecore.experiments.properties import Study
 from sparsecore.experiments.recovery import implied_fit
 from sparsecore.groups.matching import covering
@@ -47,6 +49,51 @@ def peak_megabytes(work):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
+
+
+def first_answer():
+    """Whole processes, each with an empty cache."""
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8").split("```python")[1].split("```")[0]
+    lasso = "from sklearn.linear_model import LassoCV" + readme.split("groups =")[0].replace(
+        "import sparsecore as sc", ""
+    )
+    programs = {
+        "LassoCV": lasso + "LassoCV().fit(X, y)",
+        "the README's example": readme,
+        "Your data's first view": (
+            "from sparsecore.views import your_data as p; p.view(p.Settings(check=p.SENSITIVITY))"
+        ),
+        "the same example by the sampler": readme.replace("(groups))", "(groups), method='gibbs')"),
+    }
+
+    def run(code):
+        with tempfile.TemporaryDirectory() as folder:
+            empty = os.environ | {"NUMBA_CACHE_DIR": folder}
+            subprocess.run([sys.executable, "-c", code], env=empty, check=True, capture_output=True)
+
+    seconds = {name: timed(partial(run, code), 1 if "gibbs" in code else 3)[0] for name, code in programs.items()}
+    print(", ".join(f"{name} {each:.1f} s ({each / seconds['LassoCV']:.2f}×)" for name, each in seconds.items()))
+
+
+def small_fits():
+    rows = []
+    for seed in range(41):
+        problem = signal_problem(random_state=seed)
+        models = LassoCV(), sc.SparseRegressor(sc.SetCover(problem.groups), random_state=seed)
+        seconds = [timed(partial(each.fit, problem.X, problem.y), 1)[0] for each in models]
+        rows.append([*seconds, problem.error(models[1].coef_)])
+    for average in np.median, np.mean:
+        lasso, ours, error = average(rows[1:], axis=0)
+        print(f"§5.1, {average.__name__}: {ours:.2f} s, {ours / lasso:.1f}× LassoCV; error {error:.3f}")
+
+
+def wide_table():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 100_000))
+    y = X[:, :3] @ [2, 2, 2] + rng.normal(size=100)
+    seconds, model = timed(partial(sc.SparseRegressor(random_state=0).fit, X, y), 1)
+    peer = timed(partial(LassoCV().fit, X, y), 1)[0]
+    print(f"100 × 100,000: {seconds:.0f} s, {seconds / peer:.1f}× LassoCV; {model.converged_=}, {model.discoveries()=}")
 
 
 def section4():
@@ -150,6 +197,16 @@ def scaling():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for study in (section4, networks, measured_foreground, large_graph, structure, scaling):
+    for study in (
+        first_answer,
+        small_fits,
+        wide_table,
+        section4,
+        networks,
+        measured_foreground,
+        large_graph,
+        structure,
+        scaling,
+    ):
         if study.__name__ in sys.argv or len(sys.argv) == 1:
             study()

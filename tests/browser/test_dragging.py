@@ -126,3 +126,17 @@ def test_the_ring_on_the_map_moves_both_shapes(visitor, address):
         page.mouse.click(*at(page.locator(".st-key-plane .nsewdrag").bounding_box(), 0.77, 0.82))
     expect(page).to_have_url(re.compile(r"a=0\.2"))
     expect(page).to_have_url(re.compile(r"b=2(\.0|&|$)"))
+
+
+@pytest.mark.slow
+def test_a_slider_that_was_crossed_is_followed_with_no_server(visitor, address):
+    page = visitor.page
+    page.goto(f"{address}/gallery")
+    visitor.figure("card")
+    box = page.get_by_role("slider", name="Scale, d").bounding_box()
+    with page.expect_response(re.compile(r"frame.*horseshoe\.d%3D0\.1(&|$)"), timeout=60_000):  # by working ahead
+        drag_until_a_draft(page, "card", box, 0.8)
+        page.mouse.up()
+    expect(page.locator(".drafting, .behind")).to_have_count(0)
+    page.route("**/live/frame*", lambda route: None)  # never answered
+    drag_until_a_draft(page, "card", box, 0.02)

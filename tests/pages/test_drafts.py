@@ -2,28 +2,38 @@
 
 import asyncio
 import importlib
-import time
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 import pytest
 from starlette.requests import Request
 
-from pages.shell import room, routes
+from pages.shell import common, drafting, room, routes, workers
 from pages.shell.replay import OpenedLink
 from sparsecore.views.host import Host, NothingToShow
 from tests.links import charts_of, drawn, move, press, view_of
 from tests.pages.test_travelling import LINKS
 
 
-def frame(route, link="", *charts):
+def asking(route, link="", *charts):
     query = urlencode([("route", route), ("link", link), *(("chart", each) for each in charts)])
-    return asyncio.run(routes._frame(Request({"type": "http", "query_string": query.encode(), "headers": []})))
+    return routes._frame(Request({"type": "http", "query_string": query.encode(), "headers": []}))
+
+
+def frame(*request):
+    return asyncio.run(asking(*request))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _workers_end():
+    yield
+    routes.workers.stop()
 
 
 @pytest.fixture(autouse=True)
 def _patient(monkeypatch):
-    monkeypatch.setattr(routes, "_PATIENCE", 1e6)
+    monkeypatch.setattr(workers, "PATIENCE", 100)
+    monkeypatch.setattr(routes, "store", common.Store(10**7))
 
 
 @pytest.mark.parametrize("link", LINKS)
@@ -35,7 +45,7 @@ def test_a_link_read_without_streamlit_means_what_it_does_on_the_page(link):
 @pytest.mark.quick
 def test_a_draft_is_the_pages_figure_and_bad_values_give_way_to_defaults(follow):
     def draft(link):
-        return routes.drafts("gallery", link, ["belief:card"])["card"]
+        return drafting.drafts("gallery", link, ["belief:card"])["card"]
 
     assert draft("horseshoe.d=2.345") == drawn(view_of(follow("/gallery?horseshoe.d=2.345")).charts["card"])
     for link in (
@@ -59,22 +69,60 @@ def test_the_route_refuses_what_it_does_not_offer_and_has_no_uploads():
     assert frame("network", "nodes=600", "recovery:graph_picture").status_code == 204
 
 
-@pytest.mark.quick
-def test_drafts_are_dropped_when_the_machine_is_busy_or_the_work_is_slow(monkeypatch):
-    with routes._computing:
-        assert frame("gallery", "", "belief:card").status_code == 503
-    monkeypatch.setattr(room, "IS_SHARED", True)
-    with room.visit():
-        assert frame("gallery", "", "belief:card").status_code == 503
-    monkeypatch.setattr(routes, "_PATIENCE", -1)
+def test_a_draft_is_computed_once_for_a_class_and_dropped_if_every_worker_is_busy():
+    async def at_once(links):
+        return await asyncio.gather(*(asking("gallery", each, "belief:card") for each in links))
+
+    same = asyncio.run(at_once(["y=2&horseshoe.d=2&answers=a", "horseshoe.d=2&y=2&answers=b"] * 5))
+    assert len({each.body for each in same if each.status_code == 200}) == 1 == len({each.status_code for each in same})
+    statuses = [each.status_code for each in asyncio.run(at_once([f"y={n}" for n in range(6)] + ["y=2&horseshoe.d=2"]))]
+    assert (statuses[0], *statuses[-2:]) == (200, 503, 200)
+
+
+def test_slow_work_gives_up_and_a_worker_that_does_not_is_replaced(monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE", -1)
     assert frame("signal", "view=Run+many", "results:many").status_code == 204
+    monkeypatch.setattr(workers, "PATIENCE", 100)
+    monkeypatch.setattr(workers, "_GRACE", -99.99)
+    assert frame("signal", "view=Run+many", "results:many").status_code == 204
+    monkeypatch.setattr(workers, "_GRACE", 4)
+    assert frame("gallery", "", "belief:card").status_code == 200
 
 
-def test_a_lone_visitors_run_ends_the_draft_that_was_on_its_way(monkeypatch):
-    monkeypatch.setattr(routes._host, "began", time.monotonic() - 1)
-    routes._host.progress()
-    with room.visit(), pytest.raises(NothingToShow):
-        routes._host.progress()
+def test_work_on_dense_groups_can_be_stopped_often():
+    groups = ";".join(f"{first}-{first + 49}" for first in range(1, 20))
+    host, ticks = Host(), []
+
+    def tick():
+        ticks.append(None)
+        if len(ticks) > 40:  # more than all the trials of a rate
+            raise NothingToShow
+
+    host.ticker = lambda label: tick
+    page = OpenedLink.of("structure", urlencode({"groups": groups, "compared": "Markov field"}), host)
+    with pytest.raises(NothingToShow):
+        page.charts("draws", {"draws"})
+
+
+def test_the_store_keeps_within_its_bound_and_drops_what_was_used_longest_ago():
+    store = common.Store(3_100_000)
+    for key in "abc":
+        store.put(key, bytes(10**6))
+    store.get("a")
+    store.put("d", bytes(10**6))
+    assert [store.get(key) is not None for key in "abcd"] == [True, False, True, True]
+
+
+def test_a_room_computes_a_page_once_and_each_visitor_can_still_export_it(follow, monkeypatch):
+    monkeypatch.setattr(room, "IS_SHARED", True)
+    monkeypatch.setattr(common, "store", common.Store(10**8))
+    first = view_of(follow("/section4?b=2"))
+    with monkeypatch.context() as patch:
+        patch.delattr("sparsecore.views.section4.studies.Results.of_all")
+        second = follow("/section4?b=2")
+    assert drawn(view_of(second).charts["profiles"]) == drawn(first.charts["profiles"])
+    second.session_state["downloads"] = True
+    assert view_of(second.run()).charts["profiles"].table.equals(first.charts["profiles"].table)
 
 
 @pytest.mark.parametrize(

@@ -65,9 +65,13 @@ def other_observations(structure: Structure) -> float:
 
 
 def _given(chosen: ChosenPrior, y: Floats, settings: Settings, host: Host) -> Beliefs:
-    model = (chosen.on(settings.structure.groups), settings.structure, chosen.values["slab_var"], settings.seed)
-    host.ticker("Summing over every state")()
-    return host.cache("explaining away", 1500).fetch((model, y.tobytes()), lambda: beliefs(supports_on(*model), y))
+    (structure, seed), tick = (settings.structure, settings.seed), host.ticker("Summing over every state")
+
+    def compute() -> Beliefs:
+        tick()
+        return beliefs(supports_on(chosen.on(structure.groups), structure, chosen.values["slab_var"], seed, tick), y)
+
+    return host.cache("explaining away", 1500).fetch((chosen, structure, seed, y.tobytes()), compute)
 
 
 def probabilities(settings: Settings, host: Host) -> Parts:

@@ -90,7 +90,7 @@ def expectation(
     n_draws: int = N_SIZE_DRAWS,
     tick: Callback = lambda: 0,
 ) -> Expectation:
-    supports = supports_on(prior, structure, seed=seed).expecting(k, tick)
+    supports = supports_on(prior, structure, seed=seed, tick=tick).expecting(k)
     shown = supports.before_data.draw(N_DRAWS, np.random.default_rng(seed))[:, supports.graph.variables]
     drawn = supports.draw(n_draws)
     n_on = drawn.sum(axis=1)
