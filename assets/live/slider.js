@@ -35,9 +35,9 @@ class Slider {
         Object.assign(this.box, { min: low, max: high, step: is_whole ? 1 : "any" });
         const step = is_whole && knee === null ? 1 : "any";
         Object.assign(this.range, { min: this.placeOf(low), max: this.placeOf(high), step });
+        if (this.stamp === stamp) this.stamp = null;
         // An answer to an earlier move must not pull the slider back.
-        if (this.isMoving || (this.stamp && this.stamp !== stamp)) return;
-        this.stamp = null;
+        if (this.isAhead) return;
         this.committed = value;
         if (value !== this.value) this.set(value);
     }
@@ -54,7 +54,8 @@ class Slider {
     valueAt(place) {
         const { low, high, is_whole, knee } = this.description;
         const exact = knee === null ? place : Math.exp(place) - knee;
-        const step = ((this.placeOf(high) - this.placeOf(low)) / (drag.isShared ? FEWEST_STOPS_IN_A_ROOM : FEWEST_STOPS)) * (knee === null ? 1 : exact + knee);
+        const stops = drag.isShared ? FEWEST_STOPS_IN_A_ROOM : FEWEST_STOPS;
+        const step = ((this.placeOf(high) - this.placeOf(low)) / stops) * (knee === null ? 1 : exact + knee);
         const power = 10 ** Math.floor(Math.log10(step) + 1e-9);
         const unit = Math.max(power * [5, 2, 1].find(each => each * power <= step * 1.001), is_whole ? 1 : 0);
         return Math.min(Math.max(Number((Math.round(exact / unit) * unit).toPrecision(8)), low), high);

@@ -1,8 +1,11 @@
-"""The controls that choose scores, and the groups to explain them with."""
+"""The controls that choose scores or samples, and the groups to explain them with."""
 
-from pages.controls import linked, readings, sliders
+from pages.controls import linked, readings, sliders, tables
 from pages.controls.uploads import UPLOAD, reading, uploader
+from pages.shell import layout
+from pages.shell.memory import cache
 from pages.shell.surface import st
+from sparsecore.io.datasets import prepare_samples
 from sparsecore.io.graphs import MAX_GRAPH_MEGABYTES
 from sparsecore.io.scores import (
     contrasts_in,
@@ -15,15 +18,17 @@ from sparsecore.io.scores import (
     usual_column,
 )
 from sparsecore.io.tables import MAX_TABLE_MEGABYTES
-from sparsecore.views.discover import EXAMPLES, OwnScores, Simulated
+from sparsecore.views.discover.finding import EXAMPLES, OwnScores, Simulated
 from sparsecore.views.host import NothingToShow
 
 KINDS = {"z-scores": "z", "p-values": "p", "Hits": "hit"}
 
 
 def choose_scores() -> Simulated | OwnScores:
-    if (name := linked.selectbox("Scores", [*EXAMPLES, UPLOAD], key="scores")) == UPLOAD:
-        return _uploaded()
+    sources = {"Upload your scores": _uploaded, "Upload your samples": _uploaded_samples}
+    spellings = dict(zip(sources, [UPLOAD, f"{UPLOAD} samples"], strict=True))
+    if (name := linked.selectbox("Data", [*EXAMPLES, *sources], key="scores", in_link=spellings)) in sources:
+        return sources[name]()
     meaning = "How far the z-score of a node that is on lies from zero, on average. At 0 nothing is on."
     strength = sliders.number("Signal strength", "strength", 0, 5, Simulated.strength, meaning)
     shuffled = linked.toggle("Shuffle the scores", key="shuffled", help="Then the groups say nothing about them.")
@@ -73,3 +78,32 @@ def _uploaded() -> OwnScores:
         scores = scores_of(table, kind, column, names, universe, df, contrast)
     groups, groups_key = readings.groups(groups_file, scores.index) if groups_file else (None, None)
     return OwnScores((key, column, names, kind, df, contrast, groups_key), kind, scores, groups)
+
+
+def _uploaded_samples() -> OwnScores:
+    table_file, about_table, groups_file, classes = tables.table_uploads("samples")
+    table, table_key = readings.table(table_file, "Samples", classes)
+    with about_table:
+        two_valued = cache("conditions", 1).fetch(table_key, lambda: list(table.columns[table.nunique() == 2]))
+        condition = tables.choose_column("Condition", table_file, two_valued, classes)
+        others = [each for each in table.columns if each != condition]
+        look = {"select_all": False, "placeholder": "Nothing", **table_file.own("covariates")}
+        covariates = tuple(
+            st.multiselect("Allow for", others, help="Such as a batch, or the subject of a pair.", **look)
+        )
+        with layout.idle_unless(table.isna().to_numpy().any()):
+            missing = tables.missing_cells(table_file)
+    groups, groups_key = tables.groups_of(groups_file, table.columns)
+    if condition is None:
+        lacking = (
+            "No column has two values, to be the condition. For a GCT table, upload its CLS file under More settings."
+        )
+        raise NothingToShow(
+            "Next, choose the condition: the column with each sample's class." if two_valued else lacking
+        )
+    key = table_key, condition, covariates, missing
+    with reading(table_file, mend=tables.MEND):
+        table, notes = cache("sample tables", 1).fetch(
+            key, prepare_samples, table, condition, covariates, missing=missing
+        )
+    return OwnScores((key, groups_key), "z", table, groups, condition, covariates, tuple(notes))

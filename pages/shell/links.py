@@ -50,7 +50,7 @@ def report_so_far(asked: Asked, place: Any) -> None:
     """For a page that stops early. A parameter whose control it did not reach waits for a later run."""
     reached = {key: values for key, values in asked.items() if key in st.session_state}
     st.session_state["unchecked"] = asked.keys() - reached.keys()
-    if [UPLOAD] in reached.values():
+    if any(each.startswith(UPLOAD) for values in reached.values() for each in values):
         place.caption("A link cannot bring a file, so upload it here.")
     report(reached, place)
 

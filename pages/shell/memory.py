@@ -64,8 +64,10 @@ def _caches() -> dict[str, Cache]:
 
 
 def cache(name: str, size: int) -> Cache:
-    if reader := link_reader():
-        return reader.host.cache(name, size)
+    return reader.host.cache(name, size) if (reader := link_reader()) else visitor_cache(name, size)
+
+
+def visitor_cache(name: str, size: int) -> Cache:
     return _caches().setdefault(name, _VisitorCache(name, size, _uses()))
 
 

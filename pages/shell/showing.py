@@ -38,7 +38,7 @@ class PageHost(Host):
         self._began = self._ticked = self._previewed = time.monotonic()
 
     def cache(self, name: str, size: int) -> Cache:
-        return memory.cache(name, size)
+        return memory.visitor_cache(name, size)
 
     def take_turn(self) -> None:
         room.take_turn()
@@ -95,7 +95,7 @@ def _clicked(key: str, on_click: OnClick) -> None:
 
 
 def show(section: Section, settings: Any, clicks: Mapping[str, OnClick] | None = None) -> None:
-    """``clicks`` has what to do when a point is clicked, by the key of the chart."""
+    """``clicks`` has what to do when a point or a row is clicked, by the key of its chart or table."""
     state = page_state()
     if link_reader():
         state.sections.append((section, settings))
@@ -104,6 +104,12 @@ def show(section: Section, settings: Any, clicks: Mapping[str, OnClick] | None =
         return
     host = PageHost()
     pins = Pins({}) if state.left_behind else Pins.of(state.route, present_query(), host)
+
+    def place(part: Chart | Table) -> None:
+        if isinstance(part, Table):
+            _draw_table(part, (clicks or {}).get(part.key))
+        else:
+            place_chart(part)
 
     def place_chart(chart: Chart) -> None:
         if state.step and state.step.charts and chart.key not in state.homes:
@@ -118,9 +124,7 @@ def show(section: Section, settings: Any, clicks: Mapping[str, OnClick] | None =
 
     try:
         is_common = room.IS_SHARED and state.follows_drag and not (state.left_behind or exports.are_open())
-        _draw(
-            common.computed_once(section, settings, host) if is_common else section(settings, host), host, place_chart
-        )
+        _draw(common.computed_once(section, settings, host) if is_common else section(settings, host), host, place)
     except ValueError as error:
         layout.place("notices").error(plain(error))
         raise NothingToShow from None
@@ -159,27 +163,36 @@ def _place_on_first_screen(charts: list[Chart], draw: Callable[..., None], host:
         place.caption(layout.marked(chart.caption))
 
 
-def _draw_table(table: Table) -> None:
+def _row_chosen(key: str, on_click: OnClick) -> None:
+    for row in st.session_state[key]["selection"]["rows"]:
+        on_click(row)
+
+
+def _draw_table(table: Table, on_click: OnClick | None) -> None:
     state = page_state()
     with state.homes.get(table.key) or nullcontext():
         if table.is_data:
             bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f")
-            st.dataframe(table.frame, hide_index=True, column_config=dict.fromkeys(table.probabilities, bar))
+            key = f"rows_of_{table.key}"
+            choice: Any = (
+                {"key": key, "on_select": partial(_row_chosen, key, on_click), "selection_mode": "single-row"}
+                if on_click
+                else {}
+            )
+            st.dataframe(table.frame, hide_index=True, column_config=dict.fromkeys(table.probabilities, bar), **choice)
         else:
             st.container(key=table.key).table(table.frame)
     if table.caption:
         (layout.place("reading") if table.key in state.main else st).caption(layout.marked(table.caption))
 
 
-def _draw(parts: Iterable[Part], host: PageHost, place_chart: Callable[[Chart], None]) -> None:
+def _draw(parts: Iterable[Part], host: PageHost, place: Callable[[Chart | Table], None]) -> None:
     for part in parts:
         page_state().view.add(part)
         host.restart()
         match part:
-            case Chart():
-                place_chart(part)
-            case Table():
-                _draw_table(part)
+            case Chart() | Table():
+                place(part)
             case Text("", style):
                 (layout.place("notices") if style == "warning" else st).empty()
             case Text(body, "answer"):
@@ -196,9 +209,9 @@ def _draw(parts: Iterable[Part], host: PageHost, place_chart: Callable[[Chart], 
                 st.download_button(part.label, part.write, part.file_name, on_click="ignore")
             case Folded():
                 with st.expander(part.title):
-                    _draw(part.parts, host, place_chart)
+                    _draw(part.parts, host, place)
             case SideBySide():
                 columns = st.columns(part.widths, gap="medium", vertical_alignment=part.alignment)
                 for column, inside in zip(columns, (part.left, part.right), strict=True):
                     with column:
-                        _draw(inside, host, place_chart)
+                        _draw(inside, host, place)

@@ -37,7 +37,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     if "fit" in argv:  # listing the priors loads SciPy, which no other help should wait for
         _fit(fit)
     _denoise(commands.add_parser("denoise", help="remove noise from an image or a signal"))
-    _discover(commands.add_parser("discover", help="find what is on, from a score for each node or gene"))
+    _discover(commands.add_parser("discover", help="find what is on, from each gene's score or from the samples"))
     _reproduce(commands.add_parser("reproduce", help="run the papers' experiments"))
     export = commands.add_parser("export", help="write a static site, which needs no install")
     export.add_argument("folder", metavar="DIR", type=Path, help="gets index.html and the other pages")
@@ -57,6 +57,17 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where the file could mean either")
     add("--header-line", type=int, metavar="N", help="the line that names the columns, or 0 if none does")
+
+
+def _table(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--classes", metavar="FILE", type=Path, help="a CLS file, whose labels become the column 'class'")
+    add("--transpose", action="store_true", help="the samples are in columns")
+    _reading(parser)
+    add("--leave-out", action="append", default=[], metavar="COLUMN", help="a column not to read; may be repeated")
+    add("--categorical", action="append", default=[], metavar="COLUMN", help="read its cells as written, NA too")
+    add("--class-order", choices=["appearance", "number"], help="how CLS labels get their names (default: appearance)")
+    add("--missing", choices=["drop", "fill"], help="drop rows with gaps, or fill them with the column's median")
 
 
 def _fdr(parser: argparse.ArgumentParser) -> None:
@@ -85,14 +96,8 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--method", choices=METHODS, default="auto", help="default: auto")
     add("--effort", type=float, default=1.0, metavar="X", help="multiplies the sampler's work (default: 1)")
     add("--always-in", action="append", default=[], metavar="COLUMN", help="a covariate to keep; may be repeated")
-    add("--classes", metavar="FILE", type=Path, help="a CLS file, whose labels become the column 'class'")
-    add("--transpose", action="store_true", help="the samples are in columns")
-    _reading(parser)
-    add("--leave-out", action="append", default=[], metavar="COLUMN", help="a column not to read; may be repeated")
-    add("--categorical", action="append", default=[], metavar="COLUMN", help="read its cells as written, NA too")
-    add("--class-order", choices=["appearance", "number"], help="how CLS labels get their names (default: appearance)")
+    _table(parser)
     add("--log2", action="store_true", help="take log2 of every numeric predictor")
-    add("--missing", choices=["drop", "fill"], help="drop rows with gaps, or fill them with the column's median")
 
 
 def _denoise(parser: argparse.ArgumentParser) -> None:
@@ -109,13 +114,17 @@ def _denoise(parser: argparse.ArgumentParser) -> None:
 
 def _discover(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("scores", metavar="SCORES", type=Path, help="a .rnk file, a table of results, or a list of hits")
+    add("scores", metavar="SCORES", type=Path, help="a .rnk file, results, a list of hits, or a table of samples")
     _groups(parser)
     add("--out", required=True, metavar="DIR", type=Path, help="gets three CSV files and a GraphML file")
     add("--column", metavar="NAME", help="the scores' column (default: the usual one for their kind)")
     add("--names", metavar="NAME", help="the names' column (default: the rows' labels, or one such as 'gene')")
     add("--contrast", metavar="NAME", help="the cluster or contrast to take, from a table of several")
-    _reading(parser)
+    add("--condition", metavar="COLUMN", help="the column with each sample's class, in a table of samples")
+    add("--covariate", action="extend", nargs="+", default=[], metavar="COLUMN", help="to allow for; may be repeated")
+    add("--seed", type=int, default=0, metavar="N", help="for a table of samples (default: 0)")
+    _table(parser)
+    add("--alternative", choices=["two-sided", "greater", "less"], default="two-sided", help="default: two-sided")
     add("--kind", choices=["z", "p", "hit"], help="default: what the column's name says, or else z")
     add("--df", type=float, metavar="N", help="the degrees of freedom, for t statistics with no p-values")
     add("--universe", metavar="FILE", type=Path, help="all the names that were tested, for a list of hits")

@@ -3,17 +3,13 @@
 import argparse
 
 from sparsecore.catalogue import CARDS
-from sparsecore.cli.inputs import groups_from, reported
-from sparsecore.cli.output import check_writable, make_folder, naming, printing_last, save, warn
+from sparsecore.cli.inputs import groups_from, table_from
+from sparsecore.cli.output import check_writable, make_folder, printing_last, save, warn
 from sparsecore.experiments.own_data import hyperparameters, model_for, value_of
 from sparsecore.io.datasets import prepare
-from sparsecore.io.reading import reading_by
 from sparsecore.io.reports import SUMMARY_FILES, summary_files
-from sparsecore.io.tables import read_table
 from sparsecore.progress import progress_bar
 from sparsecore.reports import fit as answer
-
-_READING_OPTIONS = ("transpose", "classes", "decimal", "header_line", "leave_out", "categorical", "class_order")
 
 
 @printing_last()
@@ -23,9 +19,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.fdr < 1:
         raise ValueError("--fdr must be at least 0 and under 1.")
     outputs = [arguments.out / name for name in (*SUMMARY_FILES, *answer.FILES)]
-    with naming(arguments.data):
-        options = {name: getattr(arguments, name) for name in _READING_OPTIONS}
-        table = reported(arguments.data, reading_by(read_table, arguments.data, **options))
+    table = table_from(arguments.data, arguments)
     groups = groups_from(arguments, table.columns)
     dataset = prepare(table, arguments.target, groups, log2=arguments.log2, missing=arguments.missing)
     card = CARDS[arguments.prior or ("set-cover" if dataset.groups else "spike-slab")]

@@ -4,10 +4,15 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
+import pandas as pd
+
 from sparsecore.cli.output import naming, warn
 from sparsecore.groups import Groups
 from sparsecore.io.groups import read_groups
 from sparsecore.io.reading import Content, Reading, reading_by
+from sparsecore.io.tables import read_table
+
+_READING_OPTIONS = ("transpose", "classes", "decimal", "header_line", "leave_out", "categorical", "class_order")
 
 
 def reported(path: Path, reading: Reading[Content]) -> Content:
@@ -15,6 +20,12 @@ def reported(path: Path, reading: Reading[Content]) -> Content:
         print(f"{path.name}: {note}")
     warn(f"{path.name}: {doubt}" for doubt in reading.doubts)
     return reading.content
+
+
+def table_from(path: Path, arguments: argparse.Namespace) -> pd.DataFrame:
+    with naming(path):
+        options = {name: getattr(arguments, name) for name in _READING_OPTIONS}
+        return reported(path, reading_by(read_table, path, **options))
 
 
 def groups_from(arguments: argparse.Namespace, names: Iterable[str]) -> Groups | None:

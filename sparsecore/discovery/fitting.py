@@ -34,6 +34,8 @@ class ScoreFit:
     log_score: float
     converged: bool = True
     group_inclusion: Floats = field(default_factory=lambda: np.zeros(0))  # of the distinct groups
+    explained: Floats | float = 0.0  # the part of ``inclusion`` that comes from the groups
+    with_stand_ins: Floats | None = None  # the chance that a group, or a rival for its place, is on
 
 
 def _posterior(prior_on: Floats, bayes: Floats) -> Floats:
@@ -116,4 +118,6 @@ def fit_with_groups(
             within, passed_on
         )
     inclusion = explained + (1 - explained) * _posterior(leak, bayes)
-    return ScoreFit(likelihood, inclusion, leak, log_score, residual < TOLERANCE, marginals[model.graph.groups])
+    return ScoreFit(
+        likelihood, inclusion, leak, log_score, residual < TOLERANCE, marginals[model.graph.groups], explained
+    )

@@ -34,27 +34,44 @@ class ScoreMixture:
     relative: Floats
     weights: Floats
     is_signed: bool
+    side: int = 0  # 1 or -1 if only effects of that sign count
     has_leak = True
     log_null = 0.0  # up to a constant, since this null is not learned
 
     @classmethod
-    def of(cls, z: Floats, *, is_signed: bool) -> ScoreMixture:
+    def of(cls, z: Floats, *, is_signed: bool, side: int = 0) -> ScoreMixture:
+        # Far out on the wrong side, a wide component would still beat the null.
+        z = side * np.maximum(side * z, -_MEANS[0]) if side else z
         logs = _log_ratios(z) if is_signed else np.logaddexp(_log_ratios(z), _log_ratios(-z)) - np.log(2)
         # Scaling a row down keeps the components' shares, and leaves its node as surely on.
         logs -= np.maximum(logs.max(axis=1, keepdims=True) - _MOST_LOG_BAYES, 0)
-        return cls(z, np.exp(logs), np.full(len(MEANS), 1 / len(MEANS)), is_signed)
+        return cls(z, np.exp(logs), np.ones(len(MEANS)), is_signed, side)._weighted(np.ones(len(MEANS)))
 
     @cached_property
     def bayes(self) -> Floats:
         return self.relative @ self.weights
 
     def learned(self, on: Floats) -> ScoreMixture:
-        counts = self.weights * ((on / self.bayes) @ self.relative) + _IMAGINED
+        return self._weighted(self.weights * ((on / self.bayes) @ self.relative) + _IMAGINED)
+
+    def _weighted(self, counts: Floats) -> ScoreMixture:
+        counts = np.where(self.side * MEANS < 0, 1e-100, counts)
         return replace(self, weights=counts / counts.sum())
+
+    def by_sign(self) -> tuple[Floats, Floats]:
+        """The shares of the nodes that are on which are up and down, and each score's Bayes factors for those."""
+        if not self.is_signed or self.side:
+            return np.array([1, 1e-100]), np.array([self.bayes, self.bayes])
+        signs = np.array([[1], [-1]])
+        # The component at 0 goes with the sign of the score.
+        signed, wide = self.weights * (np.sign(MEANS) == signs), self.weights[-1]
+        density = signed @ self.relative.T + wide * self.relative[:, -1] * (np.sign(self.z) == signs)
+        shares = signed.sum(axis=1) + wide / 2
+        return shares, density / shares[:, None]
 
     def with_weak_effects(self) -> ScoreMixture:
         """A start for a fit with groups, which can find effects that are too weak to show without them."""
-        return replace(self, weights=(self.weights + (np.abs(MEANS) == _MEANS[0]) / 2) / 2)
+        return self._weighted(self.weights + (np.abs(MEANS) == _MEANS[0]) / 2)
 
     def effect_if_on(self) -> Floats:
         """The posterior mean of the score without its unit noise. An unknown sign is taken as positive."""

@@ -7,16 +7,20 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
-from scipy.stats import hypergeom
+from scipy.stats import false_discovery_control, hypergeom
 
 from sparsecore.arrays import Floats, Indices, Mask
+from sparsecore.discovery.modules import connected_parts
+from sparsecore.discovery.scores import has_signs
 from sparsecore.estimators.selection import discoveries, is_of_groups
 from sparsecore.groups import Groups
 from sparsecore.pickling import PickledByPublicName
 
 HIT_Z = 1.96
 _JOINS = 0.1  # the probability above which a set joins its members into a module
+_ONE_WAY = 0.75  # of the members that are on
+_CLOSE_RIVAL, _HOLDS = 0.02, 0.45  # its probability, and the share of its signal that a stand-in holds
+_MOST_LEADING = 10
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,11 @@ class Discovery(PickledByPublicName):
         What matched, and what was done with unusual scores.
     caveats : tuple of str
         Every reason that was found to doubt the result. `discover` also gives them as warnings.
+    alternative : {"two-sided", "greater", "less"}
+        As given.
+    with_stand_ins : ndarray or None
+        For sets and a table, the probability that each set is on or stands in for a rival that is. Sets are selected by
+        this, or else near duplicates would split their probability and none would be listed.
     """
 
     names: tuple[str, ...]
@@ -96,6 +105,8 @@ class Discovery(PickledByPublicName):
     gain: float
     notes: tuple[str, ...]
     caveats: tuple[str, ...]
+    alternative: str = "two-sided"
+    with_stand_ins: Floats | None = None
 
     def __repr__(self) -> str:
         return f"Discovery({len(self.names)} nodes, {len(self.group_inclusion)} groups, converged={self.converged})"
@@ -116,17 +127,17 @@ class Discovery(PickledByPublicName):
             Positions, likeliest first.
         """
         if is_of_groups(of):
-            return discoveries(self.group_inclusion, fdr)
+            return discoveries(self._listed_by, fdr)
         scored = np.flatnonzero(~np.isnan(self.scores))
         # Among nodes that are surely on, the largest effect goes first.
         candidates = scored[np.argsort(-np.abs(self.effect[scored]), kind="stable")]
         return candidates[discoveries(self.inclusion[candidates], fdr)]
 
     def modules(self, fdr: float = 0.1) -> list[Module]:
-        """The selected nodes, in connected pieces.
+        """The selected nodes that are joined to others, in connected parts.
 
-        Two nodes are joined by an edge, or by a larger group whose probability is over 0.1. The edges' own
-        probabilities do not count, since those around a node explain each other away.
+        Two nodes are joined by an edge, or by a larger group whose probability is over 0.1. A piece of more
+        than 30 nodes is split into its communities, as far as it has any.
 
         Parameters
         ----------
@@ -136,12 +147,12 @@ class Discovery(PickledByPublicName):
         Returns
         -------
         list of Module
-            The largest first. A node that is joined to no other is a module by itself.
+            The largest first. A node that is joined to no other is in none.
         """
         selected, holds = np.sort(self.discoveries(fdr)), self._holds()
         joining = holds[(holds.sum(axis=1) == 2) | (self.group_inclusion > _JOINS)][:, selected]
-        _, piece = connected_components(joining.T @ joining, directed=False)
-        pieces = sorted((each.tolist() for _, each in pd.Series(selected).groupby(piece)), key=len, reverse=True)
+        joined = np.split(joining.indices, joining.indptr[1:-1])
+        pieces = connected_parts(selected[each].tolist() for each in joined if len(each) > 1)
         return [Module(tuple(each), tuple(self.names[i] for i in each)) for each in pieces]
 
     def summary(self, of: str = "variables") -> pd.DataFrame:
@@ -158,6 +169,9 @@ class Discovery(PickledByPublicName):
             For nodes: ``inclusion``, ``effect`` and ``score``, with any ``unscored`` nodes last. For groups:
             ``inclusion``, the ``size`` in scored members, the ``hits`` among them, and the ``p_value`` of the usual
             over-representation test, which is not adjusted. A z-score is a hit if it is 1.96 or more from the null.
+            Sets also have a ``direction`` ("up", "down" or "both"), which is empty if the scores have no signs or no
+            member is likely to be on. ``leading`` has up to ten such members, the largest effect first. A likely set
+            ``stands_in_for`` the unlikely ones whose signal it holds. Both are names, with "; " between them.
         """
         if not is_of_groups(of):
             table = pd.DataFrame({"inclusion": self.inclusion, "effect": self.effect, "score": self.scores}, self.names)
@@ -168,7 +182,15 @@ class Discovery(PickledByPublicName):
         distinct, which = np.unique(counts, axis=0, return_inverse=True)
         p_values = hypergeom.sf(distinct[:, 1] - 1, is_scored.sum(), is_hit.sum(), distinct[:, 0])[which]
         columns = {"inclusion": self.group_inclusion, "size": counts[:, 0], "hits": counts[:, 1], "p_value": p_values}
-        return pd.DataFrame(columns, pd.Index(self.groups.names if self.groups else (), name="group"))
+        table = pd.DataFrame(columns, pd.Index(self.groups.names if self.groups else (), name="group"))
+        if self.with_stand_ins is not None:
+            table["with_stand_ins"] = self.with_stand_ins
+        if not self._has_sets:
+            return table
+        likely = [self._likely(members) for members in np.split(holds.indices, holds.indptr[1:-1])]
+        leading = ["; ".join(self.names[i] for i in each[:_MOST_LEADING]) for each in likely]
+        stand_ins = ["; ".join(table.index[each]) for each in self._stand_ins(holds, p_values)]
+        return table.assign(direction=[*map(self._direction, likely)], leading=leading, stands_in_for=stand_ins)
 
     def explained_by(self, group: int | str) -> pd.DataFrame:
         """The other groups that account for this one's signal, and so explain it away.
@@ -198,6 +220,40 @@ class Discovery(PickledByPublicName):
         is_rival = (columns["shared"] > 0) & (self.group_inclusion > _JOINS) & (np.arange(len(names)) != position)
         table = pd.DataFrame(columns, pd.Index(names, name="group"))[is_rival]
         return table.iloc[np.argsort(-(table["inclusion"] * table["share"]).to_numpy(), kind="stable")]
+
+    @property
+    def _has_sets(self) -> bool:
+        return self.groups is not None and any(len(group) > 2 for group in self.groups)
+
+    @property
+    def _has_signs(self) -> bool:
+        return has_signs(self.scores, self.kind, self.alternative)
+
+    def _likely(self, nodes: Indices) -> Indices:
+        """Those that are more likely on than off, the largest effect first."""
+        nodes = nodes[(self.inclusion[nodes] >= 0.5) & ~np.isnan(self.scores[nodes])]
+        return nodes[np.argsort(-np.abs(self.effect[nodes]), kind="stable")]
+
+    def _direction(self, nodes: Indices) -> str:
+        if not len(nodes) or not self._has_signs:
+            return ""
+        share_up = np.average(self.effect[nodes] > 0, weights=self.inclusion[nodes])
+        return "up" if share_up >= _ONE_WAY else "down" if share_up <= 1 - _ONE_WAY else "both"
+
+    def _stand_ins(self, holds: csr_array, p_values: Floats) -> list[Indices]:
+        """A close rival, or a set that is significant by itself, goes to the likely set with most of its signal."""
+        is_likely, on = self._listed_by >= 0.5, np.where(self.inclusion >= 0.5, self.inclusion, 0)
+        is_notable = (false_discovery_control(p_values.clip(0, 1)) <= 0.1) | (self.group_inclusion > _CLOSE_RIVAL)
+        leaders, others = np.flatnonzero(is_likely), np.flatnonzero(is_notable & ~is_likely)
+        others, found = others[np.argsort(p_values[others], kind="stable")], [leaders[:0]] * len(is_likely)
+        held = (holds[others].multiply(on) @ holds[leaders].T).toarray()
+        for at, leader in enumerate(leaders):
+            found[leader] = others[(held.argmax(axis=1) == at) & (held[:, at] > _HOLDS * (holds[others] @ on))]
+        return found
+
+    @property
+    def _listed_by(self) -> Floats:
+        return self.group_inclusion if self.with_stand_ins is None else self.with_stand_ins
 
     def _is_hit(self) -> Mask:
         return self.scores == 1 if self.kind == "hit" else np.abs(self.scores - self.null[0]) >= HIT_Z * self.null[1]

@@ -72,7 +72,7 @@ def discoveries(inclusion: Floats, fdr: float) -> Indices:
 
 
 def likeliest(inclusion: Floats, eligible: Mask) -> Indices:
-    order = np.argsort(-inclusion, kind="stable")
+    order = np.argsort(-inclusion.round(10), kind="stable")  # exact twins keep their order
     return order[eligible[order]][:MOST_CANDIDATES]
 
 

@@ -1,6 +1,7 @@
 """From a table as it was saved to predictors, a response and groups, with a note of all that was changed."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -46,10 +47,7 @@ def prepare(
     table: pd.DataFrame, target: str, groups: Groups | None, *, log2: bool = False, missing: str | None = None
 ) -> Dataset:
     """``missing`` is "drop" for rows with gaps, or "fill" for the column's median or commonest value."""
-    if target not in table:
-        close = get_close_matches(target, list(table.columns), 1)
-        hint = f"did you mean '{brief(close[0])}'" if close else f"did you mean one of {some(table.columns)}"
-        raise ValueError(f"The table has no column '{brief(target)}'; {hint}?")
+    _check_has(table, target)
     notes = []
     of_plink = PLINK_IDS if PLINK_IDS[0] in map(keyword, table) else ()
     others = table.columns.drop(target)
@@ -77,6 +75,28 @@ def prepare(
     if len(constant := X.columns[X.min() == X.max()]):
         notes.append(f"Constant, so the data say nothing about them: {some(constant)}.")
     return Dataset(X, y, _matched(groups, expanded, list(X.columns), notes), expanded, tuple(notes))
+
+
+def _check_has(table: pd.DataFrame, name: str) -> None:
+    if name not in table:
+        close = get_close_matches(name, list(table.columns), 1)
+        hint = f"did you mean '{brief(close[0])}'" if close else f"did you mean one of {some(table.columns)}"
+        raise ValueError(f"The table has no column '{brief(name)}'; {hint}?")
+
+
+def prepare_samples(
+    table: pd.DataFrame, condition: str, covariates: Sequence[str] = (), *, missing: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table without its identifiers and its gaps, for two classes to be compared, and notes on that."""
+    for name in (named := [condition, *covariates]):
+        _check_has(table, name)
+    left_out = [
+        name
+        for name in table.columns.drop(named)
+        if not is_numeric_dtype(table[name]) or _identifies(name, table[name])
+    ]
+    notes = [f"Left out as text or identifiers: {some(left_out)}."] if left_out else []
+    return _without_gaps(table.drop(columns=left_out), condition, missing, notes), notes
 
 
 def _identifies(name: str, column: pd.Series) -> bool:

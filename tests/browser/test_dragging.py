@@ -139,4 +139,4 @@ def test_a_slider_that_was_crossed_is_followed_with_no_server(visitor, address):
         page.mouse.up()
     expect(page.locator(".drafting, .behind")).to_have_count(0)
     page.route("**/live/frame*", lambda route: None)  # never answered
-    drag_until_a_draft(page, "card", box, 0.02)
+    drag_until_a_draft(page, "card", box, 0.12)

@@ -112,10 +112,18 @@ LINKS = {
     "/learning?example=Image+patches&patched=Cat&beta=0.01": learning.Settings(
         learning.PATCHES, Learner(beta=0.01), photo="Cat"
     ),
-    "/your-data?data=Synthetic+chain&method=Expectation+propagation&always=x1&fix.noise_var=true": your_data.Settings(
-        your_data.built_in("Synthetic chain"), fixed=(("noise_var", 1),), always_in=("x1",), method="ep", effort=0.3
+    "/your-data?data=Synthetic+chain&method=Expectation+propagation"
+    "&always=x1&fix.noise_var=true&check=No+check": your_data.Settings(
+        your_data.built_in("Synthetic chain"),
+        fixed=(("noise_var", 1),),
+        always_in=("x1",),
+        method="ep",
+        effort=0.3,
+        check=None,
     ),
-    "/your-data?noise_kind=Student's+t,+for+outliers&fdr=0.05": your_data.Settings(noise="student", fdr=0.05),
+    "/your-data?noise_kind=Student's+t,+for+outliers&fdr=0.05&check=No+check": your_data.Settings(
+        noise="student", fdr=0.05, check=None
+    ),
 }
 
 

@@ -63,7 +63,8 @@ def answers(stored):
     if isinstance(stored, sc.Groups):
         return {"members": stored.members, "n_features": stored.n_features}
     if isinstance(stored, sc.Discovery):
-        return {"inclusion": stored.inclusion, "groups": stored.summary("groups").to_numpy(), "effect": stored.effect}
+        groups = stored.summary("groups")[["inclusion", "size", "hits", "p_value"]]
+        return {"inclusion": stored.inclusion, "groups": groups.to_numpy(), "effect": stored.effect}
     if isinstance(stored, sc.Denoised):
         return {"image": stored.image, "sigma": stored.sigma}
     if isinstance(stored, sc.LearnedStructure):

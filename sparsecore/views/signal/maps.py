@@ -51,7 +51,7 @@ def over_hyperparameters(result: ErrorMap) -> Figure:
     _colour_bar(plane)
     side = 20 if up.learned > up.implied else -20
     plane.landmark(across.learned, up.learned, "learned", "star", -16, side)
-    plane.landmark(across.implied, up.implied, "the truth", "diamond", -16, -side)
+    plane.landmark(across.implied, up.implied, "implied by the truth", "diamond", -16, -side)
     return plane.figure()
 
 

@@ -21,6 +21,7 @@ from sparsecore.views.your_data import checks, leaning
 from sparsecore.views.your_data.fits import (
     CHAIN_TABLE,
     FIRST_TABLE,
+    SENSITIVITY,
     Data,
     Settings,
     built_in,
@@ -180,7 +181,7 @@ def _agreement(settings: Settings, host: Host) -> Parts:
 
 
 # A continuous prior has no probabilities, so it gets these two checks only.
-SENSITIVITY, HELD_OUT = leaning.CHECK, "Which prior predicts best?"
+HELD_OUT = "Which prior predicts best?"
 AGREEMENT = "Do the two methods agree?"
 CHECKS = {
     SENSITIVITY: leaning.moved,

@@ -17,6 +17,7 @@ from sparsecore.views.hyperparameters import Pairs
 
 # These two are fitted again at every move of a control. The chain is given less effort, on which it converges.
 FIRST_TABLE, CHAIN_TABLE = "Diabetes", "Synthetic chain"
+SENSITIVITY = "Does a setting matter?"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Settings:
     method: str = "auto"
     effort: float = 1
     seed: int = 0
-    check: str | None = None
+    check: str | None = SENSITIVITY
     swept: Parameter | None = None
     noise: str = "auto"
     fdr: float = 0.1

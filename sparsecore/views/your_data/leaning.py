@@ -23,9 +23,8 @@ from sparsecore.views.host import Host
 from sparsecore.views.parts import Chart, Numbers, Parts
 from sparsecore.views.sliders import Slider
 from sparsecore.views.wording import plain, title_of
-from sparsecore.views.your_data.fits import Settings, credible_sets, fitted_model
+from sparsecore.views.your_data.fits import SENSITIVITY, Settings, credible_sets, fitted_model
 
-CHECK = "Does a setting matter?"
 KINDS = ("groups", "variables")
 _SETTLED = 0.4  # of the width of the prior's plausible range
 _SHIFTED = 0.7  # of the prior's probability is still where it was
@@ -106,7 +105,7 @@ def _densities(found: Mapping[Parameter, Learned], opening: int, colour: str) ->
 
 
 def settled(settings: Settings, host: Host) -> Parts:
-    if settings.check != CHECK or not host.wants("settled") or not (found := learned(settings, host)):
+    if settings.check != SENSITIVITY or not host.wants("settled") or not (found := learned(settings, host)):
         return
     by_verdict: dict[str, list[str]] = {"settled": [], "shifted": [], "said little about": []}
     for parameter, each in found.items():
