@@ -170,8 +170,9 @@ class Discovery(PickledByPublicName):
             ``inclusion``, the ``size`` in scored members, the ``hits`` among them, and the ``p_value`` of the usual
             over-representation test, which is not adjusted. A z-score is a hit if it is 1.96 or more from the null.
             Sets also have a ``direction`` ("up", "down" or "both"), which is empty if the scores have no signs or no
-            member is likely to be on. ``leading`` has up to ten such members, the largest effect first. A likely set
-            ``stands_in_for`` the unlikely ones whose signal it holds. Both are names, with "; " between them.
+            member is likely to be on. ``leading`` has up to ten likely members that go its way, the largest effect
+            first. A likely set ``stands_in_for`` the unlikely ones whose signal it holds. Both are names, with "; "
+            between them.
         """
         if not is_of_groups(of):
             table = pd.DataFrame({"inclusion": self.inclusion, "effect": self.effect, "score": self.scores}, self.names)
@@ -188,9 +189,12 @@ class Discovery(PickledByPublicName):
         if not self._has_sets:
             return table
         likely = [self._likely(members) for members in np.split(holds.indices, holds.indptr[1:-1])]
-        leading = ["; ".join(self.names[i] for i in each[:_MOST_LEADING]) for each in likely]
+        directions = [*map(self._direction, likely)]
+        signs = ({"up": 1, "down": -1}.get(each, 0) for each in directions)
+        following = (each[sign * self.effect[each] >= 0] for each, sign in zip(likely, signs, strict=True))
+        leading = ["; ".join(self.names[i] for i in each[:_MOST_LEADING]) for each in following]
         stand_ins = ["; ".join(table.index[each]) for each in self._stand_ins(holds, p_values)]
-        return table.assign(direction=[*map(self._direction, likely)], leading=leading, stands_in_for=stand_ins)
+        return table.assign(direction=directions, leading=leading, stands_in_for=stand_ins)
 
     def explained_by(self, group: int | str) -> pd.DataFrame:
         """The other groups that account for this one's signal, and so explain it away.

@@ -20,11 +20,12 @@ from sparsecore.discovery.fitting import ScoreFit
 from sparsecore.discovery.likelihoods import ScoreMixture
 from sparsecore.discovery.nulls import ENOUGH
 
-_RATES = 0.15, 0.3, 0.5, 0.7, 0.85
-_EFFECTS, _SPREADS = np.array([1.75, 3, 5]), np.array([1.05, 1.3, 2.5])  # of the z-score of a member that follows
+# A weak effect in nearly every member would look just like a shift that they share by chance.
+_RATES = 0.15, 0.3, 0.45, 0.6, 0.75
+_EFFECTS, _SPREADS = np.array([1.8, 2.7, 4.5]), np.array([1, 1.1, 2.3])  # of the z-score of a member that follows
 _DIRECTION, _EFFECT, _RATE = map(np.array, zip(*product(range(3), range(len(_EFFECTS)), _RATES), strict=True))
 _ODDS = _RATE / (1 - _RATE)
-_MOST_LOG_BAYES = 60.0
+_MOST_LOG_BAYES, _BIN = 60.0, 0.02
 _ROUNDS, _MOST_PASSES, _EM_STEPS = 3, 6, 40
 _MOST_SETS, _NEGLIGIBLE = 400, 1e-3
 
@@ -47,8 +48,10 @@ def _evidence(by_state: Floats) -> Floats:
 
 
 def evidence_alone(z: Floats, holds: csr_array) -> Floats:
-    """Each set's log Bayes factor if nothing else is on."""
-    return _evidence(holds @ (np.log1p(_weighed_states(z)) - np.log1p(_ODDS)))
+    """Each set's log Bayes factor if nothing else is on, roughly and quickly."""
+    at = np.rint(z / _BIN).astype(int)
+    gains = np.log1p(_weighed_states(_BIN * np.arange(at.min(), at.max() + 1))) - np.log1p(_ODDS)
+    return _evidence(holds @ gains[:, ::2][at - at.min()])
 
 
 class _Cover:

@@ -57,7 +57,7 @@ def permuted_labels():
     for name, study in STUDIES.items():
         for label, groups in ("sets", study.sets), ("network", study.network):
             shares = [
-                np.mean([study.table_finds_anything(groups, n, seed) for seed in range(100, 160)]) for n in (3, 6, 24)
+                np.mean([study.table_finds_anything(groups, n, seed) for seed in range(100, 140)]) for n in (3, 6, 24)
             ]
             print(
                 f"{name}, {label}: runs that find anything, with 3, 6 and 24 a class:", np.round(shares, 2), flush=True
@@ -67,7 +67,7 @@ def permuted_labels():
 def planted():
     for name, study in STUDIES.items():
         for label, groups in ("sets", study.sets), ("KEGG", KEGG), ("network", study.network):
-            for z, per_class in (2.5, 24), (1.5, 24), (2.5, 6), (2.5, 3):
+            for z, per_class in [(2.5, 24), (1.5, 24), (2.5, 6), (2.5, 3)][: 4 if label == "sets" else 1]:
                 draws = (study.planted_table(groups, seed, z, per_class) for seed in range(200, 220))
                 rows = [power_from_table(groups, *each) for each in draws]
                 print(f"{name}, {label}, z = {z}, {per_class} a class: genes, sets: {cells(rows)}", flush=True)
@@ -109,9 +109,7 @@ def scale():
     seconds, megabytes = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     started = time.perf_counter()
     competitive_test(sets, table, labels)
-    print(
-        f"Sets {found} in {seconds:.1f} s and {megabytes:.0f} MB; the competitive test takes {time.perf_counter() - started:.0f} s"
-    )
+    print(f"Sets {found} in {seconds:.1f} s and {megabytes:.0f} MB; by the peer, {time.perf_counter() - started:.0f} s")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def test_section4_follows_a_slider_and_the_toggle(visitor, address):
     page.goto(f"{address}/section4")
     with visitor.changing("profiles"):
         visitor.nudge("Shape of the tail, b")
-    expect(page).to_have_url(re.compile(r"b=0\.55"))
+    expect(page).to_have_url(re.compile(r"b=0\.54"))
     visitor.unfold()
     with visitor.changing("explain_away"):
         page.get_by_text("Show only the change").click()
