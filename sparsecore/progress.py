@@ -13,13 +13,9 @@ _QUIET_SECONDS = 4
 def progress_bar(label: str, **options: Any) -> tqdm:
     """Quick work shows nothing. In a log or a notebook, where a line may not be rewritten, updates are rare."""
     interval = 0.2 if sys.stderr and sys.stderr.isatty() else 10
-    usual = {
-        "delay": _QUIET_SECONDS,
-        "mininterval": interval,
-        "leave": False,
-        "unit": " steps",
-        "disable": not sys.stderr,
-    }
+    usual: dict[str, Any] = {"delay": _QUIET_SECONDS, "mininterval": interval, "leave": False, "unit": " steps"}
+    # Left unsaid, it follows TQDM_DISABLE.
+    usual |= {} if sys.stderr else {"disable": True}
     return tqdm(desc=label, **usual | options)
 
 

@@ -55,10 +55,11 @@ SIGNATURES = {
         "prior='student', shape=None, beta=0.0, beta_by_size=False, tied=False, max_iter=None, tol=0.0001, "
         "random_state=None, progress=None)",
         "denoise": "(data, sigma=None, quality='fast', noise='auto', mask=None, *, progress=None)",
-        "discover": "(scores, groups=None, kind='z', prior=None, random_state=None, *, null='auto', df=None, "
+        "discover": "(scores, groups=None, kind='z', prior=None, random_state=None, *, condition=None, "
+        "covariates=None, alternative='two-sided', null='auto', df=None, "
         "progress=None)",
         "Discovery": "(names, scores, kind, inclusion, effect, groups, group_inclusion, converged, unscored, null, "
-        "weights, leak, gain, notes, caveats)",
+        "weights, leak, gain, notes, caveats, alternative='two-sided', with_stand_ins=None)",
         "Module": "(members, names)",
     },
     "sparsecore.shrinkage": {
@@ -68,7 +69,7 @@ SIGNATURES = {
         "posterior_mean": f"(prior, y, *, slab_var=1.0, {SAMPLED})",
     },
     "sparsecore.plots": {
-        "discovery": "(found, *, fdr=0.1, scores=False)",
+        "discovery": "(found, *, fdr=0.1, scores=False, module=1)",
         "explain_away": "(*priors, variables=(0, 1, 2), random_state=0)",
         "fit": "(model, *, fdr=0.1)",
         "joint_density": "(*priors, variables=(0, 1), random_state=0)",

@@ -78,7 +78,9 @@ def of_samples(z: pd.Series, notes: Sequence[str], null: str, alternative: str) 
 
 def _as_series(scores: ArrayLike | pd.Series) -> pd.Series:
     if isinstance(scores, pd.DataFrame):
-        raise ValueError("Give one column of the table as the scores, with the names as its index.")
+        raise ValueError(
+            "Give one column of the table as the scores, by name, or give a table of samples with its condition."
+        )
     check_limit(len(scores) if isinstance(scores, dict) else np.size(scores), MAX_SCORES, "The list", "scores")
     try:
         given = pd.Series(scores if isinstance(scores, pd.Series | dict) else np.ravel(scores)).astype(float)

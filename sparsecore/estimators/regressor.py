@@ -40,7 +40,8 @@ class SparseRegressor(RegressorMixin, SparseEstimator):
     method : {"auto", "ep", "amp", "gibbs", "exact"}, default "auto"
         "ep" is expectation propagation. "amp" is approximate message passing, which is much quicker on a large X but
         right only if its entries are independent. "gibbs" runs four sampling chains, and is the only method for a
-        continuous prior. "exact" enumerates a small problem. "auto" takes the quickest that the data make safe.
+        continuous prior. "exact" enumerates a small problem, and for about a dozen variables it integrates the
+        hyperparameters out too. "auto" takes the quickest that the data make safe.
     fit_intercept : bool, default True
         Whether to centre the columns and fit an intercept.
     standardize : bool, default True

@@ -56,7 +56,7 @@ def fit(model: Model, *, fdr: float = 0.1) -> go.Figure:
     return rankings.rankings(model, _card_of(model.prior_).colour, fdr).to_plotly()
 
 
-def discovery(found: Discovery, *, fdr: float = 0.1, scores: bool = False) -> go.Figure:
+def discovery(found: Discovery, *, fdr: float = 0.1, scores: bool = False, module: int = 1) -> go.Figure:
     """Draw what `sparsecore.discover` found, as the app's Your scores page does.
 
     Parameters
@@ -67,23 +67,27 @@ def discovery(found: Discovery, *, fdr: float = 0.1, scores: bool = False) -> go
         The false discovery rate to allow in the selection.
     scores : bool, default False
         Whether to draw instead the scores' histogram, under the fitted null and alternative.
+    module : int, default 1
+        For a graph, which module to draw, counting from 1 for the largest.
 
     Returns
     -------
     plotly.graph_objects.Figure
-        For a graph, the selected modules with their names. For sets, the leading ones beside their
+        For a graph, one module with its names. For sets, the leading ones beside their
         over-representation p-values.
 
     Raises
     ------
     ValueError
-        If ``found`` is not such a result, or the histogram is asked of hits.
+        If ``found`` is not such a result, the histogram is asked of hits, or there is no such module.
     """
     if not isinstance(found, Discovery):
         raise ValueError(f"Give the result of discover, not {type(found).__name__}.")
     if scores and found.kind == "hit":
         raise ValueError("Hits have no histogram; their two rates are in found.weights.")
-    return (score_fit(found) if scores else overview(found, fdr)).to_plotly()
+    if module != 1 and module not in range(1, (n_modules := len(found.modules(fdr))) + 1):
+        raise ValueError(f"There is no module {module!r}; at this false discovery rate there are {n_modules}.")
+    return (score_fit(found) if scores else overview(found, fdr, module)).to_plotly()
 
 
 def profiles(

@@ -19,7 +19,7 @@ from sparsecore.experiments.planting import benjamini_hochberg, in_sets, on_grap
 from sparsecore.io import read_graph, read_groups, read_scores
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-from tests.discovery.real_noise import Expression
+from tests.discovery.real_noise import Expression, added_by_the_graph, shuffled_by_degree
 
 DATA = Path(os.environ["SPARSECORE_DATA"])
 FOLDER, N_RUNS = DATA / "scores", 20
@@ -117,6 +117,28 @@ def permuted_labels():
         print("{}, real labels: {:,} genes, and {:,} by BH".format(name, *counts))
 
 
+def other_graphs():
+    """Beside set cover of the edges."""
+    graphs = {"Lattice": nx.grid_2d_graph(40, 40), "Random graph": nx.gnm_random_graph(2000, 10_000, seed=0)}
+    for name, graph in graphs.items():
+        rows = []
+        for rng in map(np.random.default_rng, range(N_RUNS)):
+            each = on_graph(nx.relabel_nodes(graph, str), 4, 25, 2.5, rng, both_ways=True)
+            by_edges = sc.discover(each.scores, prior=sc.SetCover(each.groups)).discoveries()
+            rows.append([*three_ways(each.scores, each.groups, each.on), power_and_false_share(by_edges, each.on)])
+        report(name, rows, ("ours", "no groups", "BH", "set cover"))
+
+
+def hubs():
+    graph, scores = read_graph(FOLDER / "hprd_edges.csv"), LYMPHOMA["p_subtype"]
+    print("Median degree:", np.median([graph.degree(name) for name in scores.index if name in graph]))
+    shuffles = [shuffled_by_degree(scores, graph, np.random.default_rng(seed)) for seed in range(N_RUNS)]
+    for label, cases in ("Real", [scores]), ("Shuffled among like degrees", shuffles):
+        added = [added_by_the_graph(each, graph) for each in cases]
+        degrees = np.concatenate(added)
+        print(f"{label}: {sum(map(bool, added))} runs add {len(degrees)} nodes, of median degree {np.median(degrees)}")
+
+
 def scale():
     rng = np.random.default_rng(0)
     sc.discover(rng.normal(size=9), [[0, 1]])  # loads the compiled loop
@@ -145,7 +167,10 @@ def real_scores():
     for name, scores, groups, kind in [*cases, ("mds.2k.rnk", read_scores(FOLDER / "mds.2k.rnk"), pathways(), "z")]:
         for null in "auto", "empirical":
             found = sc.discover(scores, groups, kind, null=null)
-            effects, largest = found.summary()["effect"].abs(), found.modules()[0]
+            effects, largest = (
+                found.summary()["effect"].abs(),
+                found.modules()[0] if found.modules() else sc.Module((), ()),
+            )
             print(f"{name}, null {np.round(found.null, 2)}: {len(found.discoveries())} nodes, gain {found.gain:.1f}")
             print(f"    a module of {len(largest)}:", *effects[list(largest.names)].nlargest(6).index)
             print("   ", *found.notes, *found.caveats)
@@ -153,6 +178,6 @@ def real_scores():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for study in (scale, modules, sets, grid, nulls, permuted_labels, real_scores):
+    for study in (scale, modules, other_graphs, hubs, sets, grid, nulls, permuted_labels, real_scores):
         if study.__name__ in sys.argv or len(sys.argv) == 1:
             study()

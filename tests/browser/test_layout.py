@@ -22,6 +22,7 @@ PAGES = [
     "denoising?of=A+signal",
     "denoising?added=Grainy&quality=Fast",
     "discover?scores=Simulated+gene+sets",
+    "discover?scores=Simulated+samples",
     "signal?view=EP+step+by+step",
 ]
 # A sentence for each thing that is out of place, so that a failure says what it is.

@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 import sparsecore as sc
 from sparsecore import plots
 from sparsecore.cli import main
-from sparsecore.discovery import fitting
+from sparsecore.discovery import fitting, neighbours
 from sparsecore.discovery.likelihoods import ScoreMixture, alternative_density
 from sparsecore.discovery.nulls import central_gaussian
 from sparsecore.experiments import planted_scores
@@ -130,7 +130,7 @@ def test_modules_rivals_and_the_usual_test():
     selected = nx.Graph(list(planted.groups))
     selected.add_nodes_from(found.names)
     pieces = nx.connected_components(selected.subgraph(found.names[i] for i in found.discoveries()))
-    assert {frozenset(each.names) for each in found.modules()} == set(map(frozenset, pieces))
+    assert {frozenset(each.names) for each in found.modules()} == {frozenset(each) for each in pieces if len(each) > 1}
     assert found.modules()[0].names[0] in sum((each.text for each in plots.discovery(found).data[1:]), ())
 
     planted = planted_scores("sets", random_state=0)
@@ -196,7 +196,7 @@ def test_any_binary_prior_can_be_given(prior):
 
 def test_a_fit_that_does_not_converge_says_so_and_falls_back(monkeypatch):
     planted = planted_scores(random_state=0)
-    monkeypatch.setattr(fitting, "MOST_ITERATIONS", 2)
+    monkeypatch.setattr(neighbours, "MOST_ITERATIONS", 2)
     with pytest.warns(ConvergenceWarning, match="without groups"):
         assert not sc.discover(planted.scores, planted.groups).converged
 
@@ -256,4 +256,4 @@ def test_the_command_on_a_hit_list_with_its_universe(tmp_path, capsys, monkeypat
     assert capsys.readouterr().out.count("Replaced the earlier nodes.csv") == 1
     selected = pd.read_csv("out/groups.csv").query("selected")["group"]
     assert set(selected) == set(np.array(planted.groups.names)[planted.groups_on])
-    assert f"set: {selected[0]}" in nx.read_graphml("out/network.graphml")
+    assert f"set:{selected[0].replace(' ', '_')}" in nx.read_graphml("out/network.graphml")

@@ -32,7 +32,7 @@ def test_it_agrees_with_exact_refits(sampled, name):
 
 def test_near_values_are_reweighted_and_far_ones_are_refitted():
     model = sc.SparseRegressor(method="gibbs", effort=3, random_state=0).fit(X, Y)
-    table = model.sensitivity("p_on", [0.45, 0.6, 0.001])
+    table = model.sensitivity("p_on", [0.5, 0.65, 0.001])
     assert table.attrs["by"] == ["reweighting", "reweighting", "refit"]
     exact = np.transpose([sc.SparseRegressor(sc.SpikeSlab(each)).fit(X, Y).inclusion_ for each in table])
     assert np.ptp(exact[:, :2], axis=1).max() > 0.06

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from starlette.requests import Request
 
+from pages.controls.uploads import Upload
 from pages.shell import common, drafting, room, routes, workers
 from pages.shell.replay import OpenedLink
 from sparsecore.views.host import Host, NothingToShow
@@ -197,3 +198,26 @@ def test_a_pins_curves_are_in_range_and_in_the_csv(follow):
     highest = view_of(follow("/section4?b=4")).charts["profiles"].table["amount removed"].max()
     assert chart.table["amount removed"].max() == pytest.approx(highest)
     assert chart.figure.layout["yaxis"]["range"][1] >= highest
+
+
+@pytest.mark.parametrize(
+    ("link", "key"),
+    [
+        ("/discover?scores=Upload+your+own", "scores_file"),
+        ("/denoising?of=A+signal&signal=Upload+your+own", "signal_file"),
+        ("/network?graph=Upload+your+own", "graph_file"),
+    ],
+)
+def test_nothing_that_is_made_from_an_upload_is_shared(follow, monkeypatch, link, key):
+    numbers = np.random.default_rng(0).normal(size=(2, 80)).cumsum(axis=1)
+    rows = {
+        "scores_file": ["gene,z", *(f"g{at},{z}" for at, z in enumerate(numbers[0]))],
+        "signal_file": ["v", *map(str, numbers[1])],
+        "graph_file": ["source,target", *(f"n{at},n{at + 1}" for at in range(60))],
+    }
+    monkeypatch.setattr(room, "IS_SHARED", True)
+    app = follow(link)
+    app.session_state[f"kept:{key}"] = Upload.of("private.csv", "\n".join(rows[key]).encode())
+    monkeypatch.setattr(common, "store", None)  # so that any use of it is an error
+    assert view_of(app.run()).charts
+    assert not app.exception

@@ -56,6 +56,7 @@ OWN_SIGNAL = signal_reading(io.BytesIO(TIMED.to_csv(index=False).encode())).cont
 TABLE = pd.DataFrame(_rng.normal(size=(40, 4)), columns=["α", "b", "c", "d"]).eval("y = 2 * b + d")
 TABLE["y"] += _rng.normal(size=40)
 TASKS = prepare_tasks(pd.DataFrame(toy("One group", 100, 0).Y, columns=list("αbcdefghij")), Groups([[*"αbcde"], ["f"]]))
+SAMPLES = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 7)), columns=[*"abcdefg"]).assign(arm=[0, 1] * 6)
 HITS = pd.Series(np.arange(26) < 4, [*"abcdefghijklmnopqrstuvwxyz"])
 BLOCK = np.pad(np.full((8, 8), 0.5), 36)
 
@@ -112,6 +113,11 @@ QUICK = {
     "signal denoising, own": (signal_denoising, signal_denoising.Settings(signal_denoising.OwnSignal(1, OWN_SIGNAL))),
     "discovery": (discover, discover.Settings()),
     "discovery, sets": (discover, discover.Settings(discover.Simulated("sets"), null="empirical")),
+    "discovery, samples": (discover, discover.Settings(discover.Simulated("table"))),
+    "discovery, own samples": (
+        discover,
+        discover.Settings(discover.OwnScores(2, "z", SAMPLES, Groups([[*"abcd"], [*"defg"]]), "arm", ("g",))),
+    ),
     "discovery, own": (
         discover,
         discover.Settings(discover.OwnScores(1, "hit", HITS, Groups([[*"abcd"], [*"defg"]]))),
