@@ -22,7 +22,7 @@ from sparsecore.discovery.likelihoods import LARGEST_Z
 from sparsecore.discovery.samples import Samples
 from sparsecore.inference.z_scores import z_of_t
 
-_MOST_FACTORS, _FREEDOM_PER_FACTOR, _GENES_PER_FACTOR = 20, 4, 100
+_MOST_FACTORS, _FREEDOM_PER_FACTOR, _GENES_PER_FACTOR = 20, 3, 100
 _BIWEIGHT, _REWEIGHTINGS = 4.0, 4  # a gene this many spreads from the fit has no say in it
 _GENES_FOR_A_TREND, _GENES_TO_MODERATE = 500, 50
 _T_GRID = np.sinh(np.linspace(0, 9, 1500))

@@ -56,7 +56,7 @@ class Comparison:
         return _Inflation(self.contrasts, self.real, self._tested(holds)).of(self.real)
 
     def by_chance(self, holds: csr_array, progress: Progress) -> tuple[float, float]:
-        """The share of rotations with as much evidence for single genes as the real contrast has, and for groups."""
+        """The adjusted p-values, among the rotations, of the evidence for single genes and of that for groups."""
         holds, exceeded = self._tested(holds), np.zeros(2)
         inflation = _Inflation(self.contrasts, self.real, holds)
         own = _evidence(self.real.z, holds, inflation.of(self.real))
@@ -64,7 +64,9 @@ class Comparison:
             progress(number / N_ROTATIONS)
             rotated = self.contrasts.along(direction, self.real.spent.shape[1] - 1)
             exceeded += np.greater_equal(_evidence(rotated.z, holds, inflation.of(rotated)), own)
-        return exceeded[0] / N_ROTATIONS, exceeded[1] / N_ROTATIONS
+        # The two tests share one error rate, of which the groups get two thirds.
+        for_genes, for_groups = np.minimum(exceeded / N_ROTATIONS * ([3, 1.5] if holds.shape[0] else 1), 1)
+        return for_genes, for_groups
 
 
 class _Inflation:

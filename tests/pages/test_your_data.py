@@ -37,7 +37,7 @@ def test_a_fixed_value_is_used(visit):
 def test_the_checks_on_the_synthetic_chain(visit):
     app = visit("your_data", data="Synthetic chain")
     assert checked(app, "Which groups compete?").dataframe[0].value["Both on"].max() > 0.95
-    assert len(sent_charts(checked(app, "Does a setting matter?"))) == 2
+    assert len(sent_charts(checked(app, "Does a setting matter?"))) == 3
     gap = re.search(r"They agree, to within (\d\.\d+)", words(checked(app, "Do the two methods agree?")))
     assert float(gap[1]) < 0.1
     scores = checked(app, "Which prior predicts best?").table[1].value["Held-out R²"].astype(float)

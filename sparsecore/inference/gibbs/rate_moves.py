@@ -36,6 +36,18 @@ def _chances(graph: FlatGraph, state: SupportState, which: int, node: int) -> tu
 
 
 @helper
+def centre_singleton_rate(graph: FlatGraph, state: SupportState) -> None:
+    """On the share of the other variables that are on. Among few that is noisy, so it is averaged over sweeps."""
+    n_on = n_covered = 0
+    for variable in range(graph.n_variables):
+        if graph.membership_starts[variable + 1] > graph.membership_starts[variable]:
+            n_on, n_covered = n_on + state.on[variable], n_covered + 1
+    centre = 1 / (1 + state.rate_b[graph.singleton_rate])
+    centre += min(max((n_covered / 100) ** 2, 0.02), 1.0) * ((n_on + 0.5) / (n_covered + 1) - centre)
+    state.rate_b[graph.singleton_rate] = 1 / centre - 1
+
+
+@helper
 def _log_tail(graph: FlatGraph, which: int, rate: float) -> float:
     return -graph.rate_tail[which] * np.log(rate + graph.rate_knee[which])
 

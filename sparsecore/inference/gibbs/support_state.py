@@ -7,7 +7,7 @@ import numpy as np
 from sparsecore.arrays import Floats, Indices, Mask
 from sparsecore.groups import Segments
 from sparsecore.inference.gibbs.linear_model import Gaussian
-from sparsecore.inference.support import SupportModel
+from sparsecore.inference.support import SINGLETON_RATE, SupportModel
 from sparsecore.priors.binary import COUPLING, group_nodes
 from sparsecore.priors.factors import CountFactors, Gates
 
@@ -39,6 +39,7 @@ class FlatGraph(NamedTuple):
     has_leak: bool
     is_coupling: Mask  # this and the next are for each sampled rate
     is_conjugate: Mask
+    singleton_rate: int  # its place among the rates, or −1
     rate_a: Floats  # this and the next two are from each rate's ``RatePrior``
     rate_tail: Floats
     rate_knee: Floats
@@ -53,7 +54,7 @@ class SupportState(NamedTuple):
     leak: Floats  # P(target on) where its gate has not switched it on
     coupling: Floats
     rates: Floats  # the hyperparameters that are sampled
-    rate_b: Floats  # from their priors; the uncovered variables' follows the chain's mean
+    rate_b: Floats  # from their priors; the uncovered variables' follows the chain
     kept_on: Mask  # room for the states, while ``exchange`` draws others
     kept_counts: Indices
     gaussian: Gaussian
@@ -115,6 +116,7 @@ def flattened(model: SupportModel) -> FlatGraph:
         is_coupling=np.array([name == COUPLING.name for name in sampled], dtype=bool),
         is_conjugate=np.array([name in model.conjugate_rates for name in sampled], dtype=bool),
         has_leak=bool(per_factor(model, "leak", 0.0).any()),
+        singleton_rate=sampled.index(SINGLETON_RATE) if SINGLETON_RATE in sampled else -1,
         rate_a=np.array([each.a for each in priors]),
         rate_tail=np.array([each.tail for each in priors]),
         rate_knee=np.array([each.knee for each in priors]),

@@ -38,7 +38,7 @@ from sparsecore.inference.gibbs.probit import (
     release_quantiles,
     update_hidden,
 )
-from sparsecore.inference.gibbs.rate_moves import draw_rate, move_with_states
+from sparsecore.inference.gibbs.rate_moves import centre_singleton_rate, draw_rate, move_with_states
 from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.slot_moves import Candidates, redraw_singly, refill_slots
@@ -79,7 +79,9 @@ def _draw_lottery(
     n_on = 0
     for node in choices.nodes:
         n_on += state.on[node]
-    for _ in range(min(2 * len(choices.nodes), max(len(choices.nodes), 8), most)):
+    # A probit's sweep is costly anyway, and its groups are the slowest to mix.
+    n_moves = len(choices.nodes) + 4 if len(data.signs) else max(len(choices.nodes), 8)
+    for _ in range(min(2 * len(choices.nodes), n_moves, most)):
         log_ratio, then_on = birth_death_or_swap(graph, state, move, choices, n_on, rng)
         if _accept_or_undo(graph, data, state, move, log_ratio, rng):
             n_on = then_on
@@ -137,6 +139,8 @@ def _sweep(
         rebuild(data, gaussian)
         log_density = factorise(data, gaussian)
         for which in range(len(state.rates)):
+            if which == graph.singleton_rate:
+                centre_singleton_rate(graph, state)
             if not graph.is_conjugate[which]:
                 exchange(graph, data, state, move, which, rng)
                 continue

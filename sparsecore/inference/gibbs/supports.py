@@ -17,7 +17,7 @@ from sparsecore.inference.gibbs.support_sweep import Ends, advance
 from sparsecore.inference.gibbs.transaction import empty_move, finish, set_variances
 from sparsecore.inference.posterior import N_CHAINS, Posterior
 from sparsecore.inference.regression import Regression
-from sparsecore.inference.support import SINGLETON_RATE, SupportModel
+from sparsecore.inference.support import SupportModel
 
 # A dense start has as many variables on as this many operations can factor, within these limits.
 _DENSE_START_WORK, _DENSE_START_SIZES = 2e7, (40, 1000)
@@ -43,20 +43,14 @@ class _SupportChain(Chain):
         self.graph, self.data, self.rng, self.model = graph, data, rng, model
         self.state = empty_support(model, graph, first_gaussian(data, rng, is_sparse=True))
         self.move, self.candidates = empty_move(graph), room_for_candidates(data, are_alike=are_alike)
-        self.visits, self.n_sweeps = np.zeros(len(self.state.on)), 0
+        self.visits = np.zeros(len(self.state.on))
         self.chosen_groups = graph.group_nodes[: graph.n_groups if graph.selects_groups else 0]
         # Variables share their tickets equally, since ``slot_moves`` already finds the likely ones.
         n_nodes = len(self.visits)
         self.lotteries = even_lottery(self.chosen_groups, n_nodes, copies=2), even_lottery(graph.roots, n_nodes)
         super().__init__(len(self.state.on), graph.n_variables, len(self.state.rates))
-        if SINGLETON_RATE in model.sampled:
-            self._centre_singleton_rate(float(model.values[SINGLETON_RATE]) * len(model.incidence.covered))
         if number % 2:
             self._start_dense()
-
-    def _centre_singleton_rate(self, n_others_on: float) -> None:
-        """On the mean so far, which settles. A prior that followed the present state would belong to no one model."""
-        self.state.rate_b[self.model.sampled.index(SINGLETON_RATE)] = self.model.singleton_prior(n_others_on).b
 
     def _start_dense(self) -> None:
         """Switch on three quarters of the nodes, as far as the prior and the cost allow."""
@@ -79,9 +73,7 @@ class _SupportChain(Chain):
         ends = Ends(draws, np.zeros(n_records), np.zeros_like(totals.log_scales), np.zeros_like(totals.rates))
         moving = graph, self.data, self.state, self.move, self.candidates, self.lotteries, self.visits
         advance(*moving, n_sweeps, totals, ends, self.rng)
-        self.work, self.n_sweeps = self.state.gaussian.work[0], self.n_sweeps + n_sweeps * n_records
-        if SINGLETON_RATE in self.model.sampled:
-            self._centre_singleton_rate(self.visits[self.model.incidence.covered].sum() / self.n_sweeps)
+        self.work = self.state.gaussian.work[0]
         traces = [
             {"size": size, **learned_scales(self.data, scales), **dict(zip(self.model.sampled, rates, strict=True))}
             for size, scales, rates in zip(ends.sizes.tolist(), ends.scales, ends.rates.tolist(), strict=True)
