@@ -89,7 +89,12 @@ def _classes(labels: pd.DataFrame) -> tuple[Mask, tuple[str, str]]:
     if labels.shape[1] != 1:
         raise ValueError(f"The condition must be one column, not {labels.shape[1]}.")
     classes = pd.Categorical(labels.iloc[:, 0]).remove_unused_categories()
-    if len(names := [str(each)[:60] for each in classes.categories]) != 2:
+    # A bare 0 or 1 would say little.
+    column = f"{labels.columns[0]} = " if isinstance(labels.columns[0], str) else ""
+    names = [
+        (each if isinstance(each, str) else f"{column}{each}".removesuffix(".0"))[:60] for each in classes.categories
+    ]
+    if len(names) != 2:
         raise ValueError(f"The condition must have two values, and has {len(names):,}: {', '.join(names[:4])}.")
     if (sizes := np.bincount(classes.codes)).min() < FEWEST_IN_A_CLASS:
         raise ValueError(

@@ -21,7 +21,7 @@ from sparsecore.discovery.likelihoods import ScoreMixture
 from sparsecore.discovery.nulls import ENOUGH
 
 # A weak effect in nearly every member would look just like a shift that they share by chance.
-_RATES = 0.15, 0.3, 0.45, 0.6, 0.75
+_RATES = np.linspace(0.2, 0.75, 5)
 _EFFECTS, _SPREADS = np.array([1.8, 2.7, 4.5]), np.array([1, 1.1, 2.3])  # of the z-score of a member that follows
 _DIRECTION, _EFFECT, _RATE = map(np.array, zip(*product(range(3), range(len(_EFFECTS)), _RATES), strict=True))
 _ODDS = _RATE / (1 - _RATE)

@@ -49,8 +49,12 @@ class Plane:
         self.columns = {up.name: y.ravel(), across.name: x.ravel(), measure: values.ravel()}
 
     def colour_bar(self, title: str, scale: str, low: float, high: float, **bar: Any) -> None:
-        self.panels.colour_bar(title, scale, low, high, **bar)
-        step = (high - low) / _BANDS
+        # A bar in bands has no room for a tick at its ends, and would put its own ticks at odd values.
+        step, digits = (high - low) / _BANDS, 1 - int(np.floor(np.log10(high - low) - 0.3))
+        ticks = np.unique(np.linspace(low + 2 * step, high - 2 * step, 5).round(digits - 1)).tolist()
+        self.panels.colour_bar(
+            title, scale, low, high, **bar | {"tickvals": ticks, "ticktext": [f"{at + 0:g}" for at in ticks]}
+        )
         self.panels.traces[0]["contours"] = {"start": low + step, "end": high - step / 2, "size": step}
 
     def name(self, x: float, y: float, text: str, right: int = 0, up: int = 0) -> None:

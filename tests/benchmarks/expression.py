@@ -69,7 +69,7 @@ def planted():
         for label, groups in ("sets", study.sets), ("KEGG", KEGG), ("network", study.network):
             for z, per_class in [(2.5, 24), (1.5, 24), (2.5, 6), (2.5, 3)][: 4 if label == "sets" else 1]:
                 draws = (study.planted_table(groups, seed, z, per_class) for seed in range(200, 220))
-                rows = [power_from_table(groups, *each) for each in draws]
+                rows = [power_from_table(groups, *each)[: 2 if label == "network" else 4] for each in draws]
                 print(f"{name}, {label}, z = {z}, {per_class} a class: genes, sets: {cells(rows)}", flush=True)
 
 
