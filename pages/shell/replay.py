@@ -1,6 +1,6 @@
 """Work out what a link shows, by running its page's script with nothing drawn."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -55,13 +55,15 @@ class OpenedLink:
                     break
         return found
 
-    def view(self, until: Collection[str] = ()) -> View:
-        """The whole page, or as much of it as has these charts and tables."""
+    def view(self, until: Collection[str] = (), is_enough: Callable[[View], bool] = lambda _: False) -> View:
+        """The whole page, or as much of it as has these charts and tables, or is enough."""
         collected = View()
         parts = flattened(part for compute, settings in self.state.sections for part in compute(settings, self.host))
         with suppress(NothingToShow):
             for part in parts:
                 collected.add(part)
+                if is_enough(collected):
+                    break
                 if until and all(key in collected.charts or key in collected.tables for key in until):
                     break
         return collected

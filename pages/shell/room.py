@@ -18,7 +18,7 @@ MOST_MEGAPIXELS, MOST_SECONDS = 6, 180
 # A run is heavy after this much computing, or after this long, as the sampler computes in other threads.
 _HEAVY_WORK, _HEAVY_WAIT = 2.0, 12.0
 # Threads that fight over Python's lock all finish late, so runs queue for a seat, which lapses if they are slow.
-_SEATS, _LONGEST_SITTING = 2, 1.5
+_SEATS, _LONGEST_SITTING = 1, 1.0
 # A full room leaves little time over, so a heavy run that took a fixed share of it would make the queue grow.
 # It is owed only a short spell after each long pause.
 _LONGEST_PAUSE, _SPELL = 5.0, 0.25
@@ -52,7 +52,7 @@ def _n_seated() -> int:
 def visit() -> Iterator[None]:
     with _door:
         while IS_SHARED and _n_seated() >= _SEATS:
-            time.sleep(0.01)
+            time.sleep(0.003)
         run = _own.run = _Run()
         _quick[threading.get_ident()] = run.began
     try:

@@ -17,6 +17,7 @@ from sparsecore.views.host import Host
 
 _MAY_NOT_CONVERGE = {"signal", "network", "design", "background"}
 _SLOW = {"learning", "network"}  # each stop of a slider there is a fit of a second or so
+_SLOW_SETTINGS = {("view", "Run many"), ("handles", "true"), ("picture", "Map")}
 _OPENING = Exhibit("What does knowing the groups buy you?", "/", ("home",), {"shown": 21})
 _ABOUT = (
     "Many signals are mostly zero, and the rest comes in overlapping groups. These pages show what priors that know "
@@ -39,11 +40,11 @@ def _exhibits(exhibits: Iterable[Exhibit]) -> str:
 
 def _step(number: int, step: Step, host: Host) -> str:
     """The result is in the file, but hidden until the reader has chosen."""
-    is_slow = step.route in _SLOW or ("view", "Run many") in step.settings
+    is_slow = step.route in _SLOW or not _SLOW_SETTINGS.isdisjoint(step.settings)
     controls = dict.fromkeys(step.show[:2], 3 if is_slow else 5)
     link = f"/{step.route}?{urlencode(step.settings)}"
     shown = Exhibit("", link, step.charts, controls, is_checked=step.route in _MAY_NOT_CONVERGE)
-    facts = shown.opened(host).view().numbers
+    facts = shown.opened(host).view(is_enough=lambda view: not step.lacking(view.numbers)).numbers
     explanation = "" if step.lacking(facts) else step.explained(facts)
     buttons = "".join(
         f'<button class="step" disabled data-is-right="{str(choice == step.answer).lower()}">{inline(choice)}</button>'
