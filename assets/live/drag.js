@@ -41,6 +41,17 @@ const drag = {
     finish() {
         if (!slidersOnPage().some(each => each.isAhead)) chartsOnPage().forEach(each => each.settle());
         this.follow();
+        this.warmUp();
+    },
+
+    // A worker's first draft of a page loads its code and data, so that is asked for before any hand moves.
+    warmUp() {
+        const charts = chartsOnPage().filter(each => each.description && each.shareInSight > 0.6);
+        if (this.isShared || this.warmed === this.route || !charts.length) return;
+        if (!slidersOnPage().some(each => each.description.is_live)) return;
+        const query = new URLSearchParams({ route: (this.warmed = this.route), link: location.search.slice(1) });
+        for (const { description } of charts) query.append("chart", `${description.section}:${description.key}`);
+        fetch(new URL(`frame?${query}`, import.meta.url)).catch(() => null);
     },
 
     get track() {
