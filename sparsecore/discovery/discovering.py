@@ -148,8 +148,8 @@ def discover(
     holds = _holds(matching.incidence) if matching else csr_array((0, len(is_scored)))
     if placed and matching:
         members = matching.incidence.members
-        if prior is None and likelihood.has_leak and (members.sizes == 2).all():
-            fit = fit_neighbours(alone, is_scored, members.items.reshape(-1, 2), progress)
+        if prior is None and likelihood.has_leak and members.sizes.max() == 2:
+            fit = fit_neighbours(alone, is_scored, members, progress)
         elif prior is None and comparison:
             fit = fit_signed_sets(alone, is_scored, holds, comparison.inflation(holds), progress)
         else:

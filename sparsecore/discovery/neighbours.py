@@ -17,6 +17,7 @@ import numpy as np
 from sparsecore.arrays import Callback, Floats, Indices, Mask, Progress
 from sparsecore.discovery.fitting import MOST_ITERATIONS, TOLERANCE, ScoreFit
 from sparsecore.discovery.likelihoods import ScoreMixture
+from sparsecore.groups.incidence import Segments
 from sparsecore.priors.binary import RatePrior
 
 _IMAGINED = 8  # nodes that are on, which draw the rate of each class of degrees towards the common one
@@ -31,8 +32,10 @@ class _Graph(NamedTuple):
     is_scored: Mask
 
 
-def fit_neighbours(alone: ScoreFit, is_scored: Mask, edges: Indices, progress: Progress) -> ScoreFit:
-    """``edges`` has a row for each, with its two ends. The gain is over a fit that knows each node's degree."""
+def fit_neighbours(alone: ScoreFit, is_scored: Mask, groups: Segments, progress: Progress) -> ScoreFit:
+    """Each group is an edge, or a single node. The gain is over a fit that knows each node's degree."""
+    is_edge = groups.sizes == 2
+    edges = groups.items[is_edge[groups.owner]].reshape(-1, 2)
     degrees = np.bincount(edges.ravel(), minlength=len(is_scored))
     weights = 1 / np.sqrt(degrees[edges].max(axis=1) * np.sqrt(degrees[edges].min(axis=1)))
     graph, fits = _Graph(edges, np.log2(1 + degrees).astype(int), is_scored), list[ScoreFit]()
@@ -42,7 +45,9 @@ def fit_neighbours(alone: ScoreFit, is_scored: Mask, edges: Indices, progress: P
         if number > 1 and (not fit.converged or fit.log_score < fits[-1].log_score):
             break
         fits.append(fit)
-    return replace(fits[-1], log_score=alone.log_score + fits[-1].log_score - fits[0].log_score)
+    best, groups_on = fits[-1], fits[-1].inclusion[groups.items[groups.starts]]
+    groups_on[is_edge] = best.group_inclusion
+    return replace(best, group_inclusion=groups_on, log_score=alone.log_score + best.log_score - fits[0].log_score)
 
 
 def _fit(start: ScoreFit, graph: _Graph, copying: Floats, tick: Callback) -> ScoreFit:

@@ -157,8 +157,8 @@ def _null(z: Floats, is_signed: bool, null: str, notes: list[str], doubts: list[
     used = automatic_null(z, is_signed=is_signed) if null == "auto" else (0.0, 1.0)
     if abs(used[0]) >= 0.05 or used[1] >= 1.05:
         notes.append(
-            f"Correlation can move and widen scores with nothing on, so the null has the mean {used[0]:.2f} and the "
-            f"spread {used[1]:.2f}."
+            f"Correlation can widen scores by chance, so those with no real effect are taken to have the mean "
+            f"{used[0]:.2f} and the spread {used[1]:.2f}, in place of 0 and 1."
         )
     if sd > (1.15 + slack) * used[1] or abs(mean - used[0]) > 0.2 + slack:
         doubts.append(

@@ -95,7 +95,7 @@ def prepare_samples(
         for name in table.columns.drop(named)
         if not is_numeric_dtype(table[name]) or _identifies(name, table[name])
     ]
-    notes = [f"Left out as text or identifiers: {some(left_out)}."] if left_out else []
+    notes = [f"Columns left out as text or identifiers: {some(left_out)}."] if left_out else []
     return _without_gaps(table.drop(columns=left_out), condition, missing, notes), notes
 
 

@@ -124,7 +124,7 @@ def ranked_sets(found: Discovery, fdr: float, truth: Mask | None = None) -> Figu
         panels.add(0, bars(compact(inclusion[members]), rows[members], colour, name=name, orientation="h", width=0.7))
     if "with_stand_ins" in table and (extra := table["with_stand_ins"].to_numpy()[shown] - inclusion).max() > 0.02:
         look = {
-            "name": "or a rival that it stands in for",
+            "name": "a close rival is on instead",
             "orientation": "h",
             "width": 0.7,
             "base": compact(inclusion),

@@ -118,3 +118,11 @@ def test_one_sided_scores():
         assert power_and_false_share(sc.discover(scores, **options).discoveries(), on) == pytest.approx(
             (0.95, 0.07), abs=0.08
         )
+
+
+@pytest.mark.quick
+def test_a_loop_or_a_lone_node_in_a_list_of_edges_changes_nothing():
+    planted = planted_scores(random_state=0)
+    plain, untidy = (sc.discover(planted.scores, [*planted.groups, *more]) for more in ([], [["n2", "n2"], ["n3"]]))
+    assert untidy.inclusion == pytest.approx(plain.inclusion)
+    assert untidy.group_inclusion == pytest.approx([*plain.group_inclusion, *plain.inclusion[1:3]])

@@ -105,6 +105,8 @@ def selection(settings: Settings, host: Host) -> Parts:
     about = _ABOUT[settings.data.example] if isinstance(settings.data, Simulated) else plain(" ".join(notes))
     yield Text("\n\n".join(map(plain, found.caveats)), "warning")
     compared = yield from _beside_plain_tests(settings, host)
+    if (samples := samples_of(settings, host)) and len(found.discoveries(fdr, "groups")) and found._has_sets:
+        compared = f"Up is higher in “{plain(samples.classes[1])}”. {compared}"
     answer = f"**{plain(findings.headline(found, fdr))}** {compared}".strip()
     if main_picture(settings, host) == "found":
         truth = (source.on, source.groups_on) if isinstance(source, Planted) else (None, None)
@@ -123,7 +125,7 @@ def _drawn(settings: Settings, found: Discovery) -> str:
     size = len(modules[settings.module - 1] if modules else found.discoveries(settings.fdr))
     what = f"This is module {settings.module} of {len(modules):,}." if modules else "No selected nodes are joined."
     cut = f" The likeliest {MOST_IN_A_MODULE} of {size:,} nodes are drawn." if size > MOST_IN_A_MODULE else ""
-    return f"{what}{cut} A larger dot has a larger score."
+    return f"{what}{cut} A node is on if it has a real effect, and a larger dot has more evidence of one."
 
 
 def main_picture(settings: Settings, host: Host) -> str:
@@ -135,7 +137,7 @@ def main_picture(settings: Settings, host: Host) -> str:
 def module_names(settings: Settings, host: Host) -> list[str]:
     found = found_by(settings, host)
     rows = () if found._has_sets else findings.module_table(found, settings.fdr).itertuples()
-    return [f"{number}: {len(names)} nodes, led by {brief(names[0], 20)}" for number, _, names in rows]
+    return [f"{number}: {len(names)} nodes, the strongest {brief(names[0], 20)}" for number, _, names in rows]
 
 
 def listing(settings: Settings, host: Host) -> Parts:
