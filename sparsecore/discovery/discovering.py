@@ -149,7 +149,7 @@ def discover(
     if placed and matching:
         members = matching.incidence.members
         if prior is None and likelihood.has_leak and members.sizes.max() == 2:
-            fit = fit_neighbours(alone, is_scored, members, progress)
+            fit = fit_neighbours(alone, is_scored, members, null != "theoretical" and not comparison, progress)
         elif prior is None and comparison:
             fit = fit_signed_sets(alone, is_scored, holds, comparison.inflation(holds), progress)
         else:

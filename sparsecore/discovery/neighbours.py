@@ -22,7 +22,7 @@ from sparsecore.priors.binary import RatePrior
 
 _IMAGINED = 8  # nodes that are on, which draw the rate of each class of degrees towards the common one
 _STRENGTHS = 0, 0.1, 0.2, 0.35, 0.55, 0.8, 1.1, 1.5
-_MOST_COPYING = 0.95  # over all of a node's neighbours
+_MOST_COPYING, _MOST_IF_CORRELATED = 0.95, 0.5  # over all of a node's neighbours
 _STEP = 0.8
 
 
@@ -30,35 +30,56 @@ class _Graph(NamedTuple):
     edges: Indices
     classes: Indices  # of nodes with like degree
     is_scored: Mask
+    most_copying: float = _MOST_COPYING
 
 
-def fit_neighbours(alone: ScoreFit, is_scored: Mask, groups: Segments, progress: Progress) -> ScoreFit:
+def fit_neighbours(
+    alone: ScoreFit, is_scored: Mask, groups: Segments, may_correlate: bool, progress: Progress
+) -> ScoreFit:
     """Each group is an edge, or a single node. The gain is over a fit that knows each node's degree."""
     is_edge = groups.sizes == 2
     edges = groups.items[is_edge[groups.owner]].reshape(-1, 2)
     degrees = np.bincount(edges.ravel(), minlength=len(is_scored))
+    graph = _Graph(edges, np.log2(1 + degrees).astype(int), is_scored)
     weights = 1 / np.sqrt(degrees[edges].max(axis=1) * np.sqrt(degrees[edges].min(axis=1)))
-    graph, fits = _Graph(edges, np.log2(1 + degrees).astype(int), is_scored), list[ScoreFit]()
+    best = _best_strength(alone, graph, weights, progress)
+    if may_correlate and _are_correlated(best, graph):
+        # A complex whose genes move together by chance would otherwise vouch for itself.
+        best = _best_strength(alone, graph._replace(most_copying=_MOST_IF_CORRELATED), weights, progress)
+    groups_on = best.inclusion[groups.items[groups.starts]]
+    groups_on[is_edge] = best.group_inclusion
+    return replace(best, group_inclusion=groups_on)
+
+
+def _best_strength(alone: ScoreFit, graph: _Graph, weights: Floats, progress: Progress) -> ScoreFit:
+    fits: list[ScoreFit] = []
     for number, strength in enumerate(_STRENGTHS):
-        copying = strength * weights
-        fit = _fit(fits[-1] if fits else alone, graph, copying, partial(progress, number / len(_STRENGTHS)))
+        fit = _fit(fits[-1] if fits else alone, graph, strength * weights, partial(progress, number / len(_STRENGTHS)))
         if number > 1 and (not fit.converged or fit.log_score < fits[-1].log_score):
             break
         fits.append(fit)
-    best, groups_on = fits[-1], fits[-1].inclusion[groups.items[groups.starts]]
-    groups_on[is_edge] = best.group_inclusion
-    return replace(best, group_inclusion=groups_on, log_score=alone.log_score + best.log_score - fits[0].log_score)
+    return replace(fits[-1], log_score=alone.log_score + fits[-1].log_score - fits[0].log_score)
+
+
+def _are_correlated(fit: ScoreFit, graph: _Graph) -> bool:
+    """Whether the scores of neighbours that are off go together, by over three standard errors."""
+    assert isinstance(fit.likelihood, ScoreMixture)
+    z, off = np.zeros(len(fit.inclusion)), (1 - fit.inclusion) * graph.is_scored
+    z[graph.is_scored] = fit.likelihood.z.clip(-1.5, 1.5)
+    centre = np.average(z[graph.edges], weights=off[graph.edges] + 1e-12)
+    products = ((z - centre) * off)[graph.edges].prod(axis=1)
+    return bool(products.sum() > 3 * np.linalg.norm(products))
 
 
 def _fit(start: ScoreFit, graph: _Graph, copying: Floats, tick: Callback) -> ScoreFit:
-    (edges, classes, is_scored), likelihood, n_nodes = graph, start.likelihood, len(start.inclusion)
+    (edges, classes, is_scored, most_copying), likelihood, n_nodes = graph, start.likelihood, len(start.inclusion)
     assert isinstance(likelihood, ScoreMixture)
     sources, targets, on = edges.T, edges.T[::-1], start.inclusion
 
     def summed(by_message: Floats) -> Floats:
         return np.bincount(targets.ravel(), by_message.ravel(), n_nodes)
 
-    copying = copying / np.maximum(summed(np.tile(copying, (2, 1))) / _MOST_COPYING, 1)[targets]
+    copying = copying / np.maximum(summed(np.tile(copying, (2, 1))) / most_copying, 1)[targets]
     # The messages, their sum and the cavities are all relative to the prior, with a row for each state.
     bayes, messages, beliefs = np.ones((3, n_nodes)), np.zeros((3, *sources.shape)), np.zeros((3, n_nodes))
     for _ in range(MOST_ITERATIONS):

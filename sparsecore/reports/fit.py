@@ -119,7 +119,8 @@ def selection(model: Model, fdr: float) -> list[str]:
 
 
 def _undecided(model: Model, kind: str, found: CredibleSet) -> str:
-    inclusion = model.summary(kind)["inclusion"].iloc[list(found.members)].sort_values(ascending=False, kind="stable")
+    inclusion = model.summary(kind)["inclusion"].iloc[sorted(found.members)]
+    inclusion = inclusion.round(10).sort_values(ascending=False, kind="stable")  # exact twins keep their order
     names, sure = [brief(name) for name in inclusion.index], f"({found.probability:.2f})"
     if inclusion.iloc[0] > _FAVOURITE and inclusion.iloc[1] < 0.5:
         return f"At least one of the {kind} {series(names, _MOST_NAMED)} matters {sure}, and it is probably {names[0]}."

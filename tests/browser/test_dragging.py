@@ -30,8 +30,13 @@ def test_a_drag_draws_on_still_axes_and_release_gives_the_links_picture(visitor,
     page = visitor.page
     page.goto(f"{address}/section4")
     visitor.figure("profiles")
+    box = page.get_by_role("slider", name="Shape of the tail").bounding_box()
+    # A cold worker can take several tries, and each of those lets go and so changes the axes.
+    drag_until_a_draft(page, "profiles", box, 0.3)
+    page.mouse.up()
+    expect(page.locator(".drafting, .behind")).to_have_count(0)
     before = page.evaluate(RANGE, "profiles")
-    drag_until_a_draft(page, "profiles", page.get_by_role("slider", name="Shape of the tail").bounding_box(), 0.8)
+    drag_until_a_draft(page, "profiles", box, 0.8)
     assert page.evaluate(RANGE, "profiles") == before
     page.mouse.up()
     typed = page.get_by_role("spinbutton", name="Shape of the tail").input_value()
