@@ -188,7 +188,7 @@ def moved(settings: Settings, host: Host) -> Parts:
         )
     else:
         answer = f"**Every selection survives** {over}."
-    caption = "The bars are as fitted. Move the slider, or the ring above, and they follow."
+    caption = "The bars are as fitted. Hold the setting at another value, and they follow."
     if now is not own:
         how = "reweighting the draws" if now.by == "reweighting" else "fitting again"
         caption = f"The bars hold the {parameter.label.lower()} at {settings.held:g}, by {how}."
