@@ -20,9 +20,9 @@ from sparsecore.discovery.result import Discovery
 from sparsecore.discovery.rotations import Comparison
 from sparsecore.discovery.samples import Samples
 from sparsecore.discovery.scores import SIDES, Scores, has_signs, of_samples
-from sparsecore.discovery.shifts import find_shifts
+from sparsecore.discovery.shifts import find_shifts, membership_matrix
 from sparsecore.discovery.signed_sets import fit_signed_sets
-from sparsecore.groups import Groups, Incidence, Matching
+from sparsecore.groups import Groups, Matching
 from sparsecore.groups.matching import located, loosely, match_positions
 from sparsecore.inference.support import SINGLETON_RATE, SupportModel
 from sparsecore.priors.binary import BinaryPrior
@@ -145,7 +145,7 @@ def discover(
     fit = alone = fit_without_groups(likelihood, is_scored, None if is_grouped else getattr(prior, "p_on", None))
     gain, converged, caveats, grouped = 0.0, True, list(read.doubts), alone
     matching = match_positions(placed) if placed else None
-    holds = _holds(matching.incidence) if matching else csr_array((0, len(is_scored)))
+    holds = membership_matrix(matching.incidence) if matching else csr_array((0, len(is_scored)))
     if placed and matching:
         members = matching.incidence.members
         if prior is None and likelihood.has_leak and members.sizes.max() == 2:
@@ -188,13 +188,6 @@ def discover(
         pd.Series(inclusion[n_named:], extra), read.null, fit.likelihood.weights, float(np.median(fit.leak)), gain,
         tuple(read.notes), tuple(caveats), alternative, None if grouped.with_stand_ins is None else of_groups[1],
     )  # fmt: skip
-
-
-def _holds(incidence: Incidence) -> csr_array:
-    members = incidence.members
-    return csr_array(
-        (np.ones(len(members.items)), members.items, members.bounds), (len(members), incidence.n_variables)
-    )
 
 
 def _placed(given: Any, read: Scores) -> tuple[Groups, list[str]]:

@@ -251,8 +251,9 @@ class Discovery(PickledByPublicName):
         leaders, others = np.flatnonzero(is_likely), np.flatnonzero(is_notable & ~is_likely)
         others, found = others[np.argsort(p_values[others], kind="stable")], [leaders[:0]] * len(is_likely)
         held = (holds[others].multiply(on) @ holds[leaders].T).toarray()
+        enough = _HOLDS * (holds[others] @ on)
         for at, leader in enumerate(leaders):
-            found[leader] = others[(held.argmax(axis=1) == at) & (held[:, at] > _HOLDS * (holds[others] @ on))]
+            found[leader] = others[(held.argmax(axis=1) == at) & (held[:, at] > enough)]
         return found
 
     @property

@@ -28,10 +28,15 @@ class Shifts(NamedTuple):
     false_members: float  # the share of a set that a large shift would pass off as on
 
 
+def membership_matrix(incidence: Incidence) -> csr_array:
+    """A row for each group, with 1 at its members."""
+    members, shape = incidence.members, (incidence.n_groups, incidence.n_variables)
+    return csr_array((np.ones(len(members.items)), members.items, members.bounds), shape)
+
+
 def find_shifts(z: Floats, is_signed: bool, incidence: Incidence, group_on: Floats, on: Floats) -> Shifts | None:
     """None if the sets do not shift. A missing score is NaN, and the probabilities are from a first fit."""
-    members, is_scored, z = incidence.members, ~np.isnan(z[:, None]), np.nan_to_num(z[:, None])
-    holds = csr_array((np.ones(len(members.items)), members.items, members.bounds), (len(members), len(z)))
+    holds, is_scored, z = membership_matrix(incidence), ~np.isnan(z[:, None]), np.nan_to_num(z[:, None])
     if np.count_nonzero(is_large := holds @ is_scored[:, 0] >= _FEWEST_MEMBERS) < _FEWEST_SETS:
         return None
 
@@ -55,7 +60,7 @@ def find_shifts(z: Floats, is_signed: bool, incidence: Incidence, group_on: Floa
     effects = np.hstack(log_ratios(_EFFECTS)[0 if is_signed else 2 :])
     by_share = np.hstack([holds @ np.logaddexp(np.log1p(-each), np.log(each) + effects) for each in _SHARES_ON])
     if_on = logsumexp(by_share, axis=1) - np.log(by_share.shape[1])
-    prior_odds = (group_on.sum() + 1) / len(members)
+    prior_odds = (group_on.sum() + 1) / incidence.n_groups
     return Shifts(if_shifted * expit(if_shifted - if_on - np.log(prior_odds)), _LARGE_SHIFT * spread / _USUAL_EFFECT)
 
 

@@ -99,7 +99,10 @@ def samples_of(settings: Settings, host: Host) -> Samples | None:
 def plain_scores(settings: Settings, host: Host) -> Floats:
     """What a test of each node by itself would go by: for a table, the t test."""
     if samples := samples_of(settings, host):
-        return np.where(samples.tested, t_test_scores(samples.values.to_numpy(), samples.in_second), np.nan)
+        z = host.cache("t tests", 1).fetch(
+            _identity(settings), t_test_scores, samples.values.to_numpy(), samples.in_second
+        )
+        return np.where(samples.tested, z, np.nan)
     found = found_by(settings, host)
     return (found.scores - found.null[0]) / found.null[1]
 
