@@ -1,85 +1,50 @@
-"""What has been computed for one visitor and can serve another, as bytes, within a bound on their size.
-
-It holds only what a link gives: drafts, and in a shared app the sections of pages that have no upload.
-"""
+"""In a shared app, compute a section that has no upload once for everyone, and in a worker if it is quick."""
 
 import pickle
-import threading
-from collections import OrderedDict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
-from sparsecore.plots.figure import Figure
+from pages.shell import packing, room
+from pages.shell.state import page_state
+from pages.shell.store import store
+from pages.shell.workers import workers
+from sparsecore.views.denoising.images import NoisyImage
 from sparsecore.views.host import Host
-from sparsecore.views.parts import Chart, Download, Folded, Part, Parts, Python, Section, SideBySide, flattened
+from sparsecore.views.parts import Parts, Section
 
-MOST_BYTES = 200 * 2**20
-_KEY_BYTES = 20_000  # about the most that a link or a page's settings take
-
-
-class Store:
-    """The least recently used goes first."""
-
-    def __init__(self, most_bytes: int) -> None:
-        self._room, self._kept, self._lock = most_bytes, OrderedDict[Hashable, bytes](), threading.Lock()
-
-    def get(self, key: Hashable) -> bytes | None:
-        with self._lock:
-            if key in self._kept:
-                self._kept.move_to_end(key)
-            return self._kept.get(key)
-
-    def put(self, key: Hashable, content: bytes) -> None:
-        with self._lock:
-            if key not in self._kept:
-                self._kept[key], self._room = content, self._room - len(content) - _KEY_BYTES
-            while self._room < 0:
-                self._room += len(self._kept.popitem(last=False)[1]) + _KEY_BYTES
+# Those that have been seen to offer a file, which only the process that computed them can write.
+_with_downloads: set[Section] = set()
 
 
-store = Store(MOST_BYTES)
+def _key(section: Section, settings: Any) -> Hashable:
+    """With an image's name in place of its pixels, which would soon fill the store."""
+    if isinstance(image := getattr(settings, "image", None), NoisyImage):
+        settings = replace(settings, image=image.key)
+    return section, settings
 
 
-def _listed(parts: Iterable[Part]) -> Parts:
-    """With the parts inside them in lists, which can be read twice."""
-    for part in parts:
-        if isinstance(part, SideBySide):
-            yield replace(part, left=[*_listed(part.left)], right=[*_listed(part.right)])
-        else:
-            yield replace(part, parts=[*_listed(part.parts)]) if isinstance(part, Folded) else part
+def _from_a_worker(key: Hashable, section: Section, settings: Any) -> bytes:
+    """Nothing if the section is too slow. It is then computed here, where it can show its progress and be stopped."""
+    state = page_state()
+    if state.is_slow or section in _with_downloads or not (coming := workers.section(key, section, settings)):
+        return b""
+    with room.aside():
+        state.is_slow = not coming.result()
+    return coming.result()
 
 
-def _without_table(figure: Figure) -> Figure:
-    return replace(figure, tabulate=None, frames={label: _without_table(each) for label, each in figure.frames.items()})
-
-
-def _not_written() -> Any:
-    raise RuntimeError("A section that is shared has no script.")
-
-
-def _drawn_only(part: Part) -> Part:
-    """Less the functions that write its files, which hold on to one visitor's results."""
-    match part:
-        case Chart():
-            return replace(part, figure=_without_table(part.figure))
-        case Python():
-            return Python(_not_written)
-        case Folded():
-            return replace(part, parts=[*map(_drawn_only, part.parts)])
-        case SideBySide():
-            return replace(part, left=[*map(_drawn_only, part.left)], right=[*map(_drawn_only, part.right)])
-    return part
-
-
-def computed_once(section: Section, settings: Hashable, host: Host) -> Parts:
+def computed_once(section: Section, settings: Any, host: Host) -> Parts:
     """The section's parts, for drawing but not for export. One that offers a download is computed each time."""
-    if (kept := store.get((section, settings))) is not None:
+    key = _key(section, settings)
+    if kept := store.get(key) or _from_a_worker(key, section, settings):
         yield from pickle.loads(kept)
         return
     parts = []
-    for part in _listed(section(settings, host)):
+    for part in packing.listed(section(settings, host)):
         parts.append(part)
         yield part
-    if not any(isinstance(each, Download) for each in flattened(parts)):
-        store.put((section, settings), pickle.dumps([*map(_drawn_only, parts)]))
+    if kept := packing.packed(parts):
+        store.put(key, kept)
+    else:
+        _with_downloads.add(section)

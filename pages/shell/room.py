@@ -42,6 +42,9 @@ def start() -> None:
     bytes(16 * 2**20)
     # Walking the libraries' objects in every full collection would stall all visitors for part of a second.
     gc.freeze()
+    # A run makes many thousands of objects that die with it. At the usual 700, they bring on a full collection every
+    # twenty runs, which takes a tenth of a full room's time.
+    gc.set_threshold(20_000)
 
 
 def _n_seated() -> int:
@@ -62,6 +65,17 @@ def visit() -> Iterator[None]:
         _quick.pop(threading.get_ident(), None)
         if run.has_turn:
             _turn.release()
+
+
+@contextmanager
+def aside() -> Iterator[None]:
+    """Leave the seat to others while another process does the work."""
+    was_seated = _quick.pop(threading.get_ident(), None)
+    try:
+        yield
+    finally:
+        if was_seated:
+            _quick[threading.get_ident()] = time.monotonic()
 
 
 def take_turn() -> None:

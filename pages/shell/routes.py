@@ -6,7 +6,7 @@ worker is turned away.
 
 import asyncio
 import gzip
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import cache, partial
 from hashlib import sha256
 from operator import itemgetter
@@ -20,8 +20,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from pages.shell.common import store
 from pages.shell.components import joined
+from pages.shell.store import store
 from pages.shell.workers import workers
 from sparsecore.views.course import TOPICS
 
@@ -31,9 +31,6 @@ _APP_SCRIPTS = (
     "history.js", "plotting.js", "panels.js", "marks.js", "draft.js", "player.js", "chart.js", "slider.js", "grips.js",
     "pictures.js", "drag.js", "terms.js", "fit.js", "app.js",
 )  # fmt: skip
-
-
-_coming: "dict[Hashable, asyncio.Task[bytes]]" = {}
 
 
 async def _frame(request: Request) -> Response:
@@ -46,15 +43,11 @@ async def _frame(request: Request) -> Response:
     settings = sorted((each for each in parse_qsl(query, True) if each[0] not in _NOT_DRAWN), key=itemgetter(0))
     key = route, urlencode(settings), *sorted(charts)
     if (found := store.get(key)) is None:
-        if not (coming := _coming.get(key) or workers.draft(route, key[1], charts)):
+        if not (coming := workers.draft(key, route, key[1], charts)):
             return Response(status_code=503)
-        _coming[key] = coming
-        coming.add_done_callback(lambda _: _coming.pop(key, None))
-        if found := await asyncio.shield(coming):
-            store.put(key, found)
-    # Compressing a draft would take longer than sending it. And Streamlit's socket keeps Nagle's algorithm on, which
-    # holds each answer on a reused connection for 40 ms.
-    headers = {"Cache-Control": "no-store", "Content-Encoding": "identity", "Connection": "close"}
+        found = await asyncio.shield(asyncio.wrap_future(coming))
+    # Compressing a draft would take longer than sending it.
+    headers = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
     return Response(found, 200, headers, "application/json") if found else Response(status_code=204)
 
 

@@ -26,6 +26,7 @@ class PageState:
     hidden: bool = False  # a lesson's question is still open
     large: bool = False
     follows_drag: bool = False
+    is_slow: bool = False  # a worker has given up on one of its sections
     step: Step | None = None  # of the lesson in progress
     places: dict[str, Any] = field(default_factory=dict)  # the parts of the page's layout, by name
     homes: dict[str, Any] = field(default_factory=dict)  # where a chart or a table goes on the first screen, by key

@@ -1,23 +1,26 @@
-"""The app's other processes: those that compute drafts, and the one that compiles the sampler before it is needed."""
+"""The app's other processes: the workers, and the one that compiles the sampler before it is needed."""
 
-import asyncio
 import os
+import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-import orjson
 import psutil
 
 from pages.shell import room
 from pages.shell.replay import ROOT
+from pages.shell.store import store
+from sparsecore.views.parts import Section
 
 PATIENCE = 0.5 if room.IS_SHARED else 1.0  # seconds, after which a draft gives up at its next step
 _GRACE = 4.0  # and after this many more, its process is ended
 _N_WORKERS = min(os.cpu_count() or 1, 4 if room.IS_SHARED else 2)
+_MOST_SECTIONS = 4 * _N_WORKERS  # under way or waiting; any more are computed by the server itself
 _COMPILE = "import sparsecore as sc; sc.SparseRegressor(method='gibbs').fit([[0.0], [1.0], [2.0]], [0.0, 1.0, 3.0])"
 
 
@@ -31,22 +34,22 @@ def _started(arguments: list[str], niceness: int, **streams: Any) -> "subprocess
 
 class _Worker:
     def __init__(self) -> None:
-        self.process = _started(["-m", "pages.shell.drafting"], 5, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = _started(["-m", "pages.shell.worker_process"], 5, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._is_ready = False
 
-    def answer(self, request: bytes) -> bytes:
-        """One line. It lacks its end if the process has ended."""
+    def answer(self, request: bytes, patience: float) -> bytes | None:
+        """None if the process has ended."""
         assert self.process.stdin
         assert self.process.stdout
         self._is_ready = self._is_ready or bool(self.process.stdout.readline())
-        limit = threading.Timer(PATIENCE + _GRACE, self.process.kill)
+        limit = threading.Timer(patience + _GRACE, self.process.kill)
         limit.start()
         try:
-            self.process.stdin.write(request + b"\n")
+            self.process.stdin.write(request)
             self.process.stdin.flush()
-            return self.process.stdout.readline()
-        except OSError:
-            return b""
+            return pickle.load(self.process.stdout)
+        except (OSError, ValueError, EOFError, pickle.UnpicklingError):
+            return None
         finally:
             limit.cancel()
 
@@ -56,36 +59,62 @@ class _Worker:
 
 
 class Workers:
-    """Only the server's event loop uses this, so it needs no lock."""
+    """Each answer goes into the store under its key, and whoever asks for it meanwhile waits for the same work."""
 
     def __init__(self) -> None:
         self._all: list[_Worker] = []
         self._idle: list[_Worker] = []
+        self._coming: dict[Hashable, Future[bytes]] = {}
+        self._threads, self._lock = ThreadPoolExecutor(_N_WORKERS), threading.RLock()
 
     def start(self) -> None:
-        while len(self._all) < _N_WORKERS:
-            self._all.append(worker := _Worker())
-            self._idle.insert(0, worker)
+        with self._lock:
+            while len(self._all) < _N_WORKERS:
+                self._all.append(worker := _Worker())
+                self._idle.insert(0, worker)
 
     def stop(self) -> None:
-        while self._all:
-            self._all.pop().end()
-        self._idle.clear()
+        with self._lock:
+            while self._all:
+                self._all.pop().end()
+            self._idle.clear()
 
-    def draft(self, route: str, query: str, charts: list[str]) -> "asyncio.Task[bytes] | None":
+    def draft(self, key: Hashable, route: str, query: str, charts: list[str]) -> Future[bytes] | None:
         """Its figures as JSON, or nothing if there are none. None if every worker is busy."""
-        self.start()
-        request = orjson.dumps([route, query, charts, PATIENCE])
-        return asyncio.create_task(self._ask(self._idle.pop(), request)) if self._idle else None
+        return self._submit(key, _N_WORKERS, PATIENCE, "draft", route, query, charts)
 
-    async def _ask(self, worker: _Worker, request: bytes) -> bytes:
-        if (line := await asyncio.to_thread(worker.answer, request)).endswith(b"\n"):
-            self._idle.append(worker)
-            return line[:-1]
-        if worker in self._all:
-            self._all.remove(worker)
-            worker.end()
-        return b""
+    def section(self, key: Hashable, section: Section, settings: Any) -> Future[bytes] | None:
+        """Its parts, packed, or nothing if it is slow or fails. None if too many are waiting."""
+        return self._submit(key, _MOST_SECTIONS, 2 * PATIENCE, "section", section, settings)
+
+    def _submit(self, key: Hashable, most: int, patience: float, *job: Any) -> Future[bytes] | None:
+        with self._lock:
+            if key not in self._coming and len(self._coming) < most:
+                self._coming[key] = self._threads.submit(self._ask, key, pickle.dumps((patience, *job)), patience)
+            return self._coming.get(key)
+
+    def _ask(self, key: Hashable, request: bytes, patience: float) -> bytes:
+        try:
+            if answer := self._answer(request, patience):
+                store.put(key, answer)
+            return answer
+        finally:
+            with self._lock:
+                del self._coming[key]
+
+    def _answer(self, request: bytes, patience: float) -> bytes:
+        with self._lock:
+            self.start()
+            # The worker that was used last has the results that a page's next section builds on.
+            worker = self._idle.pop()
+        answer = worker.answer(request, patience)
+        with self._lock:
+            if worker in self._all and answer is None:
+                self._all.remove(worker)
+                worker.end()
+            elif worker in self._all:
+                self._idle.append(worker)
+        return answer or b""
 
 
 workers = Workers()

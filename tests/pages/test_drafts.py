@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import pickle
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
@@ -9,8 +10,10 @@ import pytest
 from starlette.requests import Request
 
 from pages.controls.uploads import Upload
-from pages.shell import common, drafting, room, routes, workers
+from pages.shell import common, room, routes, worker_process, workers
 from pages.shell.replay import OpenedLink
+from pages.shell.store import Store
+from sparsecore.views.course import TOPICS
 from sparsecore.views.host import Host, NothingToShow
 from tests.links import charts_of, drawn, move, press, view_of
 from tests.pages.test_travelling import LINKS
@@ -34,7 +37,9 @@ def _workers_end():
 @pytest.fixture(autouse=True)
 def _patient(monkeypatch):
     monkeypatch.setattr(workers, "PATIENCE", 100)
-    monkeypatch.setattr(routes, "store", common.Store(10**7))
+    empty = Store(10**8)
+    for module in routes, workers, common:
+        monkeypatch.setattr(module, "store", empty)
 
 
 @pytest.mark.parametrize("link", LINKS)
@@ -46,7 +51,7 @@ def test_a_link_read_without_streamlit_means_what_it_does_on_the_page(link):
 @pytest.mark.quick
 def test_a_draft_is_the_pages_figure_and_bad_values_give_way_to_defaults(follow):
     def draft(link):
-        return drafting.drafts("gallery", link, ["belief:card"])["card"]
+        return worker_process.drafts("gallery", link, ["belief:card"])["card"]
 
     assert draft("horseshoe.d=2.345") == drawn(view_of(follow("/gallery?horseshoe.d=2.345")).charts["card"])
     for link in (
@@ -106,24 +111,54 @@ def test_work_on_dense_groups_can_be_stopped_often():
 
 
 def test_the_store_keeps_within_its_bound_and_drops_what_was_used_longest_ago():
-    store = common.Store(3_100_000)
+    store = Store(3_100_000)
     for key in "abc":
         store.put(key, bytes(10**6))
     store.get("a")
     store.put("d", bytes(10**6))
     assert [store.get(key) is not None for key in "abcd"] == [True, False, True, True]
+    store.put(large_key := bytes(2 * 10**6), b"small")
+    assert [store.get(key) is not None for key in (*"acd", large_key)] == [False, False, True, True]
 
 
 def test_a_room_computes_a_page_once_and_each_visitor_can_still_export_it(follow, monkeypatch):
     monkeypatch.setattr(room, "IS_SHARED", True)
-    monkeypatch.setattr(common, "store", common.Store(10**8))
     first = view_of(follow("/section4?b=2"))
     with monkeypatch.context() as patch:
         patch.delattr("sparsecore.views.section4.studies.Results.of_all")
+        patch.setattr(common, "workers", None)
         second = follow("/section4?b=2")
     assert drawn(view_of(second).charts["profiles"]) == drawn(first.charts["profiles"])
     second.session_state["downloads"] = True
     assert view_of(second.run()).charts["profiles"].table.equals(first.charts["profiles"].table)
+
+
+def shown(app):
+    view = view_of(app)
+    tables = {key: each.frame.to_csv() for key, each in view.tables.items()}
+    return {key: (drawn(each), each.answer) for key, each in view.charts.items()}, tables, view.texts
+
+
+@pytest.mark.parametrize("route", [each.route for each in TOPICS if each.follows_drag])
+def test_a_page_that_a_worker_computed_is_the_page_that_one_gets_alone(follow, monkeypatch, route):
+    alone = shown(follow(f"/{route}"))
+    # The worker's caches hold the page's drafts by then, as they do after a drag.
+    sections = OpenedLink.of(route, "", Host()).state.sections
+    frame(route, "", *(f"{sections[0][0].__name__}:{key}" for key in list(alone[0])[:1]))
+    monkeypatch.setattr(room, "IS_SHARED", True)
+    assert shown(follow(f"/{route}")) == alone
+    assert max(len(pickle.dumps(key)) for key in common.store._kept) < 2**18
+
+
+def test_a_room_leaves_a_quick_section_to_a_worker_and_computes_a_slow_one_itself(follow, monkeypatch):
+    monkeypatch.setattr(room, "IS_SHARED", True)
+    with monkeypatch.context() as patch:
+        patch.delattr("sparsecore.views.section4.studies.Results.of_all")
+        assert view_of(follow("/section4?b=2")).charts
+    monkeypatch.setattr(workers, "PATIENCE", -1)
+    app = follow("/signal?view=Run+many&runs=5")
+    assert app.session_state["page_state"].is_slow
+    assert "many" in view_of(app).charts
 
 
 @pytest.mark.parametrize(
@@ -218,6 +253,7 @@ def test_nothing_that_is_made_from_an_upload_is_shared(follow, monkeypatch, link
     monkeypatch.setattr(room, "IS_SHARED", True)
     app = follow(link)
     app.session_state[f"kept:{key}"] = Upload.of("private.csv", "\n".join(rows[key]).encode())
-    monkeypatch.setattr(common, "store", None)  # so that any use of it is an error
+    for name in "store", "workers":
+        monkeypatch.setattr(common, name, None)  # so that any use of it is an error
     assert view_of(app.run()).charts
     assert not app.exception

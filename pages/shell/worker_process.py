@@ -1,10 +1,12 @@
-"""Compute the drafts that follow a drag, from a link alone. Run as a program, this is one of the app's workers.
+"""Run as a program, this is one of the app's workers. It computes drafts from a link, and sections from their settings.
 
-A worker reads a request from each line of its input, and writes a line of figures. An empty first line says that it is
-ready. It ends when its input does.
+It reads pickled requests from the server that started it, and answers each with pickled bytes. An empty first line says
+that it is ready. It ends when its input does.
 """
 
+import math
 import os
+import pickle
 import sys
 import time
 from collections.abc import Callable
@@ -14,12 +16,14 @@ from typing import Any
 import orjson
 from threadpoolctl import threadpool_limits
 
+from pages.shell import packing
 from pages.shell.pins import Pins
 from pages.shell.replay import OpenedLink
 from sparsecore.arrays import Callback
 from sparsecore.plots.frame import enlarged
 from sparsecore.views.course import TOPICS
 from sparsecore.views.host import Cache, Host, NothingToShow
+from sparsecore.views.parts import Section
 
 
 class _RecentResults(Cache):
@@ -32,10 +36,10 @@ class _RecentResults(Cache):
             self.popitem(last=False)
 
 
-class _DragHost(Host):
-    """Gives up on work that is too slow to follow a hand. Visitors share it, as it holds only what links give."""
+class _HastyHost(Host):
+    """Gives up on work that is too slow to wait for unseen. Visitors share it, as it holds only what links give."""
 
-    deadline = 0.0
+    deadline = math.inf
 
     def cache(self, name: str, size: int) -> Cache:
         return self._caches.setdefault(name, _RecentResults(size))
@@ -48,21 +52,23 @@ class _DragHost(Host):
         return self.progress
 
     def preview(self, draw: Callable[[], Any], alt: str, after: float = 0.7) -> None:
+        if not (after or self.dragged):  # the page itself would show a picture at once
+            raise NothingToShow
         self.progress()
 
     def take_turn(self) -> None:
         raise NothingToShow
 
 
-_host = _DragHost()
+_host = _HastyHost()
 
 
-def drafts(route: str, query: str, charts: list[str], patience: float = 60) -> dict[str, Any]:
+def drafts(route: str, query: str, charts: list[str]) -> dict[str, Any]:
     """Figures by key. Each of ``charts`` is a section's name and a key, with a colon between."""
     wanted: dict[str, set[str]] = {}
     for section, _, key in (each.partition(":") for each in charts):
         wanted.setdefault(section, set()).add(key)
-    _host.dragged, _host.deadline = set().union(*wanted.values()), time.monotonic() + patience
+    _host.dragged = set().union(*wanted.values())
     page = OpenedLink.of(route, query, _host)
     pins, found = Pins.of(route, query, _host), {}
     for section, keys in wanted.items():
@@ -75,6 +81,15 @@ def drafts(route: str, query: str, charts: list[str], patience: float = 60) -> d
     return found
 
 
+def _draft(route: str, query: str, charts: list[str]) -> bytes:
+    return orjson.dumps(found) if (found := drafts(route, query, charts)) else b""
+
+
+def _section(section: Section, settings: Any) -> bytes:
+    _host.dragged = ()
+    return packing.packed([*packing.listed(section(settings, _host))])
+
+
 def _serve() -> None:
     # Nothing that a library prints may be taken for an answer.
     answers, _ = os.fdopen(os.dup(1), "wb"), os.dup2(2, 1)
@@ -83,14 +98,15 @@ def _serve() -> None:
     threadpool_limits(1)
     answers.write(b"\n")
     answers.flush()
-    for request in sys.stdin.buffer:
-        found = {}
-        with suppress(NothingToShow, ValueError):  # the page says why, once the hand lets go
-            found = drafts(*orjson.loads(request))
-        answers.write((orjson.dumps(found) if found else b"") + b"\n")
+    while True:
+        patience, job, *arguments = pickle.load(sys.stdin.buffer)
+        _host.deadline, found = time.monotonic() + patience, b""
+        with suppress(NothingToShow, ValueError):  # the page says why, when it computes this itself
+            found = (_draft if job == "draft" else _section)(*arguments)
+        pickle.dump(found, answers)
         answers.flush()
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt, BrokenPipeError):
+    with suppress(KeyboardInterrupt, BrokenPipeError, EOFError):
         _serve()
