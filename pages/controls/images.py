@@ -1,6 +1,7 @@
 """The controls that choose an image to denoise, or a frame and its background."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from pages.controls import linked, sliders
 from pages.controls.uploads import UPLOAD, Upload, reading, uploader
@@ -20,6 +21,8 @@ from sparsecore.views.host import NothingToShow
 
 SYNTHETIC, IMAGES, VIDEO = "Synthetic scene", "Your two images", "Your video"
 NOISE_MODELS = {"Work it out": "auto", "White": "white", "Correlated": "correlated", "Photon counts": "poisson"}
+# A link gives all of it, so a class needs only one copy.
+_noisy_photo = lru_cache(12)(images.noisy_photo)
 
 
 def _picture(upload: Upload) -> Picture:
@@ -34,8 +37,7 @@ def choose_image() -> images.NoisyImage:
             level = sliders.magnitude("Photons in a white pixel", "peak", 1, 1000, 30)
         else:
             level = sliders.number("Added noise, σ", "sigma", 1, 100, 25, "In grey levels, out of 255.")
-        key = name, level, linked.seed(), added
-        return cache("noisy photos", 2).fetch(key, images.noisy_photo, *key)
+        return _noisy_photo(name, level, linked.seed(), added)
     upload = uploader("A noisy PNG, JPEG or TIFF", "image_file", MAX_MEGABYTES)
     if upload is None:
         raise NothingToShow("Upload a noisy image. Its noise is estimated for you.")

@@ -12,6 +12,7 @@ from pages.shell.components import joined, mount
 from pages.shell.state import PageState, page_state
 from sparsecore.views.course import Topic
 from sparsecore.views.host import BadInput, NothingToShow
+from sparsecore.views.parts import View
 
 _HIDDEN = ":is(.st-key-page_picture, .st-key-page_reading, .st-key-page_side, .st-key-page_below) { display: none; }"
 
@@ -65,6 +66,8 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
     _pin_controls(buttons, state)
     if state.drawn:
         exports.panel(state)
+    if room.IS_SHARED:
+        state.view = View()  # a copy of the figures for every visitor would take a quarter of a room's memory
     unfinished.empty()
     with st.container(key="ended"):
         mount("ended", "run_ended", {"run": uuid4().hex, "has_upload": bool(state.left_behind)})

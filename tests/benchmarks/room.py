@@ -1,7 +1,8 @@
 """A room of visitors on one shared app, over loopback, for docs/results.md.
 
-Takes the seconds per lecture, by default 120, and then each lecture as visitors+heavy jobs, such as 30+1. They all
-follow the same pages. With a star, as in 30+0*, each has a seed of their own, so no two ask for the same picture.
+Takes the seconds per lecture, by default 250, which is enough for all five pages, and then each lecture as
+visitors+heavy jobs, such as 30+1. They all follow the same pages. With a star, as in 30+0*, each has a seed of their
+own, so no two ask for the same picture.
 
 Each visitor speaks the browser's side of the protocols. They drag a slider for a second, asking for drafts at its
 round stops, and let go. An update runs from then to the end of the script, so it leaves out the drawing, which a
@@ -140,7 +141,7 @@ async def lecture(url, server, seconds, n_visitors, heavy, differs):
         f"{len(statuses)} drafts drawn, {len(waits)} updates, {len(faults)} errors, {np.mean(waits <= 2):.1%} within "
         f"2 s, median {np.median(waits):.2f} s, 95th percentile {np.percentile(waits, 95):.2f} s; "
         f"{busy / elapsed:.2f} cores, {stolen / elapsed:.2f} lost to the host; peak {max(memory):.0f} MB;",
-        {route: round(float(np.median([t for at, t in times if at == route])), 2) for route in SLIDERS},
+        {route: round(float(np.median([t for at, t in times if at == route])), 2) for route in dict(times)},
         *faults[:3],
     )
 
@@ -161,4 +162,4 @@ async def main(address, seconds):
 if __name__ == "__main__":
     command = [sys.executable, "-m", "sparsecore", "--share", "--port"]
     with tempfile.TemporaryDirectory() as folder, serving(command, folder) as address:
-        asyncio.run(main(address, float(sys.argv[1]) if len(sys.argv) > 1 else 120))
+        asyncio.run(main(address, float(sys.argv[1]) if len(sys.argv) > 1 else 250))

@@ -10,12 +10,12 @@ import pytest
 from starlette.requests import Request
 
 from pages.controls.uploads import Upload
-from pages.shell import common, room, routes, worker_process, workers
+from pages.shell import common, exports, room, routes, worker_process, workers
 from pages.shell.replay import OpenedLink
 from pages.shell.store import Store
 from sparsecore.views.course import TOPICS
 from sparsecore.views.host import Host, NothingToShow
-from tests.links import charts_of, drawn, move, press, view_of
+from tests.links import charts_of, drawn, move, press, sent_charts, view_of
 from tests.pages.test_travelling import LINKS
 
 
@@ -123,28 +123,29 @@ def test_the_store_keeps_within_its_bound_and_drops_what_was_used_longest_ago():
 
 def test_a_room_computes_a_page_once_and_each_visitor_can_still_export_it(follow, monkeypatch):
     monkeypatch.setattr(room, "IS_SHARED", True)
-    first = view_of(follow("/section4?b=2"))
+    first = sent_charts(follow("/section4?b=2"))
     with monkeypatch.context() as patch:
         patch.delattr("sparsecore.views.section4.studies.Results.of_all")
         patch.setattr(common, "workers", None)
         second = follow("/section4?b=2")
-    assert drawn(view_of(second).charts["profiles"]) == drawn(first.charts["profiles"])
-    second.session_state["downloads"] = True
-    assert view_of(second.run()).charts["profiles"].table.equals(first.charts["profiles"].table)
+    assert sent_charts(second) == first != []
+    assert not view_of(second).charts  # which would be a copy for each visitor
+    second.session_state["downloads"], offered = True, []
+    monkeypatch.setattr(exports, "_downloads", lambda state: offered.append(state.view.charts["profiles"].table))
+    second.run()
+    assert offered[0].equals(OpenedLink.of("section4", "b=2", Host()).view().charts["profiles"].table)
 
 
 def shown(app):
-    view = view_of(app)
-    tables = {key: each.frame.to_csv() for key, each in view.tables.items()}
-    return {key: (drawn(each), each.answer) for key, each in view.charts.items()}, tables, view.texts
+    tables = [each.value.to_csv() for each in [*app.table, *app.dataframe]]
+    return sent_charts(app), tables, [each.value for each in [*app.markdown, *app.caption, *app.warning, *app.error]]
 
 
 @pytest.mark.parametrize("route", [each.route for each in TOPICS if each.follows_drag])
 def test_a_page_that_a_worker_computed_is_the_page_that_one_gets_alone(follow, monkeypatch, route):
     alone = shown(follow(f"/{route}"))
     # The worker's caches hold the page's drafts by then, as they do after a drag.
-    sections = OpenedLink.of(route, "", Host()).state.sections
-    frame(route, "", *(f"{sections[0][0].__name__}:{key}" for key in list(alone[0])[:1]))
+    assert frame(route, "", "{section}:{key}".format(**alone[0][0])).status_code == 200
     monkeypatch.setattr(room, "IS_SHARED", True)
     assert shown(follow(f"/{route}")) == alone
     assert max(len(pickle.dumps(key)) for key in common.store._kept) < 2**18
@@ -154,11 +155,11 @@ def test_a_room_leaves_a_quick_section_to_a_worker_and_computes_a_slow_one_itsel
     monkeypatch.setattr(room, "IS_SHARED", True)
     with monkeypatch.context() as patch:
         patch.delattr("sparsecore.views.section4.studies.Results.of_all")
-        assert view_of(follow("/section4?b=2")).charts
+        assert sent_charts(follow("/section4?b=2"))
     monkeypatch.setattr(workers, "PATIENCE", -1)
     app = follow("/signal?view=Run+many&runs=5")
     assert app.session_state["page_state"].is_slow
-    assert "many" in view_of(app).charts
+    assert "many" in [each["key"] for each in sent_charts(app)]
 
 
 @pytest.mark.parametrize(
@@ -255,5 +256,5 @@ def test_nothing_that_is_made_from_an_upload_is_shared(follow, monkeypatch, link
     app.session_state[f"kept:{key}"] = Upload.of("private.csv", "\n".join(rows[key]).encode())
     for name in "store", "workers":
         monkeypatch.setattr(common, name, None)  # so that any use of it is an error
-    assert view_of(app.run()).charts
+    assert sent_charts(app.run())
     assert not app.exception
