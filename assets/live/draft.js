@@ -49,7 +49,8 @@ function panelOf(trace, figure, plot) {
 async function withPicture(trace) {
     if (!trace.source) return trace;
     const picture = element("img", { src: trace.source });
-    await picture.decode();
+    // decode() would wait for the screen's next frame, which halves the rate.
+    await new Promise((onload, onerror) => Object.assign(picture, { onload, onerror }));
     return { ...trace, picture };
 }
 

@@ -26,9 +26,12 @@ const SYMBOLS = {
 };
 const outlineOf = (symbol = "circle") => SYMBOLS[String(symbol).replace("-open", "")];
 
+const palettePen = new OffscreenCanvas(256, 1).getContext("2d", { willReadFrequently: true });
+
 // A function from a share of the scale to its colour, as the four bytes of a pixel.
 function palette(stops) {
-    const pen = new OffscreenCanvas(256, 1).getContext("2d", { willReadFrequently: true });
+    const pen = palettePen;
+    pen.clearRect(0, 0, 256, 1);
     pen.fillStyle = pen.createLinearGradient(0.5, 0, 255.5, 0);
     stops.forEach(([at, colour]) => pen.fillStyle.addColorStop(at, colour));
     pen.fillRect(0, 0, 256, 1);
@@ -46,7 +49,7 @@ function raster(width, height, fillRow) {
 
 // Plotly's text is HTML with bold, subscripts and breaks. ``down`` is the share of its height that lies below y.
 function write(pen, text, x, y, { size, color, family, weight = 400, ground }, across = 0.5, down = 0.5) {
-    const lines = String(text).split("<br>").map(each => new DOMParser().parseFromString(each, "text/html").body.childNodes);
+    const lines = String(text).split("<br>").map(each => parsed(each).childNodes);
     const rows = lines.map(nodes => Array.from(nodes, ({ nodeName, textContent }) => {
         pen.font = `${nodeName === "B" ? 700 : weight} ${nodeName === "SUB" ? 0.7 * size : size}px ${family}`;
         return { textContent, font: pen.font, drop: nodeName === "SUB" ? 0.2 : 0, width: pen.measureText(textContent).width };

@@ -9,7 +9,7 @@ const TITLE = 26, TICKS = { x: 44, y: 58 }, ROOM_FOR_A_NOTE = 215;
 // The panels that hold anything, with the name that each goes by.
 function panelsOf({ data, grid }) {
     const named = title => {
-        const words = new DOMParser().parseFromString(title.split("<br>")[0], "text/html").body;
+        const words = parsed(title.split("<br>")[0]);
         return (words.querySelector("b") ?? words).textContent;
     };
     const used = [...new Set(data.map(each => panelNamed(each.xaxis)))].sort((one, other) => one - other);

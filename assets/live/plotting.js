@@ -6,6 +6,9 @@ const element = (tag, properties = {}, ...children) => {
     return made;
 };
 
+// Nothing in a template loads or runs.
+const parsed = innerHTML => element("template", { innerHTML }).content;
+
 const TOOLS = { displaylogo: false, modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]] };
 const FAINT = "rgba(138, 143, 152, 0.25)";
 const CLEAR = "rgba(0, 0, 0, 0)";

@@ -190,6 +190,12 @@ def encode_png(image: Floats, *, compress: bool = True) -> bytes:
     return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), **(options if compress else stored)))
 
 
+def encode_jpeg(image: Floats, quality: int) -> bytes:
+    pixels = image[..., 0] if image.shape[2:] == (1,) else image
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), "JPEG", quality=quality, subsampling=0)
+    return buffer.getvalue()
+
+
 def encode_image(image: Floats, name: str, look: Look = Look()) -> bytes:  # noqa: B008
     kind, buffer = output_format(name, image), io.BytesIO()
     # Only a TIFF of whole levels can keep the table itself.
@@ -199,12 +205,9 @@ def encode_image(image: Floats, name: str, look: Look = Look()) -> bytes:  # noq
     if kind == "PNG":
         return encode_png(image)
     if kind == "JPEG":
-        Image.fromarray(image).save(buffer, "JPEG", quality=95, subsampling=0)
-    else:
-        channels = image.shape[2] if image.ndim == 3 else 1
-        photometric, alpha = "rgb" if channels >= 3 else "minisblack", ["unassalpha"] if channels in (2, 4) else None
-        photometric = "miniswhite" if look.is_zero_white else photometric if colours is None else "palette"
-        tifffile.imwrite(
-            buffer, image, photometric=photometric, extrasamples=alpha, colormap=colours, compression="zlib"
-        )
+        return encode_jpeg(image, 95)
+    channels = image.shape[2] if image.ndim == 3 else 1
+    photometric, alpha = "rgb" if channels >= 3 else "minisblack", ["unassalpha"] if channels in (2, 4) else None
+    photometric = "miniswhite" if look.is_zero_white else photometric if colours is None else "palette"
+    tifffile.imwrite(buffer, image, photometric=photometric, extrasamples=alpha, colormap=colours, compression="zlib")
     return buffer.getvalue()

@@ -12,7 +12,7 @@ import pandas as pd
 from sparsecore.arrays import Floats
 from sparsecore.imaging.channels import colour_channels
 from sparsecore.imaging.noise import N_FREQUENCIES, Noise
-from sparsecore.io.images import encode_png
+from sparsecore.io.images import encode_jpeg, encode_png
 from sparsecore.plots.figure import Figure
 from sparsecore.plots.frame import BLUE, GREY, Panels, Spec, shades
 from sparsecore.plots.labels import note
@@ -23,15 +23,22 @@ _PLANES = ("brightness", "first colour difference", "second colour difference")
 
 
 def picture(image: Floats, black: float, white: float, step: int = 1, *, is_noise: bool = False) -> Spec:
-    """A trace that travels as a PNG, which is far smaller than its numbers. It has every ``step``-th pixel."""
+    """A trace that travels as a PNG, which is far smaller than its numbers.
+
+    A draft has only every ``step``-th pixel. It is a JPEG, so that a browser can keep those of a whole slider.
+    """
     levels = ((colour_channels(image)[::step, ::step] - np.float64(black)) * (255 / (white - black))).astype(np.float32)
     # A missing pixel is drawn as zero is.
     levels[np.isnan(levels)] = -black * 255 / (white - black)
-    np.rint(levels.clip(0, 255, out=levels), out=levels)
-    # Compressing noise takes time and gains nothing.
-    encoded = base64.b64encode(encode_png(levels.astype(np.uint8), compress=not is_noise)).decode()
+    pixels = np.rint(levels.clip(0, 255, out=levels), out=levels).astype(np.uint8)
+    if step > 1:
+        kind, content = "jpeg", encode_jpeg(pixels, 80)
+    else:
+        # Compressing noise takes time and gains nothing.
+        kind, content = "png", encode_png(pixels, compress=not is_noise)
+    source = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
     place = {"x0": (step - 1) / 2, "dx": step, "y0": (step - 1) / 2, "dy": step, "hoverinfo": "none"}
-    return {"type": "image", "source": f"data:image/png;base64,{encoded}", "meta": [black, white], **place}
+    return {"type": "image", "source": source, "meta": [black, white], **place}
 
 
 def _picture_panels(titles: Sequence[str], shape: tuple[int, ...], columns: int, height: int, **more: Any) -> Panels:
