@@ -14,7 +14,7 @@ import numpy as np
 
 from sparsecore.arrays import Floats
 from sparsecore.compiling import helper
-from sparsecore.inference.gibbs.algebra import dot
+from sparsecore.inference.gibbs.algebra import dot, root, solve_lower
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, ActiveSet, Data, Gaussian
 
 
@@ -26,17 +26,21 @@ def prior_var(data: Data, gaussian: Gaussian, variable: int) -> float:
 @helper
 def append(data: Data, gaussian: Gaussian, variable: int) -> None:
     """Add a variable at its present prior variance."""
-    active, noise, variance = gaussian.active, gaussian.scales[NOISE], prior_var(data, gaussian, variable)
+    active, precision, variance = gaussian.active, 1 / gaussian.scales[NOISE], prior_var(data, gaussian, variable)
     size = active.size[0]
     row = active.lower[size]
     for a in range(size):
         other = active.variables[a]
         product = data.gram[variable, other] if len(data.gram) else dot(data.columns[variable], data.columns[other])
-        row[a] = (product / noise - dot(row[:a], active.lower[a])) / active.lower[a, a]
+        row[a] = product * precision
+    solve_lower(active.lower, row[:size])
+    curvature, gradient = data.squares[variable] * precision, gaussian.projections[variable] * precision
+    for a in range(size):
+        curvature, gradient = curvature - row[a] ** 2, gradient - row[a] * active.whitened[a]
     # The data's part of the precision cannot be negative, though rounding makes it so for a repeated column.
-    row[size] = np.sqrt(max(data.squares[variable] / noise - dot(row[:size], row), 0.0) + 1 / variance)
-    active.whitened[size] = (gaussian.projections[variable] / noise - dot(row[:size], active.whitened)) / row[size]
-    active.variables[size], active.sds[size], active.size[0] = variable, np.sqrt(variance), size + 1
+    row[size] = root(max(curvature, 0.0) + 1 / variance)
+    active.whitened[size] = gradient / row[size]
+    active.variables[size], active.sds[size], active.size[0] = variable, root(variance), size + 1
     gaussian.work[0] += size * (size + (0 if len(data.gram) else len(gaussian.y))) + 300
 
 
@@ -53,7 +57,7 @@ def rotate_to_end(active: ActiveSet, variable: int) -> None:
         active.sds[a], active.sds[b] = active.sds[b], active.sds[a]
         for column in range(b + 1):
             lower[a, column], lower[b, column] = lower[b, column], lower[a, column]
-        length = np.sqrt(lower[a, a] ** 2 + lower[a, b] ** 2)
+        length = root(lower[a, a] ** 2 + lower[a, b] ** 2)
         cos, sin = lower[a, a] / length, lower[a, b] / length
         for row in range(a, size):
             _reflect(lower[row], a, cos, sin)

@@ -7,6 +7,12 @@ from sparsecore.compiling import helper
 
 
 @helper
+def root(value: float) -> float:
+    """numba makes this one instruction, where ``np.sqrt`` is a call."""
+    return value**0.5
+
+
+@helper
 def dot(one: Floats, other: Floats) -> float:
     total = 0.0
     for k in range(len(one)):
@@ -44,6 +50,26 @@ def multiply(matrix: Floats, vector: Floats, out: Floats) -> None:
 def add_outer(lower: Floats, factor: float, column: Floats) -> None:
     for row in range(len(column)):
         add_scaled(lower[row][: row + 1], factor * column[row], column)
+
+
+@helper
+def solve_lower(lower: Floats, vector: Floats) -> None:
+    """Overwrite a vector by L⁻¹ times it, four entries at a time. One alone would wait on each of its sums."""
+    whole = len(vector) - len(vector) % 4
+    for row in range(0, whole, 4):
+        first, second, third, fourth = lower[row], lower[row + 1], lower[row + 2], lower[row + 3]
+        a, b, c, d = vector[row], vector[row + 1], vector[row + 2], vector[row + 3]
+        for k in range(row):
+            a, b = a - first[k] * vector[k], b - second[k] * vector[k]
+            c, d = c - third[k] * vector[k], d - fourth[k] * vector[k]
+        # A reciprocal need not wait for the entries before it, as a division would.
+        a *= 1 / first[row]
+        b = (b - second[row] * a) * (1 / second[row + 1])
+        c = (c - third[row] * a - third[row + 1] * b) * (1 / third[row + 2])
+        d = (d - fourth[row] * a - fourth[row + 1] * b - fourth[row + 2] * c) * (1 / fourth[row + 3])
+        vector[row], vector[row + 1], vector[row + 2], vector[row + 3] = a, b, c, d
+    for row in range(whole, len(vector)):
+        vector[row] = (vector[row] - dot(vector[:row], lower[row])) * (1 / lower[row, row])
 
 
 @helper

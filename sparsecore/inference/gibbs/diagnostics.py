@@ -13,7 +13,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from sparsecore.arrays import Floats
 
@@ -52,7 +51,10 @@ def _normal_scores(draws: Floats) -> Floats:
     """Of each chain's two halves, as chains of their own."""
     half = draws.shape[1] // 2
     halves = np.vstack([draws[:, :half], draws[:, -half:]])
-    return ndtri((rankdata(halves).reshape(halves.shape) - 3 / 8) / (halves.size + 1 / 4))
+    # scipy's rankdata takes several times as long, which a small fit would notice.
+    _, places, ties = np.unique(halves, return_inverse=True, return_counts=True)
+    ranks = np.cumsum(ties) - (ties - 1) / 2
+    return ndtri((ranks - 3 / 8) / (halves.size + 1 / 4))[places].reshape(halves.shape)
 
 
 def rank_r_hat(draws: Floats) -> float:

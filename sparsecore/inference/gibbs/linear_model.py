@@ -135,7 +135,7 @@ def first_gaussian(data: Data, rng: np.random.Generator, *, is_sparse: bool = Fa
     )
 
 
-def learned_scales(data: Data, scales: Floats) -> dict[str, float]:
-    """Those of these scales that are not given, by name."""
+def learned_scales(data: Data, scales: Floats) -> dict[str, Floats]:
+    """Those columns of (records, scales) that are not given, by name."""
     names = {SLAB: "slab_var", NOISE: "noise_var"}
-    return {name: float(scales[which]) for which, name in names.items() if data.log_sds[which]}
+    return {name: scales[:, which] for which, name in names.items() if data.log_sds[which]}

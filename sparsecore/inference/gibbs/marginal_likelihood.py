@@ -15,7 +15,16 @@ from sparsecore.arrays import Floats, Indices
 from sparsecore.compiling import helper
 from sparsecore.inference.gibbs import active_set
 from sparsecore.inference.gibbs.active_set import prior_var
-from sparsecore.inference.gibbs.algebra import add_outer, add_scaled, cholesky, clear, dot, invert, multiply
+from sparsecore.inference.gibbs.algebra import (
+    add_outer,
+    add_scaled,
+    cholesky,
+    clear,
+    dot,
+    invert,
+    multiply,
+    solve_lower,
+)
 from sparsecore.inference.gibbs.kernel import update_kernel
 from sparsecore.inference.gibbs.linear_model import ADOPTED, LATEST, NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.metropolis import accepts
@@ -89,7 +98,8 @@ def factorise(data: Data, gaussian: Gaussian) -> float:
         gaussian.work[0] += 1000 * len(lower)
         return gaussian.log_masses[LATEST]
     for row in range(len(lower)):
-        whitened[row] = (gaussian.y[row] - dot(lower[row][:row], whitened)) / lower[row, row]
+        whitened[row] = gaussian.y[row]
+    solve_lower(lower, whitened)
     return _log_density(data, gaussian, log_determinant, dot(whitened, whitened))
 
 

@@ -4,6 +4,7 @@ A chain keeps a record for each stretch of sweeps: the means over the stretch, a
 are too many, neighbouring records are merged and the stretch doubles, so memory does not grow with the run.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ _SHARE_FOR_PRECISION = 0.2  # of that work; the rest is spent only on chains tha
 _FEWEST_RECORDS, _MOST_RECORDS, _RECORDS_AT_ONCE = 160, 320, 16
 _BURN_IN_SHARE = 0.2
 _QUICK_SWEEP = 5e6  # operations
+# Copying every draw of a wide table takes as long as a round does, so only the last round pools more than this.
+_MOST_NUMBERS_SO_FAR = 4e6
 _libraries = cache(ThreadpoolController)
 
 
@@ -44,12 +47,9 @@ class Chain:
 
     def __init__(self, n_watched: int, n_variables: int, n_rates: int = 0) -> None:
         self._sizes = [n_watched, n_variables, 2, n_rates]
-        self.means: list[Floats] = []
-        self.draws: list[Floats] = []
-        self.traces: list[dict[str, float]] = []
         self.work = 0.0
 
-    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, list[dict[str, float]]]:
+    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, dict[str, Floats]]:
         """Make a record of this many sweeps for each row of ``totals``, adding each sweep's statistics to the row.
 
         Returns what stood at the end of each: the draw of β, with any groups after it, and the further quantities by
@@ -64,17 +64,38 @@ class Chain:
     def no_totals(self, n_records: int) -> Statistics:
         return Statistics(*(np.zeros((n_records, size)) for size in self._sizes))
 
-    def extend(self, n_records: int, stretch: int) -> None:
+    def extended(self, n_records: int, stretch: int) -> tuple[Floats, Floats, dict[str, Floats]]:
+        """The means, the draws and the traces of some more records."""
         totals = self.no_totals(n_records)
         draws, traces = self.advance(stretch, totals)
-        # Each record is a copy, so that merging frees those that it drops.
-        self.draws += [each.astype(np.float32) for each in draws]
-        self.means += [each.astype(np.float32) for each in np.hstack(totals) / stretch]
-        self.traces += traces
+        means = np.hstack(totals, dtype=np.float32)
+        means /= stretch
+        return means, draws, traces
 
-    def merge_records(self) -> None:
-        self.means = [(one + other) / 2 for one, other in zip(self.means[::2], self.means[1::2], strict=True)]
-        self.draws, self.traces = self.draws[1::2], self.traces[1::2]
+
+class _Records:
+    """Each array is (chains, records, …), with room for the most that there can be."""
+
+    def __init__(self, means: Floats, draws: Floats, traces: dict[str, Floats]) -> None:
+        room, self.count = (N_CHAINS, _MOST_RECORDS), 0
+        self.means, self.draws = (np.empty((*room, each.shape[1]), np.float32) for each in (means, draws))
+        self.traces = {name: np.empty(room) for name in traces}
+
+    def add(self, of_chains: list[tuple[Floats, Floats, dict[str, Floats]]]) -> None:
+        new = slice(self.count, self.count + len(of_chains[0][0]))
+        for chain, (means, draws, traces) in enumerate(of_chains):
+            self.means[chain, new], self.draws[chain, new] = means, draws
+            for name, values in traces.items():
+                self.traces[name][chain, new] = values
+        self.count = new.stop
+
+    def merge(self) -> None:
+        self.count //= 2
+        for kept in range(self.count):
+            self.means[:, kept] = (self.means[:, 2 * kept] + self.means[:, 2 * kept + 1]) / 2
+            self.draws[:, kept] = self.draws[:, 2 * kept + 1]
+        for each in self.traces.values():
+            each[:, : self.count] = each[:, 1::2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +113,9 @@ class Pooled:
         """The fields that every sampled posterior has."""
         mean = self.means.beta
         draws = self.draws[:, : len(mean)]
-        covariance = Covariance(np.zeros(len(mean)), (draws - mean.astype(np.float32)) / len(draws) ** 0.5)
+        deviations = draws - mean.astype(np.float32)
+        deviations /= len(draws) ** 0.5
+        covariance = Covariance(np.zeros(len(mean)), deviations)
         slab, noise = np.exp(self.means.log_scales).tolist()
         return {
             "mean": mean,
@@ -116,18 +139,15 @@ def run_chains(
     """Yield the pooled records after each round. ``start`` makes a chain from its number and its generator."""
     chains = [start(*each) for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))]
     stretch, named, finished = 2, chains[0].named, False
-    at_once = _RECORDS_AT_ONCE
+    at_once, records = _RECORDS_AT_ONCE, None
     while not finished:
         with _libraries().limit(limits=1), ThreadPoolExecutor(N_CHAINS) as pool:
-            list(pool.map(Chain.extend, chains, [at_once] * N_CHAINS, [stretch] * N_CHAINS))
-        n_records = len(chains[0].means)
-        burn_in = int(_BURN_IN_SHARE * n_records)
-        means = np.array([each.means[burn_in:] for each in chains])
-        draws = np.concatenate([each.draws[burn_in:] for each in chains])
-        traces = {
-            name: np.array([[record[name] for record in each.traces[burn_in:]] for each in chains])
-            for name in chains[0].traces[0]
-        }
+            made = list(pool.map(Chain.extended, chains, [at_once] * N_CHAINS, [stretch] * N_CHAINS))
+        records = records or _Records(*made[0])
+        records.add(made)
+        n_records, burn_in = records.count, int(_BURN_IN_SHARE * records.count)
+        means, draws = records.means[:, burn_in:n_records], records.draws[:, burn_in:n_records]
+        traces = {name: each[:, burn_in:n_records] for name, each in records.traces.items()}
         agreement, enough = mixing(named(means).watched, stretch * (n_records - burn_in)), n_records >= _FEWEST_RECORDS
         # Chains may overspend to reach the fewest records that can be judged.
         spent = sum(each.work for each in chains) / (WORK * effort)
@@ -141,12 +161,15 @@ def run_chains(
             trusted = enough and agreement.error < TRUSTED_ERROR and r_hat < TRUSTED_R_HAT and ess > TRUSTED_ESS
             agreement, finished = Mixing(r_hat, min(ess, agreement.ess), agreement.error), trusted or is_spent
         pooled_means = named(means.mean(axis=(0, 1), dtype=float))
-        yield Pooled(pooled_means, draws, traces, agreement, stretch * n_records, converged=trusted)
+        step = 1 if finished else min(math.ceil(draws.size / _MOST_NUMBERS_SO_FAR), draws.shape[1] // 8)
+        traces = {name: each[:, ::step].copy() for name, each in traces.items()}
+        yield Pooled(
+            pooled_means, np.concatenate(draws[:, ::step]), traces, agreement, stretch * n_records, converged=trusted
+        )
         # Pooling takes longer than a few records of a small problem do, so those come in larger rounds.
         is_quick = chains[0].work < _QUICK_SWEEP * stretch * n_records
         at_once = max(_FEWEST_RECORDS - n_records, 2 * _RECORDS_AT_ONCE) if is_quick else _RECORDS_AT_ONCE
         at_once = min(at_once, _MOST_RECORDS - n_records or at_once)
         if n_records == _MOST_RECORDS:
             stretch *= 2
-            for each in chains:
-                each.merge_records()
+            records.merge()

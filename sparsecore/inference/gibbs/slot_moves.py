@@ -18,7 +18,7 @@ import numpy as np
 from sparsecore.arrays import Floats, Indices
 from sparsecore.compiling import helper
 from sparsecore.inference.gibbs.active_set import append, rotate_to_end, solve_transposed
-from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot
+from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, root
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.marginal_likelihood import factorise, rebuild
 from sparsecore.inference.gibbs.metropolis import random_index
@@ -117,7 +117,7 @@ def _draw_slot(data: Data, gaussian: Gaussian, pool: Candidates, count: int, rng
         peak = max(peak, weights[j])
     total = _EMPTY_SLOTS * np.exp(-peak)
     for j in range(count):
-        weights[j] = np.exp(weights[j] - peak) / np.sqrt(pool.spreads[j]) if weights[j] > peak - 50 else 0.0
+        weights[j] = np.exp(weights[j] - peak) / root(pool.spreads[j]) if weights[j] > peak - 50 else 0.0
         total += weights[j]
     gaussian.work[0] += 100 * count
     left = total * rng.random()
@@ -184,11 +184,11 @@ def redraw_singly(
         variance = gaussian.scales[SLAB] * data.slab_factor[variable]
         precision = data.squares[variable] / noise + 1 / variance
         mean = (dot(column, residual) + data.squares[variable] * old) / noise / precision
-        chance = 1 / (1 + np.sqrt(precision * variance) * np.exp(-pool.log_odds[j] - 0.5 * precision * mean**2))
+        chance = 1 / (1 + root(precision * variance) * np.exp(-pool.log_odds[j] - 0.5 * precision * mean**2))
         is_on = rng.random() < chance
         on_total[variable] += chance - is_on
         gaussian.relative_var[variable] = data.slab_factor[variable] if is_on else 0.0
-        gaussian.beta[variable] = mean + rng.standard_normal() / np.sqrt(precision) if is_on else 0.0
+        gaussian.beta[variable] = mean + rng.standard_normal() / root(precision) if is_on else 0.0
         if gaussian.beta[variable] != old:
             add_scaled(residual, old - gaussian.beta[variable], column)
         gaussian.work[0] += 2 * len(residual) + 200

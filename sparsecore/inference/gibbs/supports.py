@@ -67,18 +67,15 @@ class _SupportChain(Chain):
             # At its prior's median, ten variables explain all of y.
             gaussian.scales[SLAB] *= 10 / max(int(np.count_nonzero(gaussian.relative_var)), 10)
 
-    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, list[dict[str, float]]]:
+    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, dict[str, Floats]]:
         graph, n_records = self.graph, len(totals.beta)
         draws = np.zeros((n_records, graph.n_variables + len(graph.group_nodes)))
         ends = Ends(draws, np.zeros(n_records), np.zeros_like(totals.log_scales), np.zeros_like(totals.rates))
         moving = graph, self.data, self.state, self.move, self.candidates, self.lotteries, self.visits
         advance(*moving, n_sweeps, totals, ends, self.rng)
         self.work = self.state.gaussian.work[0]
-        traces = [
-            {"size": size, **learned_scales(self.data, scales), **dict(zip(self.model.sampled, rates, strict=True))}
-            for size, scales, rates in zip(ends.sizes.tolist(), ends.scales, ends.rates.tolist(), strict=True)
-        ]
-        return draws, traces
+        rates = dict(zip(self.model.sampled, ends.rates.T, strict=True))
+        return draws, {"size": ends.sizes, **learned_scales(self.data, ends.scales), **rates}
 
 
 def sample_supports(problem: Regression, model: SupportModel, random_state: Seed, effort: float) -> Iterator[Posterior]:

@@ -36,14 +36,14 @@ class _VarianceChain(Chain):
             potentials = 0 if self.prior.groups_have_scales else 20 * sizes @ sizes
             self.sweep_work += potentials + (3 * n_rows + n_variables) * n_rows**2
 
-    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, list[dict[str, float]]]:
-        draws, traces = [], []
+    def advance(self, n_sweeps: int, totals: Statistics) -> tuple[Floats, dict[str, Floats]]:
+        draws, scales = [], []
         for record in zip(*totals, strict=True):
             self.run(n_sweeps, Statistics(*record))
             self.work += n_sweeps * float(self.sweep_work)
             draws.append(self.gaussian.beta.copy())
-            traces.append(learned_scales(self.data, self.gaussian.scales))
-        return np.array(draws), traces
+            scales.append(self.gaussian.scales.copy())
+        return np.array(draws), learned_scales(self.data, np.array(scales))
 
     def run(self, n_sweeps: int, totals: Statistics) -> None:
         variance_moves.advance(self.prior, self.data, self.gaussian, self.state, n_sweeps, totals, self.rng)
