@@ -15,7 +15,15 @@ from sparsecore.inference.gibbs.linear_model import SLAB, Data
 from sparsecore.inference.gibbs.marginal_likelihood import factorise, log_scale_terms, rebuild
 from sparsecore.inference.gibbs.metropolis import accepts
 from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
-from sparsecore.inference.gibbs.transaction import Move, finish, flip, follows, redraw_downstream, set_variances
+from sparsecore.inference.gibbs.transaction import (
+    N_NODES,
+    Move,
+    finish,
+    flip,
+    follows,
+    redraw_downstream,
+    set_variances,
+)
 
 _LARGEST_LOG_ODDS = 27.0
 
@@ -108,11 +116,20 @@ def move_with_states(
     new = from_log_odds(np.log(old / (1 - old)) + rng.standard_normal() * np.exp(0.7 - 2.5 * rng.random()))
     log_ratio = log_rate_prior(graph, state, which, new) - log_rate_prior(graph, state, which, old)
     log_ratio -= log_scale_terms(data, gaussian)
+    n_before = 0
     for node in range(len(state.on)):
+        n_before += state.on[node]
         is_trial, other = _chances(graph, state, which, node)
         if is_trial and follows(state.on[node], other + (1 - other) * old, other + (1 - other) * new, rng):
             flip(graph, state, move, node)
     redraw_downstream(graph, state, move, rng)
+    n_after = n_before
+    for node in move.nodes[: move.counters[N_NODES]]:
+        n_after += 1 if state.on[node] else -1
+    # So great a change is hardly ever accepted, and can cost more than many sweeps. Its reverse is refused too.
+    if max(n_before, n_after) > 4 * min(n_before, n_after) + 40:
+        finish(graph, data, state, move, False)
+        return current
     set_variances(graph, data, state, move)
     # Where a few strong variables carry the fit, the slab should stay, so it follows only half the time.
     if data.log_sds[SLAB] > 0 and rng.random() < 0.5:

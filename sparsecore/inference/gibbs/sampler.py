@@ -29,7 +29,7 @@ _FEWEST_RECORDS, _MOST_RECORDS, _RECORDS_AT_ONCE = 160, 320, 16
 _BURN_IN_SHARE = 0.2
 _QUICK_SWEEP = 5e6  # operations
 # Copying every draw of a wide table takes as long as a round does, so only the last round pools more than this.
-_MOST_NUMBERS_SO_FAR = 4e6
+_MOST_NUMBERS_SO_FAR = 2e5
 _libraries = cache(ThreadpoolController)
 
 

@@ -26,7 +26,7 @@ from sparsecore.inference.gibbs.metropolis import random_index
 _EMPTY_SLOTS = 2.0  # λ
 _MOST_SLOTS, _MOST_VISITS = 100, 12
 _EMPTY = -1
-_FEW_COLUMNS = 300
+_FEW_COLUMNS, _GREEDY_STEPS = 300, 10
 _MOST_SINGLE_WORK = 1e5
 
 
@@ -39,28 +39,40 @@ class Candidates(NamedTuple):
     gradient: Floats
     weights: Floats
     spreads: Floats
+    overlaps: Floats  # e, for the variable that was last added or removed
     slots: Indices  # the place among the candidates of each slot's variable
     share_for_all: float  # of the sweeps. In the others the slots choose only among the shortlist.
     shortlist: Indices
 
 
-def room_for_candidates(data: Data, *, are_alike: bool) -> Candidates:
+def shortlisted(data: Data) -> Indices:
+    """Among many columns, those that go with y, or with what is left of it at some step of a greedy fit.
+
+    A list that depends only on the data leaves the chain's limit as it is.
+    """
+    if len(optional := data.optional) <= _FEW_COLUMNS:
+        return optional[:0]
+    lengths, relevance = np.sqrt(data.squares + 1e-300), np.zeros(len(data.squares))
+    residual, chosen = data.response, []
+    for _ in range(_GREEDY_STEPS):
+        cosines = np.abs(data.columns @ residual) / lengths / (np.linalg.norm(residual) or 1)
+        relevance = np.maximum(relevance, cosines)
+        chosen.append(cosines.argmax())
+        basis = np.linalg.qr(data.columns[chosen].T).Q
+        residual = data.response - basis @ (data.response @ basis)
+    return np.sort(optional[np.argsort(-relevance[optional])[: 250 + len(optional) // 50]])
+
+
+def room_for_candidates(data: Data, shortlist: Indices, *, are_alike: bool) -> Candidates:
     """The slots are most of a sweep's cost, so they seldom look at every column.
 
-    Among many columns, they mostly look at those that go with y. Among a few that are not alike, cheaper moves do most
-    of their work. A shortlist that depends only on the data leaves the chain's limit as it is.
+    Among many columns, they mostly look at the shortlist. Among a few that are not alike, cheaper moves do most of
+    their work.
     """
-    n_variables, optional = len(data.squares), data.optional
-    relevance = np.abs(data.columns @ data.response)[optional] / np.sqrt(data.squares[optional] + 1e-300)
-    if len(optional) > _FEW_COLUMNS:
-        share, shortlist = max(_FEW_COLUMNS / len(optional), 0.1), np.argsort(-relevance)[: 250 + len(optional) // 50]
-    else:
-        share, shortlist = 1.0 if are_alike else 0.2, optional[:0]
-    variables, slots = np.zeros(n_variables, np.intp), np.zeros(_MOST_SLOTS, np.intp)
-    log_odds, curvature, gradient, weights, spreads = np.zeros((5, n_variables))
-    return Candidates(
-        variables, log_odds, curvature, gradient, weights, spreads, slots, share, np.sort(optional[shortlist])
-    )
+    share = max(_FEW_COLUMNS / len(data.optional), 0.1) if len(shortlist) else 1.0 if are_alike else 0.1
+    variables, slots = np.zeros(len(data.squares), np.intp), np.zeros(_MOST_SLOTS, np.intp)
+    log_odds, curvature, gradient, weights, spreads, overlaps = np.zeros((6, len(data.squares)))
+    return Candidates(variables, log_odds, curvature, gradient, weights, spreads, overlaps, slots, share, shortlist)
 
 
 @helper
@@ -73,14 +85,14 @@ def _count_empty(rng: np.random.Generator) -> int:
 
 
 @helper
-def _account_for(data: Data, gaussian: Gaussian, pool: Candidates, count: int, place: int, sign: float) -> None:
-    """Update c and g for adding the active variable at ``place`` to those before it. A sign of −1 removes it."""
-    active, shares, overlaps = gaussian.active, gaussian.work_row[: place + 1], pool.weights[:count]
+def _find_overlaps(data: Data, gaussian: Gaussian, pool: Candidates, count: int, place: int) -> None:
+    """e, for adding the active variable at ``place`` to those before it."""
+    active, shares, overlaps = gaussian.active, gaussian.work_row[: place + 1], pool.overlaps[:count]
     clear(shares)
     shares[place] = 1 / gaussian.scales[NOISE]
     solve_transposed(active, shares)
     if len(data.gram) and 6 * count > len(pool.weights):
-        # Whole rows are added several entries at a time. Candidates are in order, so none is overwritten too soon.
+        # Whole rows are added several entries at a time.
         clear(pool.weights)
         for a in range(place + 1):
             add_scaled(pool.weights, shares[a], data.gram[active.variables[a]])
@@ -98,10 +110,15 @@ def _account_for(data: Data, gaussian: Gaussian, pool: Candidates, count: int, p
             add_scaled(gaussian.dual, shares[a], data.columns[active.variables[a]])
         for j in range(count):
             overlaps[j] = dot(data.columns[pool.variables[j]], gaussian.dual)
-    for j in range(count):
-        pool.curvature[j] -= sign * overlaps[j] ** 2
-        pool.gradient[j] -= sign * overlaps[j] * active.whitened[place]
     gaussian.work[0] += count * (4 * place + 8 if len(data.gram) else len(gaussian.y))
+
+
+@helper
+def _account_for(pool: Candidates, count: int, whitened: float, sign: float) -> None:
+    """Update c and g for adding the variable whose overlaps were last found. A sign of −1 removes it."""
+    for j in range(count):
+        pool.curvature[j] -= sign * pool.overlaps[j] ** 2
+        pool.gradient[j] -= sign * pool.overlaps[j] * whitened
 
 
 @helper
@@ -151,20 +168,24 @@ def refill_slots(data: Data, gaussian: Gaussian, pool: Candidates, count: int, r
     for _ in range(n_empty):
         pool.slots[n_slots], n_slots = _EMPTY, n_slots + 1
     for place in range(active.size[0]):
-        _account_for(data, gaussian, pool, count, place, 1.0)
+        _find_overlaps(data, gaussian, pool, count, place)
+        _account_for(pool, count, active.whitened[place], 1.0)
 
     for visit in range(min(n_slots, _MOST_VISITS)):
         chosen = visit + random_index(n_slots - visit, rng)
         held, pool.slots[chosen] = pool.slots[chosen], pool.slots[visit]
         if held != _EMPTY:
             rotate_to_end(active, pool.variables[held])
-            _account_for(data, gaussian, pool, count, active.size[0] - 1, -1.0)
+            _find_overlaps(data, gaussian, pool, count, active.size[0] - 1)
+            _account_for(pool, count, active.whitened[active.size[0] - 1], -1.0)
             gaussian.relative_var[pool.variables[held]], active.size[0] = 0.0, active.size[0] - 1
         drawn = _draw_slot(data, gaussian, pool, count, rng)
         if drawn != _EMPTY:
             gaussian.relative_var[pool.variables[drawn]] = data.slab_factor[pool.variables[drawn]]
             append(data, gaussian, pool.variables[drawn])
-            _account_for(data, gaussian, pool, count, active.size[0] - 1, 1.0)
+            if drawn != held:
+                _find_overlaps(data, gaussian, pool, count, active.size[0] - 1)
+            _account_for(pool, count, active.whitened[active.size[0] - 1], 1.0)
 
 
 @helper

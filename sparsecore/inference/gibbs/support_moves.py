@@ -30,14 +30,15 @@ class Lottery(NamedTuple):
 
     nodes: Indices  # in order
     tickets: Indices  # each node, once for each ticket that it holds
-    log_chances: Floats  # indexed by node
+    log_chances: Floats  # indexed by node; −∞ for one that is not in the lottery
+    winners: Indices  # room to list the nodes that are on
 
 
 def even_lottery(nodes: Indices, n_nodes: int, copies: int = 1) -> Lottery:
     """Each node holds this many tickets."""
-    log_chances = np.zeros(n_nodes)
+    log_chances = np.full(n_nodes, -np.inf)
     log_chances[nodes] = -np.log(max(len(nodes), 1))
-    return Lottery(nodes, np.repeat(nodes, copies), log_chances)
+    return Lottery(nodes, np.repeat(nodes, copies), log_chances, np.zeros_like(nodes))
 
 
 @helper
@@ -60,11 +61,16 @@ def reshare(room: Lottery, visits: Floats) -> int:
 
 
 @helper
-def _pick_on(on: Mask, nodes: Indices, rng: np.random.Generator) -> int:
-    while True:
-        node = nodes[random_index(len(nodes), rng)]
+def list_winners(pool: Lottery, on: Mask, n_listed: int, flipped: Indices) -> int:
+    """Bring the list up to date after these nodes have flipped. Returns its length."""
+    n_on = 0
+    for node in pool.winners[:n_listed]:
         if on[node]:
-            return node
+            pool.winners[n_on], n_on = node, n_on + 1
+    for node in flipped:
+        if on[node] and pool.log_chances[node] > -np.inf:
+            pool.winners[n_on], n_on = node, n_on + 1
+    return n_on
 
 
 @helper
@@ -79,16 +85,13 @@ def _overlapping(graph: FlatGraph, group_node: int, rng: np.random.Generator) ->
 @helper
 def birth_death_or_swap(
     graph: FlatGraph, state: SupportState, move: Move, pool: Lottery, n_on: int, rng: np.random.Generator
-) -> tuple[float, int]:
-    """A node leaves at random from the ``n_on`` that are on. One joins by the lottery, or by overlapping the leaver.
-
-    Also returns how many of the pool are then on.
-    """
+) -> float:
+    """A node leaves at random from the ``n_on`` winners. One joins by the lottery, or by overlapping the leaver."""
     kind, nodes = random_index(4, rng), pool.nodes
     one_leaves, one_joins = kind != _BIRTH, kind != _DEATH
     if one_leaves and n_on == 0:
-        return -np.inf, n_on
-    leaving = _pick_on(state.on, nodes, rng) if one_leaves else -1
+        return -np.inf
+    leaving = pool.winners[random_index(n_on, rng)] if one_leaves else -1
     if kind == _OVERLAPPING_SWAP and nodes[0] >= graph.n_variables:
         joining, log_ratio = _overlapping(graph, leaving, rng)
     else:
@@ -96,16 +99,16 @@ def birth_death_or_swap(
         log_ratio = pool.log_chances[leaving] if one_leaves else 0.0
         log_ratio -= pool.log_chances[joining] if one_joins else 0.0
     if one_joins and state.on[joining]:
-        return -np.inf, n_on
+        return -np.inf
     for node in (leaving, joining):
         if node >= 0:
             log_ratio += flip(graph, state, move, node)
     log_ratio += redraw_downstream(graph, state, move, rng)
     then_on = n_on
     for node in move.nodes[: move.counters[N_NODES]]:
-        if nodes[0] <= node <= nodes[-1]:
+        if pool.log_chances[node] > -np.inf:
             then_on += 1 if state.on[node] else -1
-    return log_ratio + np.log((n_on if one_leaves else 1) / (then_on if one_joins else 1)), then_on
+    return log_ratio + np.log((n_on if one_leaves else 1) / (then_on if one_joins else 1))
 
 
 @helper

@@ -42,9 +42,16 @@ from sparsecore.inference.gibbs.rate_moves import centre_singleton_rate, draw_ra
 from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
 from sparsecore.inference.gibbs.slot_moves import Candidates, redraw_singly, refill_slots
-from sparsecore.inference.gibbs.support_moves import Lottery, birth_death_or_swap, redraw_groups, reshare, turn_over
+from sparsecore.inference.gibbs.support_moves import (
+    Lottery,
+    birth_death_or_swap,
+    list_winners,
+    redraw_groups,
+    reshare,
+    turn_over,
+)
 from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
-from sparsecore.inference.gibbs.transaction import Move, finish, p_target, set_variances
+from sparsecore.inference.gibbs.transaction import N_NODES, Move, finish, p_target, set_variances
 
 _MOST_MOVES = 60  # of each kind in a sweep
 # While a probit's quantiles are held, each move costs the cube of the number of rows.
@@ -76,15 +83,14 @@ def _accept_or_undo(
 def _draw_lottery(
     graph: FlatGraph, data: Data, state: SupportState, move: Move, choices: Lottery, most: int, rng: np.random.Generator
 ) -> None:
-    n_on = 0
-    for node in choices.nodes:
-        n_on += state.on[node]
+    n_on = list_winners(choices, state.on, 0, choices.nodes)
     # A probit's sweep is costly anyway, and its groups are the slowest to mix.
     n_moves = len(choices.nodes) + 4 if len(data.signs) else max(len(choices.nodes), 8)
     for _ in range(min(2 * len(choices.nodes), n_moves, most)):
-        log_ratio, then_on = birth_death_or_swap(graph, state, move, choices, n_on, rng)
+        log_ratio = birth_death_or_swap(graph, state, move, choices, n_on, rng)
+        flipped = move.nodes[: move.counters[N_NODES]]
         if _accept_or_undo(graph, data, state, move, log_ratio, rng):
-            n_on = then_on
+            n_on = list_winners(choices, state.on, n_on, flipped)
 
 
 @helper
@@ -214,7 +220,7 @@ def advance(
     gaussian, move, pool = state.gaussian, by_reference(move), by_reference(pool)
     room, variable_lottery = lotteries
     for record in range(len(totals.beta)):
-        group_lottery = Lottery(room.nodes, room.tickets[: reshare(room, visits)], room.log_chances)
+        group_lottery = Lottery(room.nodes, room.tickets[: reshare(room, visits)], room.log_chances, room.winners)
         for _ in range(n_sweeps):
             _sweep(
                 graph,

@@ -1,7 +1,7 @@
 """Sample a regression under a binary prior. ``support_sweep`` describes the sweep."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from sparsecore.arrays import Floats, Mask, Seed
 from sparsecore.inference.choice import strongly_correlated
 from sparsecore.inference.gibbs.linear_model import SLAB, Data, compressed, first_gaussian, learned_scales
 from sparsecore.inference.gibbs.sampler import Chain, Statistics, run_chains
-from sparsecore.inference.gibbs.slot_moves import room_for_candidates
+from sparsecore.inference.gibbs.slot_moves import Candidates, room_for_candidates, shortlisted
 from sparsecore.inference.gibbs.support_moves import even_lottery, turn_over
 from sparsecore.inference.gibbs.support_state import FlatGraph, empty_support, flattened
 from sparsecore.inference.gibbs.support_sweep import Ends, advance
@@ -21,7 +21,6 @@ from sparsecore.inference.support import SupportModel
 
 # A dense start has as many variables on as this many operations can factor, within these limits.
 _DENSE_START_WORK, _DENSE_START_SIZES = 2e7, (40, 1000)
-_MOST_COMPARED = 500  # columns, for whether they are alike
 
 
 class _SupportChain(Chain):
@@ -36,13 +35,13 @@ class _SupportChain(Chain):
         model: SupportModel,
         graph: FlatGraph,
         data: Data,
-        are_alike: bool,
+        candidates: Callable[[], Candidates],
         number: int,
         rng: np.random.Generator,
     ) -> None:
         self.graph, self.data, self.rng, self.model = graph, data, rng, model
         self.state = empty_support(model, graph, first_gaussian(data, rng, is_sparse=True))
-        self.move, self.candidates = empty_move(graph), room_for_candidates(data, are_alike=are_alike)
+        self.move, self.candidates = empty_move(graph), candidates()
         self.visits = np.zeros(len(self.state.on))
         self.chosen_groups = graph.group_nodes[: graph.n_groups if graph.selects_groups else 0]
         # Variables share their tickets equally, since ``slot_moves`` already finds the likely ones.
@@ -82,9 +81,11 @@ def sample_supports(problem: Regression, model: SupportModel, random_state: Seed
     """Yield the posterior so far. A free hyperparameter that the chains cannot draw stays as it is."""
     sampled, graph = model.sampled, model.graph
     data = compressed(problem, problem.slab_prior, with_gram=True)
-    start = partial(
-        _SupportChain, model, flattened(model), data, graph.n_variables > _MOST_COMPARED or strongly_correlated(problem)
+    shortlist = shortlisted(data)
+    candidates = partial(
+        room_for_candidates, data, shortlist, are_alike=len(shortlist) > 0 or strongly_correlated(problem)
     )
+    start = partial(_SupportChain, model, flattened(model), data, candidates)
     for pooled in run_chains(start, random_state, effort):
         yield Posterior(
             inclusion=pooled.means.watched[graph.variables],
@@ -98,8 +99,9 @@ def sample_supports(problem: Regression, model: SupportModel, random_state: Seed
 def sweep_by_sweep(problem: Regression, model: SupportModel, n_sweeps: int, random_state: Seed) -> Mask:
     """Which variables are on after every sweep from the first, as (chain, sweep, variable)."""
     data, graph = compressed(problem, problem.slab_prior, with_gram=True), flattened(model)
+    candidates = partial(room_for_candidates, data, shortlisted(data), are_alike=True)
     chains = [
-        _SupportChain(model, graph, data, True, *each)
+        _SupportChain(model, graph, data, candidates, *each)
         for each in enumerate(np.random.default_rng(random_state).spawn(N_CHAINS))
     ]
     return np.array([each.advance(1, each.no_totals(n_sweeps))[0][:, : graph.n_variables] != 0 for each in chains])
