@@ -18,10 +18,16 @@ _NOT_KEPT = "in every run until NUMBA_CACHE_DIR names a folder that can be writt
 _log = logging.getLogger("sparsecore")
 
 
-class _HelperCode(JITCodeLibrary):
+class _EntryCode(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """These early passes take seconds, and the later ones repeat them."""
+        module.data_layout = self._final_module.data_layout
+
+
+class _HelperCode(_EntryCode):
     """numba would optimise and assemble each helper with all that it calls, and then again inside each caller.
 
-    A helper only ever runs inside an entry, so here that is left to the entry. Both methods replace private ones. If
+    A helper only ever runs inside an entry, so here that is left to the entry. These methods replace private ones. If
     numba stops calling them, compiling is slower and nothing else changes.
     """
 
@@ -37,12 +43,6 @@ class _HelperCode(JITCodeLibrary):
     def _get_module_for_linking(self) -> Any:
         self._ensure_finalized()
         return self._for_callers or super()._get_module_for_linking()
-
-
-class _EntryCode(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        """These early passes take seconds on the code that unpacks the arguments, and the later ones repeat them."""
-        module.data_layout = self._final_module.data_layout
 
 
 def _compiler_of(code: type[JITCodeLibrary]) -> type[Compiler]:
@@ -117,7 +117,9 @@ def helper(function: Callable[..., Any]) -> Callable[..., Any]:
 
     Called from Python, it runs as Python.
     """
-    return register_jitable(**_OPTIONS, **_without_reference_counts(), pipeline_class=_HELPER_COMPILER)(function)
+    # numba's rewrites are for expressions on whole arrays, which allocate.
+    options = _OPTIONS | _without_reference_counts() | {"no_rewrites": True, "pipeline_class": _HELPER_COMPILER}
+    return register_jitable(**options)(function)
 
 
 @cache

@@ -18,22 +18,24 @@ _FEWEST_IN_TAIL = 5
 class Smoothed(NamedTuple):
     weights: Floats  # they sum to 1
     pareto_k: float
+    were_even: bool  # before smoothing, which flattens the clusters of weights that a few supports give
 
     @property
     def is_reliable(self) -> bool:
         """Nearly even weights are safe whatever the shape of their tail, and very uneven ones never are."""
         n_draws, n_effective = len(self.weights), 1 / (self.weights @ self.weights)
         has_light_tail = self.pareto_k < min(1 - 1 / np.log10(n_draws), 0.7)
-        return bool(n_effective > n_draws / 2 or (has_light_tail and n_effective > n_draws / 20))
+        return bool(self.were_even or (has_light_tail and n_effective > n_draws / 20))
 
 
 def smoothed(log_weights: Floats) -> Smoothed:
     weights, order = np.exp(log_weights - log_weights.max()), np.argsort(log_weights)
+    were_even = bool(weights.mean() ** 2 > np.mean(weights**2) / 2)
     n_tail = int(np.ceil(min(len(weights) / 5, 3 * np.sqrt(len(weights)))))
     cut = weights[order[-n_tail - 1]]
     tail = order[weights[order] > max(cut * (1 + 1e-9), 1e-100)]
     if len(tail) < _FEWEST_IN_TAIL:
-        return Smoothed(weights / weights.sum(), np.inf)
+        return Smoothed(weights / weights.sum(), np.inf, were_even)
 
     excess, n = weights[tail] - cut, len(tail)
     n_grid = 30 + int(np.sqrt(n))
@@ -43,4 +45,4 @@ def smoothed(log_weights: Floats) -> Smoothed:
     shape = np.log1p(-best * excess).mean()
     k = float((n * shape + 5) / (n + 10))  # pulled towards ½, as by ten more draws
     weights[tail] = np.minimum(cut - shape / best * boxcox(n / (n - 0.5 - np.arange(n)), k), 1)
-    return Smoothed(weights / weights.sum(), k)
+    return Smoothed(weights / weights.sum(), k, were_even)

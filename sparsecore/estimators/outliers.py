@@ -14,6 +14,7 @@ from sparsecore.inference.regression import Regression
 FEWEST_ROWS, _MOST_NAMED = 10, 5
 _WILD = 6.0  # robust standard deviations
 _FALSE_ALARMS = 0.005  # the share of Gaussian samples that get a second look
+_LEVERAGE_DOUBT = 1.1  # a few hundred draws can put a leverage this much too low, which near 1 would hide its row
 NEGLIGIBLE = 1e-3  # of the spread of y, or of its mean square
 
 
@@ -47,7 +48,8 @@ def _suspects(problem: Regression, fit: FitState) -> Floats:
     extreme = np.union1d(np.argsort(-rough)[:5], np.argsort(-np.abs(y - np.median(y)))[:5])
     usual = slice(None, None, 1 + len(y) // 20)
     left, usually_left = (
-        np.maximum(1 - fit.variance_along(X[rows]) / fit.posterior.noise_var, 0.1) for rows in (extreme, usual)
+        np.maximum(1 - doubt * fit.variance_along(X[rows]) / fit.posterior.noise_var, 0.1)
+        for rows, doubt in ((extreme, _LEVERAGE_DOUBT), (usual, 1))
     )
     stretch = np.ones(len(y))
     stretch[extreme] = np.sqrt(np.maximum(np.median(usually_left) / left, 1))

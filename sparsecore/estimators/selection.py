@@ -18,6 +18,7 @@ from sparsecore.pickling import PickledByPublicName
 MOST_CANDIDATES = 2000
 _WORTH_A_RIVAL = 0.02  # a probability
 _ROUNDING = 1e-6
+_OFTEN = 20  # draws
 
 
 @dataclass(frozen=True)
@@ -120,9 +121,12 @@ def _probability(pool: Candidates, members: list[int]) -> float:
     """P(any is on), as the lower of two estimates, because a search flatters the one that it climbs.
 
     One counts the draws. The other is Σ P(i on) E[1 / number on | i on], which uses the more precise marginals.
+    No search is needed to cover every draw with members that are each often on, so then the count stands.
     """
     on = pool.on[:, members]
     n_on = on.sum(axis=1)
+    if n_on.all() and on.sum(axis=0).min() >= _OFTEN:
+        return 1.0
     credit = (1 / np.maximum(n_on, 1)) @ on / np.maximum(on.sum(axis=0), 1)
     return float(min(np.mean(n_on > 0), pool.inclusion[members] @ credit))
 

@@ -140,6 +140,13 @@ def test_by_default_a_wild_response_is_withstood_and_named(shape, skewed, excess
     assert sorted(model.discoveries(0.05)) == [0, 1, 2]
 
 
+def test_a_wild_response_that_a_column_of_its_own_absorbs_is_found_with_every_seed():
+    X, y = problem(60, 30)
+    X, y = np.exp(X), y + (np.exp(X) - X)[:, :3] @ [2, -2, 1.5] + 25 * (np.arange(60) == 7)
+    with pytest.warns(UserWarning, match="row 7"):
+        assert {sc.SparseRegressor(random_state=seed).fit(X, y).noise_ for seed in range(8)} == {"student"}
+
+
 def test_many_moderate_outliers_count_together():
     X, y = problem(1000, 10)
     y[:50] += 12

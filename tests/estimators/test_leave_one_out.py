@@ -22,8 +22,10 @@ def by_refits(model, X, y, log_density):
     return np.array([log_density(fit, X[[i]], y[i]) for i, fit in enumerate(fits)])
 
 
-@pytest.mark.parametrize(("method", "tolerance"), [("gibbs", 0.15), ("exact", 0.3), ("ep", 0.3)])
-def test_against_a_ratio_of_enumerated_marginal_likelihoods(method, tolerance):
+@pytest.mark.parametrize(
+    ("method", "tolerance", "seed"), [*(("gibbs", 0.15, seed) for seed in range(6)), ("exact", 0.3, 0), ("ep", 0.3, 0)]
+)
+def test_against_a_ratio_of_enumerated_marginal_likelihoods(method, tolerance, seed):
     X, y = problem(20, 5)
 
     def log_marginal(rows):
@@ -31,7 +33,7 @@ def test_against_a_ratio_of_enumerated_marginal_likelihoods(method, tolerance):
         return logsumexp([multivariate_normal(cov=np.eye(len(on)) + 2 * on @ on.T).logpdf(y[rows]) for on in supports])
 
     exact = log_marginal(np.arange(20)) - np.array([log_marginal(np.arange(20) != i) for i in range(20)])
-    found = sc.SparseRegressor(sc.SpikeSlab(0.5), 2, 1, method, False, False, 0).fit(X, y).loo()
+    found = sc.SparseRegressor(sc.SpikeSlab(0.5), 2, 1, method, False, False, seed).fit(X, y).loo()
     np.testing.assert_allclose(found.pointwise, exact, atol=tolerance)
     assert found.elpd == pytest.approx(exact.sum(), abs=3 * tolerance)
     assert found.se == pytest.approx(np.sqrt(20) * exact.std(), rel=0.15)

@@ -44,6 +44,11 @@ def test_credible_sets_are_the_smallest_that_enumeration_allows(method):
         )
 
 
+def test_a_set_that_is_certain_is_found_with_every_seed():
+    found = [regressor("gibbs").set_params(random_state=seed).fit(X, y).credible_sets(0.99) for seed in range(12)]
+    assert {len(each) for each in found} == {3}
+
+
 def test_a_set_whose_members_correlate_too_little_is_dropped():
     assert [each.members for each in regressor().fit(X, y).credible_sets(0.99, min_correlation=1)] == [(6,)]
 

@@ -5,7 +5,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 import sparsecore as sc
 from sparsecore.experiments.problems import CHAIN, signal_problem
-from sparsecore.inference.gibbs.diagnostics import bulk_ess, mixing, rank_r_hat
+from sparsecore.inference.gibbs.diagnostics import bulk_ess, mixing, n_burnt, rank_r_hat
 from sparsecore.inference.gibbs.quantiles import find_quantiles, follow_quantiles, normal_quantile
 from sparsecore.priors.binary import RatePrior
 
@@ -164,3 +164,11 @@ def test_held_quantiles_keep_the_signs_and_their_mass_averages_to_the_orthant_pr
     assert np.mean(masses) == pytest.approx(
         1 / 8 + np.arcsin(signed[np.triu_indices(3, 1)]).sum() / 4 / np.pi, rel=0.01
     )
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(("away", "dropped"), [(slice(0), 40), (slice(70), 70), (slice(150), 100), (slice(30, 70), 40)])
+def test_burn_in_covers_a_slow_start_but_neither_a_later_excursion_nor_most_of_the_run(away, dropped):
+    sizes = np.random.default_rng(0).poisson(3, (4, 200)).astype(float)
+    sizes[1, away] = 300
+    assert dropped <= n_burnt([sizes], 200) < dropped + 8

@@ -116,3 +116,13 @@ def test_seeds_agree_on_tumours_that_a_sparse_and_a_dense_model_both_fit(data):
     assert one.converged_
     assert other.converged_
     np.testing.assert_allclose(one.group_inclusion_, other.group_inclusion_, atol=0.15)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_chains_that_start_dense_do_not_water_down_a_certain_effect_among_many_columns(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(100, 10_000))
+    model = sc.SparseRegressor(random_state=0).fit(X, X[:, :3] @ [2, 2, 2] + rng.normal(size=100))
+    assert model.converged_
+    # Each is about 20 standard errors from zero.
+    assert model.inclusion_[:3] == pytest.approx(1, abs=0.005)

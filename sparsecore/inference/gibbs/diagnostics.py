@@ -17,6 +17,7 @@ from scipy.special import ndtri
 from sparsecore.arrays import Floats
 
 _BLOCKS = 6
+_BURN_IN_SHARES = 0.2, 0.5  # the least and the most
 # R-hat and the effective sample size are meaningless for a state that hardly ever changes.
 _SETTLED = 0.05
 
@@ -45,6 +46,21 @@ def mixing(means: Floats, n_sweeps: int) -> Mixing:
         ess=float((total / np.maximum(squared_error[unsettled], 1e-300)).min(initial=n_sweeps * len(means))),
         error=float(np.sqrt(squared_error.max())),
     )
+
+
+def n_burnt(traces: list[Floats], length: int) -> int:
+    """How many of the first records to drop. Each trace is (chains, records).
+
+    A chain that starts dense among many columns can take long to find the others, and until then it only waters down
+    their probabilities. So a chain has arrived once each of its traces has reached the median of their later halves.
+    """
+    least, most = (int(share * length) for share in _BURN_IN_SHARES)
+    if not traces:
+        return least
+    values = np.array(traces)
+    sides = np.sign(values - np.median(values[..., most:], axis=(1, 2), keepdims=True))
+    is_on_its_way = np.logical_and.accumulate(sides * sides[..., :1] > 0, axis=2)
+    return int(np.clip(is_on_its_way.sum(axis=2).max(), least, most))
 
 
 def _normal_scores(draws: Floats) -> Floats:

@@ -16,17 +16,16 @@ from threadpoolctl import ThreadpoolController
 
 from sparsecore.arrays import Floats, Seed
 from sparsecore.inference.gaussian import Covariance
-from sparsecore.inference.gibbs.diagnostics import Mixing, bulk_ess, mixing, rank_r_hat
+from sparsecore.inference.gibbs.diagnostics import Mixing, bulk_ess, mixing, n_burnt, rank_r_hat
 from sparsecore.inference.posterior import N_CHAINS
 from sparsecore.inference.regression import Regression
 
 TARGET_ERROR = 0.015
 TRUSTED_ERROR, TRUSTED_R_HAT, TRUSTED_ESS = 0.04, 1.05, 100
 # Work is counted in operations rather than seconds, so that a seed gives the same answer on any machine.
-WORK = 1.7e11
-_SHARE_FOR_PRECISION = 0.2  # of that work; the rest is spent only on chains that cannot yet be trusted
+WORK = 2.3e11
+_SHARE_FOR_PRECISION = 0.15  # of that work; the rest is spent only on chains that cannot yet be trusted
 _FEWEST_RECORDS, _MOST_RECORDS, _RECORDS_AT_ONCE = 160, 320, 16
-_BURN_IN_SHARE = 0.2
 _QUICK_SWEEP = 5e6  # operations
 # Copying every draw of a wide table takes as long as a round does, so only the last round pools more than this.
 _MOST_NUMBERS_SO_FAR = 2e5
@@ -145,7 +144,8 @@ def run_chains(
             made = list(pool.map(Chain.extended, chains, [at_once] * N_CHAINS, [stretch] * N_CHAINS))
         records = records or _Records(*made[0])
         records.add(made)
-        n_records, burn_in = records.count, int(_BURN_IN_SHARE * records.count)
+        n_records = records.count
+        burn_in = n_burnt([each[:, :n_records] for each in records.traces.values()], n_records)
         means, draws = records.means[:, burn_in:n_records], records.draws[:, burn_in:n_records]
         traces = {name: each[:, burn_in:n_records] for name, each in records.traces.items()}
         agreement, enough = mixing(named(means).watched, stretch * (n_records - burn_in)), n_records >= _FEWEST_RECORDS

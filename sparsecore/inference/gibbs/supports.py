@@ -19,8 +19,9 @@ from sparsecore.inference.posterior import N_CHAINS, Posterior
 from sparsecore.inference.regression import Regression
 from sparsecore.inference.support import SupportModel
 
-# A dense start has as many variables on as this many operations can factor, within these limits.
-_DENSE_START_WORK, _DENSE_START_SIZES = 2e7, (40, 1000)
+# A dense start has as many variables on as this many operations can factor. Past a few for each row, the data cannot
+# tell the difference, and a chain only takes longer to come back.
+_DENSE_START_WORK, _DENSE_START_PER_ROW, _LEAST_DENSE_START = 2e7, 3, 40
 
 
 class _SupportChain(Chain):
@@ -55,7 +56,8 @@ class _SupportChain(Chain):
         """Switch on three quarters of the nodes, as far as the prior and the cost allow."""
         graph, state, gaussian = self.graph, self.state, self.state.gaussian
         nodes = self.rng.permutation(np.append(graph.roots, self.chosen_groups))
-        room = np.clip(_DENSE_START_WORK / len(gaussian.y) ** 2, *_DENSE_START_SIZES)
+        n_rows = len(gaussian.y)
+        room = max(min(_DENSE_START_WORK / n_rows**2, _DENSE_START_PER_ROW * n_rows), _LEAST_DENSE_START)
         for node in nodes[: math.ceil(0.75 * len(nodes)), None]:
             if room > 0 and not state.on[node]:
                 with np.errstate(divide="ignore"):  # the log of a zero chance, as for a child whose parent is off
