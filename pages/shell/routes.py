@@ -46,8 +46,9 @@ async def _frame(request: Request) -> Response:
         if not (coming := workers.draft(key, route, key[1], charts)):
             return Response(status_code=503)
         found = await asyncio.shield(asyncio.wrap_future(coming))
-    # Compressing a draft would take longer than sending it.
-    headers = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
+    # Compressing a draft would take longer than sending it. And without uvloop, as on Windows, Streamlit's socket keeps
+    # Nagle's algorithm on, which holds each answer on a reused connection for 40 ms or more.
+    headers = {"Cache-Control": "no-store", "Content-Encoding": "identity", "Connection": "close"}
     return Response(found, 200, headers, "application/json") if found else Response(status_code=204)
 
 

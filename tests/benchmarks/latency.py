@@ -7,14 +7,13 @@ of a slider in two seconds. It then waits for the app to work ahead, and crosses
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-import time
-
 from tests.browser.conftest import Visitor, serving
 
 # A route, and the slider to drag or None to step the seed.
@@ -44,6 +43,8 @@ CASES = {
 # Section 4 on structures that it has to sample.
 LOOPS = {"five-variables": "1-3;3-5;5,1", "thirty-genes": "1-18;13-30"}
 DRAGS, SECONDS, AHEAD = 4, 2.0, 5.0
+# This slider has only 30 values on the way, so at the usual pace it could not show 30 pictures a second.
+QUICK_HAND = {"measured": 0.6}
 WATCH = """() => {
     const charts = document.querySelector(".live-chart").chart.constructor.prototype;
     const [react, showDraft] = [Plotly.react, charts.showDraft];
@@ -91,7 +92,8 @@ def measure(browser, url, key):
         if key is None:
             page.get_by_test_id("stNumberInputStepUp").first.click()
         else:
-            rates.append(page.evaluate(DRAG, [track, 0.8 if turn % 2 == 0 else 0.2, 1000 * SECONDS]) / SECONDS)
+            seconds = QUICK_HAND.get(key, SECONDS) if turn else SECONDS
+            rates.append(page.evaluate(DRAG, [track, 0.8 if turn % 2 == 0 else 0.2, 1000 * seconds]) / seconds)
         page.wait_for_timeout(400)
         visitor.settle()
         page.wait_for_function("performance.now() - window.painted > 300 && window.painted > window.released")
@@ -120,9 +122,24 @@ def measure_loops(browser, url):
     return f"first picture after {np.median(firsts):.2f} s; finished after {np.median(ends):.1f} s"
 
 
+def measure_new_install(browser):
+    """With nothing compiled, and while the app's other processes are still starting."""
+    command = [sys.executable, "-m", "sparsecore", "--port"]
+    with tempfile.TemporaryDirectory() as folder, serving(command, folder, NUMBA_CACHE_DIR=folder) as address:
+        page, began = browser.new_page(viewport={"width": 1280, "height": 720}), time.monotonic()
+        page.goto(f"{address}/your-data")
+        page.wait_for_selector(".js-plotly-plot .main-svg", timeout=120_000)
+        first = time.monotonic() - began
+        Visitor(page).settle()
+        page.close()
+        return f"first picture after {first:.1f} s; finished after {time.monotonic() - began:.1f} s"
+
+
 if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
+        if "new-install" in sys.argv or len(sys.argv) == 1:
+            print(f"new-install: {measure_new_install(browser)}", flush=True)
         with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
             time.sleep(15)  # for the workers to start
             for name, (route, key) in CASES.items():

@@ -77,7 +77,7 @@ def first_answer():
 
 def small_fits():
     rows = []
-    for seed in range(41):
+    for seed in range(201):
         problem = signal_problem(random_state=seed)
         models = LassoCV(), sc.SparseRegressor(sc.SetCover(problem.groups), random_state=seed)
         seconds = [timed(partial(each.fit, problem.X, problem.y), 1)[0] for each in models]
@@ -94,6 +94,14 @@ def wide_table():
     seconds, model = timed(partial(sc.SparseRegressor(random_state=0).fit, X, y), 1)
     peer = timed(partial(LassoCV().fit, X, y), 1)[0]
     print(f"100 × 100,000: {seconds:.0f} s, {seconds / peer:.1f}× LassoCV; {model.converged_=}, {model.discoveries()=}")
+
+
+def export():
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "sparsecore", "export", folder]
+        print(
+            f"The static site: {timed(partial(subprocess.run, command, check=True, capture_output=True), 1)[0]:.0f} s"
+        )
 
 
 def section4():
@@ -201,6 +209,7 @@ if __name__ == "__main__":
         first_answer,
         small_fits,
         wide_table,
+        export,
         section4,
         networks,
         measured_foreground,
