@@ -81,7 +81,8 @@ const drag = {
         this.painting ??= this.paint().finally(() => (this.painting = null));
     },
 
-    // The hand's own values, or else the stop that is furthest from any picture, with a leaning towards the hand.
+    // The hand's own values, or else the stop that it will come to next. Once it has let go, the stop that is furthest
+    // from any picture, with a leaning towards the hand.
     next(track) {
         const [hand, kept, [slider]] = [this.held.map(each => each.value), pictures.on(track), this.held];
         const isMissing = values => !kept.has(String(values)) && !this.asking.has(track + values);
@@ -89,7 +90,9 @@ const drag = {
         if (this.held.length > 1 || !pictures.hasRoomOn(track) || (this.isMoving && this.asking.size)) return null;
         const known = [...kept.values(), ...this.asking.values()].map(each => each.place[0]);
         const [here] = this.placeOf(hand);
-        const worth = share => Math.min(1, ...known.map(each => Math.abs(each - share))) / (1 + 4 * Math.abs(share - here));
+        const nearness = share => -Math.abs(share - here) * (Math.sign(share - here) === slider.heading ? 1 : 20);
+        const novelty = share => Math.min(1, ...known.map(each => Math.abs(each - share))) / (1 + 4 * Math.abs(share - here));
+        const worth = this.isMoving ? nearness : novelty;
         const missing = slider.stops.filter(each => isMissing([each])).map(each => [worth(slider.shareOf(each)), each]);
         return missing.length ? [missing.reduce((best, each) => (each[0] > best[0] ? each : best))[1]] : null;
     },

@@ -84,6 +84,7 @@ class Slider {
 
     move(value, movesThumb = true) {
         this.isMoving = true;
+        this.heading = Math.sign(value - this.value) || this.heading;
         this.set(value, movesThumb);
         drag.moved(this);
     }

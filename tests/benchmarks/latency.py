@@ -129,17 +129,18 @@ def measure_new_install(browser):
         page, began = browser.new_page(viewport={"width": 1280, "height": 720}), time.monotonic()
         page.goto(f"{address}/your-data")
         page.wait_for_selector(".js-plotly-plot .main-svg", timeout=120_000)
-        first = time.monotonic() - began
         Visitor(page).settle()
+        seconds = time.monotonic() - began
         page.close()
-        return f"first picture after {first:.1f} s; finished after {time.monotonic() - began:.1f} s"
+    return seconds
 
 
 if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
         if "new-install" in sys.argv or len(sys.argv) == 1:
-            print(f"new-install: {measure_new_install(browser)}", flush=True)
+            seconds = [f"{measure_new_install(browser):.1f}" for _ in range(3)]
+            print(f"new-install: Your data is drawn after {', '.join(seconds)} s", flush=True)
         with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
             time.sleep(15)  # for the workers to start
             for name, (route, key) in CASES.items():

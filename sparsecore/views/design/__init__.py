@@ -1,7 +1,7 @@
 """Sequential design: §5.2 of the set cover paper, one measurement at a time."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from sparsecore.catalogue.card import Card
 from sparsecore.experiments.problems import Problem, Signal
@@ -17,6 +17,9 @@ from sparsecore.views.parts import Chart, Folded, Numbers, Parts, Python, Text, 
 from sparsecore.views.scripts import Script, call, groups_code, model_lines
 from sparsecore.views.wording import convergence_warning
 
+# Drawing it takes longer than a picture does, and it is too large to keep for each visitor.
+_pool = lru_cache(2)(pool_problem)
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -31,7 +34,7 @@ class Settings:
 
 def one_draw(settings: Settings, host: Host) -> Parts:
     card, seed, n_rows = settings.prior, settings.seed, LAST if settings.play else settings.n_rows
-    kept, tick, pool = host.cache("designs", 12), host.ticker("Measuring"), pool_problem(seed)
+    kept, tick, pool = host.cache("designs", 12), host.ticker("Measuring"), _pool(seed)
     values = kept.fetch((card, seed), implied_values, card, pool) | believed(card, settings.belief)
     key = card, seed, settings.belief
     sequential, random = (
