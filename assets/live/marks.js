@@ -26,12 +26,9 @@ const SYMBOLS = {
 };
 const outlineOf = (symbol = "circle") => SYMBOLS[String(symbol).replace("-open", "")];
 
-const palettePen = new OffscreenCanvas(256, 1).getContext("2d", { willReadFrequently: true });
-
 // A function from a share of the scale to its colour, as the four bytes of a pixel.
 function palette(stops) {
-    const pen = palettePen;
-    pen.clearRect(0, 0, 256, 1);
+    const pen = new OffscreenCanvas(256, 1).getContext("2d", { willReadFrequently: true });
     pen.fillStyle = pen.createLinearGradient(0.5, 0, 255.5, 0);
     stops.forEach(([at, colour]) => pen.fillStyle.addColorStop(at, colour));
     pen.fillRect(0, 0, 256, 1);
