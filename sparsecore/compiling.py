@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, parse_assembly
 from numba import njit
 from numba.core import event
 from numba.core.codegen import JITCodeLibrary
@@ -18,31 +18,62 @@ _NOT_KEPT = "in every run until NUMBA_CACHE_DIR names a folder that can be writt
 _log = logging.getLogger("sparsecore")
 
 
-class _EntryCode(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        """These early passes take seconds, and the later ones repeat them."""
-        module.data_layout = self._final_module.data_layout
+class _HelperCode(JITCodeLibrary):
+    """numba would link, optimise and assemble each helper with all that it calls, and then again inside each caller.
 
-
-class _HelperCode(_EntryCode):
-    """numba would optimise and assemble each helper with all that it calls, and then again inside each caller.
-
-    A helper only ever runs inside an entry, so here that is left to the entry. These methods replace private ones. If
-    numba stops calling them, compiling is slower and nothing else changes.
+    A helper only ever runs inside an entry, so its code is put aside for the entry.
     """
 
-    _for_callers: Any = None
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self.modules: list[Any] = []
+        self.callees: list[Any] = []
 
-    def _optimize_final_module(self) -> None:
-        self._for_callers = self._final_module.clone()
-        for own, shared in zip(self._final_module.functions, self._for_callers.functions, strict=True):
-            if not own.is_declaration:
-                shared.linkage = Linkage.linkonce_odr if own.linkage == Linkage.external else own.linkage
-                own.linkage = Linkage.available_externally  # so no machine code is made for it
+    def add_llvm_module(self, module: Any) -> None:
+        self.modules.append(module)
+        # numba looks these variables up as soon as it has compiled the helper.
+        shared = [str(each) for each in module.global_variables if each.linkage == Linkage.common]
+        super().add_llvm_module(parse_assembly("\n".join(shared)))
 
-    def _get_module_for_linking(self) -> Any:
-        self._ensure_finalized()
-        return self._for_callers or super()._get_module_for_linking()
+    def add_linking_library(self, library: Any) -> None:
+        self.callees.append(library)
+
+
+class _EntryCode(JITCodeLibrary):
+    """Takes in each helper's code once, and optimises only what is worth it."""
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self._helpers: set[_HelperCode] = set()
+
+    def add_linking_library(self, library: Any) -> None:
+        if not isinstance(library, _HelperCode):
+            super().add_linking_library(library)
+        elif library not in self._helpers:
+            self._helpers.add(library)
+            for module in library.modules:
+                self.add_llvm_module(module.clone())
+            for callee in library.callees:
+                self.add_linking_library(callee)
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            # Unpacking the arguments is a fifth of a sampler's code, and none of its running time.
+            if function.name.startswith("_ZN7cpython"):
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
+    def finalize(self) -> None:
+        for module in (each for helper in self._helpers for each in helper.modules):
+            for function in module.functions:
+                if not function.is_declaration and function.linkage == Linkage.external:
+                    self.get_function(function.name).linkage = Linkage.linkonce_odr  # so it may go, once inlined
+        super().finalize()
+
+    def _optimize_functions(self, module: Any) -> None:
+        """These early passes take seconds, and the later ones repeat them. The method is private to numba."""
+        module.data_layout = self._final_module.data_layout
 
 
 def _compiler_of(code: type[JITCodeLibrary]) -> type[Compiler]:
@@ -82,6 +113,17 @@ _compiling = _Compiling()
 event.register("numba:compile", _compiling)
 
 
+def _with_room_for_frames(compiled: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+    """This frame claims to be huge, so Python maps a block for it that has as much again to spare.
+
+    The usual blocks hold 16 kB. The compiler's recursion would spend a seventh of its time mapping and freeing them.
+    """
+    return compiled(*arguments, **named)
+
+
+_with_room_for_frames.__code__ = _with_room_for_frames.__code__.replace(co_stacksize=2**16)
+
+
 def entry(function: Callable[..., Any], name: str = "") -> Callable[..., Any]:
     """Compile a loop that only Python calls, and announce that if it has a ``name``.
 
@@ -99,7 +141,9 @@ def entry(function: Callable[..., Any], name: str = "") -> Callable[..., Any]:
     def call(*arguments: Any, **named: Any) -> Any:
         nonlocal compiled
         try:
-            return compiled(*arguments, **named)
+            if compiled.overloads:
+                return compiled(*arguments, **named)
+            return _with_room_for_frames(compiled, *arguments, **named)
         except OSError:  # a loop opens no files, so the cache failed, before the loop began
             compiled = uncached
             return compiled(*arguments, **named)

@@ -46,6 +46,26 @@ def test_a_loop_is_cached_where_it_can_be(tmp_path):
     assert len(run_loop(tmp_path)) == 1
 
 
+def test_a_helper_serves_several_callers_and_entries(tmp_path):
+    more = """
+from sparsecore.compiling import entry, helper
+from loops import square, sum_of_squares
+
+@helper
+def fourth_power(value):
+    return square(square(value))
+
+@entry
+def both(value):
+    return fourth_power(value) + square(value)
+
+assert (sum_of_squares(3), both(3), both(0.5)) == (5, 90, 0.3125)
+"""
+    (tmp_path / "more.py").write_text(more, "utf-8")
+    for _ in "compiled", "cached":
+        assert len(run_loop(tmp_path, before_call="import more")) == 3
+
+
 def test_a_loop_runs_with_nowhere_to_cache_it(tmp_path):
     (tmp_path / "__pycache__").touch()
     assert run_loop(tmp_path) == []

@@ -1,19 +1,23 @@
 """How closely the charts follow a drag in Chromium, and how soon they finish after it, for docs/results.md.
 
-Takes the names of the cases to run, by default all. A picture counts once it is painted. The hand crosses three fifths
-of a slider in two seconds. It then waits for the app to work ahead, and crosses it again three times.
+Takes the names of the cases to run, by default all. A picture counts once it is painted, if it differs from the last.
+The hand crosses three fifths of a slider in two seconds. It then waits for the app to work ahead, and crosses it again
+three times. With ``--beside COMMIT``, it times only first crossings, in that commit's app and in this one by turns.
 """
 
+import argparse
 import shutil
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
+from tests.benchmarks.baseline import ROOT, checked_out
 from tests.browser.conftest import Visitor, serving
 
 # A route, and the slider to drag or None to step the seed.
@@ -42,7 +46,8 @@ CASES = {
 }
 # Section 4 on structures that it has to sample.
 LOOPS = {"five-variables": "1-3;3-5;5,1", "thirty-genes": "1-18;13-30"}
-DRAGS, SECONDS, AHEAD = 4, 2.0, 5.0
+DRAGS, SECONDS, AHEAD, ROUNDS = 4, 2.0, 5.0, 3
+APP = [sys.executable, "-m", "sparsecore", "--port"]
 # This slider has only 30 values on the way, so at the usual pace it could not show 30 pictures a second.
 QUICK_HAND = {"measured": 0.6}
 WATCH = """() => {
@@ -57,7 +62,7 @@ WATCH = """() => {
     };
     charts.showDraft = async function (figure) {
         await showDraft.call(this, figure);
-        oncePainted(() => painted_by.set(this, (painted_by.get(this) ?? 0) + 1));
+        oncePainted(() => painted_by.set(this, [...(painted_by.get(this) ?? []), figure]));
     };
 }"""
 # The hand is moved from inside the page, since driving a mouse from Python would take time from the same two cores.
@@ -71,11 +76,16 @@ DRAG = """async ([range, to, milliseconds]) => {
         await new Promise(resolve => setTimeout(resolve, 16));
     }
     range.dispatchEvent(new Event("change", {bubbles: true}));
-    return Math.max(0, ...painted_by.values());
+    window.in_time = [...painted_by.values()];
+}"""
+COUNT = """() => {
+    const changes = pictures => pictures.filter((each, at) => each !== pictures[at - 1]).length;
+    return Math.max(0, ...in_time.map(figures => changes(figures.map(each => JSON.stringify(each)))));
 }"""
 
 
-def measure(browser, url, key):
+def measure(browser, url, key, drags=DRAGS):
+    """The pictures a second of each drag, and the seconds from its release to the finished page."""
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     visitor, rates, finishes = Visitor(page), [], []
     page.goto(url)
@@ -87,20 +97,21 @@ def measure(browser, url, key):
     if key:
         track = page.locator(f"[class*=st-key-{key}] .live-slider [type=range]").first.element_handle()
         track.evaluate("range => { range.value = Number(range.min) + 0.2 * (range.max - range.min) }")
-    for turn in range(DRAGS):
+    for turn in range(drags):
         page.wait_for_timeout(1000 * AHEAD if key and turn == 1 else 400)
         if key is None:
             page.get_by_test_id("stNumberInputStepUp").first.click()
         else:
             seconds = QUICK_HAND.get(key, SECONDS) if turn else SECONDS
-            rates.append(page.evaluate(DRAG, [track, 0.8 if turn % 2 == 0 else 0.2, 1000 * seconds]) / seconds)
+            page.evaluate(DRAG, [track, 0.8 if turn % 2 == 0 else 0.2, 1000 * seconds])
         page.wait_for_timeout(400)
         visitor.settle()
         page.wait_for_function("performance.now() - window.painted > 300 && window.painted > window.released")
         finishes.append(page.evaluate("window.painted - window.released") / 1000)
+        if key:
+            rates.append(page.evaluate(COUNT) / seconds)
     page.close()
-    live = f"{rates[0]:.0f} pictures a second at first, and then {np.median(rates[1:]):.0f}; " if rates else ""
-    return f"{live}finished {np.median(finishes):.2f} s after release"
+    return rates, finishes
 
 
 def measure_loops(browser, url):
@@ -124,8 +135,7 @@ def measure_loops(browser, url):
 
 def measure_new_install(browser):
     """With nothing compiled, and while the app's other processes are still starting."""
-    command = [sys.executable, "-m", "sparsecore", "--port"]
-    with tempfile.TemporaryDirectory() as folder, serving(command, folder, NUMBA_CACHE_DIR=folder) as address:
+    with tempfile.TemporaryDirectory() as folder, serving(APP, folder, NUMBA_CACHE_DIR=folder) as address:
         page, began = browser.new_page(viewport={"width": 1280, "height": 720}), time.monotonic()
         page.goto(f"{address}/your-data")
         page.wait_for_selector(".js-plotly-plot .main-svg", timeout=120_000)
@@ -135,18 +145,47 @@ def measure_new_install(browser):
     return seconds
 
 
+@contextmanager
+def started(source=ROOT):
+    with tempfile.TemporaryDirectory() as folder, serving(APP, folder, PYTHONPATH=str(source)) as address:
+        time.sleep(15)  # for the workers to start
+        yield address
+
+
+def compare_first_crossings(browser, names, commit):
+    """Each round has new apps, which have kept no pictures. The first round only compiles, and is not counted."""
+    rates = {name: ([], []) for name in names if name in CASES and CASES[name][1]}
+    with checked_out(commit) as earlier:
+        for turn in range(2 * (1 + ROUNDS)):
+            with started([earlier, ROOT][turn % 2]) as address:
+                for name, found in rates.items():
+                    found[turn % 2].extend(measure(browser, f"{address}/{CASES[name][0]}", CASES[name][1], drags=1)[0])
+    for name, (before, now) in rates.items():
+        print(f"{name}: {np.median(now[1:]):.0f} {now[1:]} against {np.median(before[1:]):.0f} {before[1:]}")
+
+
+def report(browser, names):
+    if "new-install" in names:
+        seconds = [f"{measure_new_install(browser):.1f}" for _ in range(3)]
+        print(f"new-install: Your data is drawn after {', '.join(seconds)} s", flush=True)
+    with started() as address:
+        for name in names:
+            if name in CASES:
+                rates, finishes = measure(browser, f"{address}/{CASES[name][0]}", CASES[name][1])
+                live = rates and f"{rates[0]:.0f} pictures a second at first, and then {np.median(rates[1:]):.0f}; "
+                print(f"{name}: {live or ''}finished {np.median(finishes):.2f} s after release", flush=True)
+            elif name in LOOPS:
+                print(f"{name}: {measure_loops(browser, f'{address}/section4?groups={LOOPS[name]}')}", flush=True)
+
+
 if __name__ == "__main__":
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=["new-install", *CASES, *LOOPS])
+    parser.add_argument("--beside", metavar="COMMIT")
+    asked = parser.parse_args()
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
-        if "new-install" in sys.argv or len(sys.argv) == 1:
-            seconds = [f"{measure_new_install(browser):.1f}" for _ in range(3)]
-            print(f"new-install: Your data is drawn after {', '.join(seconds)} s", flush=True)
-        with serving([sys.executable, "-m", "sparsecore", "--port"], folder) as address:
-            time.sleep(15)  # for the workers to start
-            for name, (route, key) in CASES.items():
-                if name in sys.argv or len(sys.argv) == 1:
-                    print(f"{name}: {measure(browser, f'{address}/{route}', key)}", flush=True)
-            for name, groups in LOOPS.items():
-                if name in sys.argv or len(sys.argv) == 1:
-                    found = measure_loops(browser, f"{address}/section4?groups={groups}")
-                    print(f"{name}: {found}", flush=True)
+        if asked.beside:
+            compare_first_crossings(browser, asked.names, asked.beside)
+        else:
+            report(browser, asked.names)

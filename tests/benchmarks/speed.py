@@ -30,6 +30,9 @@ from sparsecore.io import read_graph, read_image
 from sparsecore.io.networks import NETWORKS
 from sparsecore.views.network.figures import Drawing, truth_and_recovery
 
+sys.path.insert(0, str(Path(__file__).parents[2]))
+from tests.benchmarks.baseline import ROOT, checked_out
+
 DATA = Path(os.environ["SPARSECORE_DATA"])
 
 
@@ -51,9 +54,16 @@ def peak_megabytes(work):
     return peak / 1e6
 
 
+def seconds_on_new_install(code, source=ROOT):
+    with tempfile.TemporaryDirectory() as folder:
+        empty = os.environ | {"NUMBA_CACHE_DIR": folder, "PYTHONPATH": str(source)}
+        command = [sys.executable, "-c", code]
+        return timed(partial(subprocess.run, command, cwd=folder, env=empty, check=True, capture_output=True), 1)[0]
+
+
 def first_answer():
     """Whole processes, each with an empty cache."""
-    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8").split("```python")[1].split("```")[0]
+    readme = (ROOT / "README.md").read_text("utf-8").split("```python")[1].split("```")[0]
     lasso = "from sklearn.linear_model import LassoCV" + readme.split("groups =")[0].replace(
         "import sparsecore as sc", ""
     )
@@ -65,14 +75,17 @@ def first_answer():
         ),
         "the same example by the sampler": readme.replace("(groups))", "(groups), method='gibbs')"),
     }
-
-    def run(code):
-        with tempfile.TemporaryDirectory() as folder:
-            empty = os.environ | {"NUMBA_CACHE_DIR": folder}
-            subprocess.run([sys.executable, "-c", code], env=empty, check=True, capture_output=True)
-
-    seconds = {name: timed(partial(run, code), 1 if "gibbs" in code else 3)[0] for name, code in programs.items()}
+    seconds = {name: np.median([seconds_on_new_install(code) for _ in range(3)]) for name, code in programs.items()}
     print(", ".join(f"{name} {each:.1f} s ({each / seconds['LassoCV']:.2f}×)" for name, each in seconds.items()))
+
+
+def compiling():
+    """A whole process that compiles the sampler, by turns with one from a commit that compiles in numba's own way."""
+    code = "import sparsecore as sc; sc.SparseRegressor(method='gibbs').fit([[0.0], [1.0], [2.0]], [0.0, 1.0, 3.0])"
+    with checked_out("81bbf40") as plain:
+        rounds = np.array([[seconds_on_new_install(code, source) for source in (ROOT, plain)] for _ in range(5)])
+    ours, theirs = np.median(rounds, axis=0)
+    print(f"compiling: {ours:.1f} s, {ours / theirs:.2f}×; by round {(rounds[:, 0] / rounds[:, 1]).round(2)}")
 
 
 def small_fits():
@@ -207,6 +220,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for study in (
         first_answer,
+        compiling,
         small_fits,
         wide_table,
         export,
