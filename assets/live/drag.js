@@ -2,6 +2,7 @@
 // that is not needed for that works ahead along the slider. None is ever queued.
 
 const RETRY_MILLISECONDS = 150;
+const WORKERS = 2; // of an app that is not shared
 const NEAR = 0.04; // of a slider's length
 const nextPaint = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
 const slidersOnPage = () => [...sliders.values()].filter(each => each.root.isConnected);
@@ -49,9 +50,18 @@ const drag = {
         const charts = chartsOnPage().filter(each => each.description && each.shareInSight > 0.6);
         if (this.isShared || this.warmed === this.route || !charts.length) return;
         if (!slidersOnPage().some(each => each.description.is_live)) return;
-        const query = new URLSearchParams({ route: (this.warmed = this.route), link: location.search.slice(1) });
+        this.warmed = this.route;
+        // Links that were the same would all wait for one worker.
+        for (let worker = 0; worker < WORKERS; worker++) {
+            const query = this.queryFor(`${location.search.slice(1)}&worker=${worker}`, charts);
+            fetch(new URL(`frame?${query}`, import.meta.url)).catch(() => null);
+        }
+    },
+
+    queryFor(link, charts) {
+        const query = new URLSearchParams({ route: this.route, link });
         for (const { description } of charts) query.append("chart", `${description.section}:${description.key}`);
-        fetch(new URL(`frame?${query}`, import.meta.url)).catch(() => null);
+        return String(query);
     },
 
     get track() {
@@ -59,9 +69,7 @@ const drag = {
         for (const each of slidersOnPage().filter(each => each.isAhead)) link.set(each.description.key, each.value);
         for (const each of this.held) link.set(each.description.key, "");
         link.sort();
-        const query = new URLSearchParams({ route: this.route, link });
-        for (const { description } of this.watched) query.append("chart", `${description.section}:${description.key}`);
-        return String(query);
+        return this.queryFor(link, this.watched);
     },
 
     placeOf(values) {
@@ -73,8 +81,7 @@ const drag = {
         // After the hand lets go, the page's own run comes first. A room's server has no time to spare then.
         if (this.isMoving) this.followed = this.track;
         else if (this.isShared || slidersOnPage().some(each => each.isAhead) || this.followed !== this.track) return;
-        // On two cores, painting needs one of them.
-        const lanes = this.isShared || (this.isMoving && navigator.hardwareConcurrency <= 2) ? 1 : 2;
+        const lanes = this.isShared ? 1 : WORKERS;
         for (let values; this.asking.size < lanes && (values = this.next(this.followed)); ) {
             this.ask(this.followed, values);
         }

@@ -21,12 +21,14 @@ PATIENCE = 0.5 if room.IS_SHARED else 1.0  # seconds, after which a draft gives 
 _GRACE = 4.0  # and after this many more, its process is ended
 _N_WORKERS = min(os.cpu_count() or 1, 4 if room.IS_SHARED else 2)
 _MOST_SECTIONS = 4 * _N_WORKERS  # under way or waiting; any more are computed by the server itself
+# glibc would hand back a draft's arrays to the system and fetch them again, which can take longer than filling them.
+_KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**23)}
 _COMPILE = "import sparsecore as sc; sc.SparseRegressor(method='gibbs').fit([[0.0], [1.0], [2.0]], [0.0, 1.0, 3.0])"
 
 
 def _started(arguments: list[str], niceness: int, **streams: Any) -> "subprocess.Popen[bytes]":
     """At a low priority, so that it takes only the time that pages leave over."""
-    process = subprocess.Popen([sys.executable, *arguments], cwd=ROOT, **streams)
+    process = subprocess.Popen([sys.executable, *arguments], cwd=ROOT, env=_KEEP_FREED_MEMORY | os.environ, **streams)
     with suppress(psutil.Error):
         psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", niceness))
     return process

@@ -151,8 +151,8 @@ class Discovery(PickledByPublicName):
         """
         selected, holds = np.sort(self.discoveries(fdr)), self._holds()
         joining = holds[(holds.sum(axis=1) == 2) | (self.group_inclusion > _JOINS)][:, selected]
-        joined = np.split(joining.indices, joining.indptr[1:-1])
-        pieces = connected_parts(selected[each].tolist() for each in joined if len(each) > 1)
+        joining = joining[np.diff(joining.indptr) > 1]
+        pieces = connected_parts(each.tolist() for each in np.split(selected[joining.indices], joining.indptr[1:-1]))
         return [Module(tuple(each), tuple(self.names[i] for i in each)) for each in pieces]
 
     def summary(self, of: str = "variables") -> pd.DataFrame:
@@ -227,7 +227,7 @@ class Discovery(PickledByPublicName):
 
     @property
     def _has_sets(self) -> bool:
-        return self.groups is not None and any(len(group) > 2 for group in self.groups)
+        return self.groups is not None and max(map(len, self.groups.members), default=0) > 2
 
     @property
     def _has_signs(self) -> bool:

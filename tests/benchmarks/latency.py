@@ -10,7 +10,7 @@ import shutil
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -146,20 +146,25 @@ def measure_new_install(browser):
 
 
 @contextmanager
-def started(source=ROOT):
-    with tempfile.TemporaryDirectory() as folder, serving(APP, folder, PYTHONPATH=str(source)) as address:
+def started(*sources):
+    """The address of an app for each folder of source."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        addresses = [stack.enter_context(serving(APP, folder, PYTHONPATH=str(each))) for each in sources]
         time.sleep(15)  # for the workers to start
-        yield address
+        yield addresses
 
 
 def compare_first_crossings(browser, names, commit):
     """Each round has new apps, which have kept no pictures. The first round only compiles, and is not counted."""
     rates = {name: ([], []) for name in names if name in CASES and CASES[name][1]}
     with checked_out(commit) as earlier:
-        for turn in range(2 * (1 + ROUNDS)):
-            with started([earlier, ROOT][turn % 2]) as address:
-                for name, found in rates.items():
-                    found[turn % 2].extend(measure(browser, f"{address}/{CASES[name][0]}", CASES[name][1], drags=1)[0])
+        for _ in range(1 + ROUNDS):
+            with started(earlier, ROOT) as addresses:
+                for name, of_apps in rates.items():
+                    route, key = CASES[name]
+                    for address, found in zip(addresses, of_apps, strict=True):
+                        found.extend(measure(browser, f"{address}/{route}", key, drags=1)[0])
     for name, (before, now) in rates.items():
         print(f"{name}: {np.median(now[1:]):.0f} {now[1:]} against {np.median(before[1:]):.0f} {before[1:]}")
 
@@ -168,7 +173,7 @@ def report(browser, names):
     if "new-install" in names:
         seconds = [f"{measure_new_install(browser):.1f}" for _ in range(3)]
         print(f"new-install: Your data is drawn after {', '.join(seconds)} s", flush=True)
-    with started() as address:
+    with started(ROOT) as [address]:
         for name in names:
             if name in CASES:
                 rates, finishes = measure(browser, f"{address}/{CASES[name][0]}", CASES[name][1])

@@ -78,8 +78,12 @@ Link = MaxLink | PairLink
 
 def has_loop(scopes: Iterable[Iterable[int]]) -> bool:
     """Whether links on these sets of nodes would form a loop."""
-    edges = [(scope, node) for scope in (tuple(map(int, each)) for each in scopes) for node in scope]
-    return bool(edges) and not nx.is_forest(nx.Graph(edges))
+    joined = nx.utils.UnionFind()
+    for scope in {tuple(map(int, each)) for each in scopes}:
+        if len({joined[node] for node in scope}) < len(set(scope)):
+            return True
+        joined.union(*scope)
+    return False
 
 
 class Tree:
