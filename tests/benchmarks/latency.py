@@ -156,17 +156,17 @@ def started(*sources):
 
 
 def compare_first_crossings(browser, names, commit):
-    """Each round has new apps, which have kept no pictures. The first round only compiles, and is not counted."""
+    """Each round has new apps, which have kept no pictures."""
     rates = {name: ([], []) for name in names if name in CASES and CASES[name][1]}
     with checked_out(commit) as earlier:
-        for _ in range(1 + ROUNDS):
+        for _ in range(ROUNDS):
             with started(earlier, ROOT) as addresses:
                 for name, of_apps in rates.items():
                     route, key = CASES[name]
                     for address, found in zip(addresses, of_apps, strict=True):
                         found.extend(measure(browser, f"{address}/{route}", key, drags=1)[0])
     for name, (before, now) in rates.items():
-        print(f"{name}: {np.median(now[1:]):.0f} {now[1:]} against {np.median(before[1:]):.0f} {before[1:]}")
+        print(f"{name}: {np.median(now):.0f} {now} against {np.median(before):.0f} {before}")
 
 
 def report(browser, names):

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import signal, special, stats
@@ -69,6 +71,39 @@ def test_sampled_hyperparameters_against_a_grid_over_their_priors():
     )
 
 
+@pytest.mark.parametrize("n_rows", [4, 7, 20])
+def test_scales_that_follow_whole_groups_against_a_grid_over_their_priors(n_rows):
+    """Full groups switch only by the moves that the scales follow. Four rows are too few for the active set."""
+    X = correlated(n_rows)[0]
+    y = X[:, 3] - X[:, 4] + 0.7 * np.random.default_rng(1).normal(size=n_rows)
+    settings = {"method": "gibbs", "fit_intercept": False, "standardize": False, "noise": "gaussian", "effort": 9}
+    # A fit stops once its probabilities are precise, so the scales need several.
+    fits = [sc.SparseRegressor(sc.SetCover(LOOPS, 0.3, 1), random_state=s, **settings).fit(X, y) for s in range(20)]
+    found = np.mean([[*each.group_inclusion_, *np.log([each.slab_var_, each.noise_var_])] for each in fits], axis=0)
+    unit, groups = np.linspace(-6, 6, 150), np.array([*product([0, 1], repeat=4)])
+    slabs, noises = 0.1 * np.mean(y**2) / np.mean(X**2) * np.exp(1.5 * unit), 0.1 * np.mean(y**2) * np.exp(3 * unit)
+    weights = np.empty((len(groups), len(slabs), len(noises)))
+    for row, on in enumerate(groups):
+        spectrum, axes = np.linalg.eigh(X * (on @ [np.isin(range(6), each) for each in LOOPS] > 0) @ X.T)
+        variances = slabs[:, None, None] * np.maximum(spectrum, 0) + noises[:, None]
+        weights[row] = (3 / 7) ** on.sum() * stats.norm.pdf(y @ axes, scale=np.sqrt(variances)).prod(axis=2)
+    weights *= np.outer(stats.norm.pdf(unit), stats.norm.pdf(unit))
+    weights /= weights.sum()
+    np.testing.assert_allclose(found[:4], weights.sum(axis=(1, 2)) @ groups, atol=0.005)
+    log_scales = weights.sum(axis=(0, 2)) @ np.log(slabs), weights.sum(axis=(0, 1)) @ np.log(noises)
+    np.testing.assert_allclose(found[4:], log_scales, atol=0.04)
+
+
+def test_with_data_that_say_nothing_the_size_follows_its_prior():
+    """Among so many columns, the limit on how far one move may change the size often applies."""
+    rng = np.random.default_rng(0)
+    model = sc.SparseRegressor(None, 1e-12, 1, "gibbs", noise="gaussian", random_state=0, effort=25)
+    sizes = np.count_nonzero(model.fit(rng.normal(size=(5, 250)), rng.normal(size=5)).sample_coef(), axis=1)
+    rates, limits = (np.arange(20_000) + 0.5) / 20_000, np.array([0, 5, 40, 120])
+    below = np.average(stats.binom.cdf(limits[:, None], 250, rates), axis=1, weights=(rates + 1 / 250) ** -1.5)
+    np.testing.assert_allclose((sizes <= limits[:, None]).mean(axis=1), below, atol=0.045)
+
+
 def test_with_everything_sampled_it_finds_the_groups_of_section_5_1():
     problem = signal_problem(random_state=0)
     one, again = (
@@ -82,7 +117,7 @@ def test_with_everything_sampled_it_finds_the_groups_of_section_5_1():
 def test_too_little_effort_is_reported():
     problem = signal_problem(random_state=0)
     with pytest.warns(ConvergenceWarning, match="sampler did not converge.*raise effort"):
-        sc.SparseRegressor(method="gibbs", random_state=0, effort=1e-4).fit(problem.X, problem.y)
+        sc.SparseRegressor(method="gibbs", random_state=0, effort=1e-6).fit(problem.X, problem.y)
 
 
 @pytest.mark.quick

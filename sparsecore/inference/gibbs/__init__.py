@@ -8,7 +8,8 @@ Read in this order:
 
 - ``sampler`` runs four chains until ``diagnostics`` is satisfied, and pools them.
 - ``linear_model`` holds the data and each chain's K⁻¹. ``marginal_likelihood`` updates them, or ``active_set`` does
-  while few variables are on. ``probit`` adds the hidden responses of a classifier, and ``quantiles`` moves them.
+  while few variables are on. ``scale_moves`` draws the slab and the noise. ``probit`` adds the hidden responses of a
+  classifier, and ``quantiles`` moves them.
 - ``supports`` samples a binary prior: ``support_state`` flattens it, and ``support_sweep`` lists the moves.
 - ``variances`` samples a continuous prior: ``variance_state`` tabulates it, and ``variance_moves`` has the moves.
   ``general_moves`` and ``cube_moves`` are for priors that cannot be tabulated.

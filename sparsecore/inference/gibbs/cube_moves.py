@@ -12,15 +12,14 @@ from sparsecore.compiling import helper, sampler_entry
 from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, span
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.marginal_likelihood import (
-    draw_noise,
     find_residual,
     log_likelihood_change,
-    log_scale_terms,
 )
 from sparsecore.inference.gibbs.metropolis import accepts, random_step
 from sparsecore.inference.gibbs.probit import draw_hidden
 from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
+from sparsecore.inference.gibbs.scale_moves import draw_noise, log_scale_terms
 from sparsecore.inference.gibbs.variance_moves import record
 from sparsecore.inference.gibbs.variance_state import TabulatedPrior
 

@@ -64,6 +64,7 @@ class Gaussian(NamedTuple):
     quantiles: Floats  # of the hidden responses; see ``quantiles``
     holds_quantiles: Mask  # in an array of one
     log_masses: Floats  # the density in terms of the quantiles: LATEST and ADOPTED
+    held_misfit: Floats  # in an array of one; 0 unless ``scale_moves`` holds it
     precision: Floats  # K⁻¹
     dual: Floats  # K⁻¹y, from which E[β_i | y] = v_i x_iᵀK⁻¹y
     log_determinant: Floats  # of K, in an array of one so that it can be changed in place
@@ -126,6 +127,7 @@ def first_gaussian(data: Data, rng: np.random.Generator, *, is_sparse: bool = Fa
         quantiles=np.zeros(n_rows),
         holds_quantiles=np.zeros(1, dtype=bool),
         log_masses=np.zeros(2),
+        held_misfit=np.zeros(1),
         precision=precision,
         dual=np.zeros(n_rows),
         log_determinant=np.zeros(1),

@@ -6,7 +6,8 @@ costs the square of K's side for each variable that it switches. Changing a scal
 
 While no more variables are on than X has rows, ``active_set`` does the same sums more cheaply. Each function here
 uses whichever form is in force, and ``rebuild`` chooses. While a probit's ``quantiles`` are held, their density takes
-the marginal likelihood's place, and every move factors K afresh.
+the marginal likelihood's place, and every move factors K afresh. While ``scale_moves`` holds the misfit, the density is
+that of y and the scales together, as they will be once stretched.
 """
 
 import numpy as np
@@ -27,7 +28,6 @@ from sparsecore.inference.gibbs.algebra import (
 )
 from sparsecore.inference.gibbs.kernel import update_kernel
 from sparsecore.inference.gibbs.linear_model import ADOPTED, LATEST, NOISE, SLAB, Data, Gaussian
-from sparsecore.inference.gibbs.metropolis import accepts
 from sparsecore.inference.gibbs.quantiles import follow_quantiles
 
 
@@ -55,11 +55,29 @@ def determinant_and_misfit(gaussian: Gaussian) -> tuple[float, float]:
 
 
 @helper
+def log_scale_prior(data: Data, which: int, scale: float) -> float:
+    """The density of the log of a scale that is not given."""
+    return -0.5 * ((np.log(scale) - data.log_medians[which]) / data.log_sds[which]) ** 2
+
+
+@helper
+def stretch_for(data: Data, gaussian: Gaussian, misfit: float) -> float:
+    """The factor on both scales that would turn this misfit into the one that is held."""
+    return (misfit + data.left_over / gaussian.scales[NOISE]) / gaussian.held_misfit[0]
+
+
+@helper
 def _log_density(data: Data, gaussian: Gaussian, log_determinant: float, misfit: float) -> float:
     """Under the probit it is the density of the hidden responses' direction alone; see ``probit.redraw_length``."""
     if len(data.signs):
         return -0.5 * (log_determinant + len(data.signs) * np.log(misfit + gaussian.left_over[0]))
-    return -0.5 * (log_determinant + misfit)
+    if not gaussian.held_misfit[0] > 0:
+        return -0.5 * (log_determinant + misfit)
+    stretch = stretch_for(data, gaussian, misfit)
+    total = -0.5 * (log_determinant + (len(gaussian.y) + data.left_over_count) * np.log(stretch))
+    for which in range(len(gaussian.scales)):
+        total += log_scale_prior(data, which, stretch * gaussian.scales[which])
+    return total
 
 
 @helper
@@ -72,7 +90,7 @@ def _present_log_density(data: Data, gaussian: Gaussian) -> float:
 
 @helper
 def factorise(data: Data, gaussian: Gaussian) -> float:
-    """Factor at the present scales, and return the log density of y. K⁻¹ is not changed until ``_adopt_factor``."""
+    """Factor at the present scales, and return the log density of y. K⁻¹ is not changed until ``adopt_factor``."""
     active = gaussian.active
     if active.size[0] >= 0:
         size, active.size[0] = active.size[0], 0
@@ -104,7 +122,7 @@ def factorise(data: Data, gaussian: Gaussian) -> float:
 
 
 @helper
-def _adopt_factor(gaussian: Gaussian) -> None:
+def adopt_factor(gaussian: Gaussian) -> None:
     gaussian.log_masses[ADOPTED] = gaussian.log_masses[LATEST]
     if gaussian.active.size[0] >= 0 or gaussian.holds_quantiles[0]:
         return
@@ -132,7 +150,7 @@ def try_switching(data: Data, gaussian: Gaussian, switched: Indices, threshold: 
     if not factorise(data, gaussian) > least:
         active.size[0] = size_before
         return False
-    _adopt_factor(gaussian)
+    adopt_factor(gaussian)
     return True
 
 
@@ -186,55 +204,6 @@ def _switch_by_rank_one(data: Data, gaussian: Gaussian, switched: Indices, least
         add_scaled(gaussian.dual, -dot(directions[k], gaussian.y) / pivots[k], directions[k])
     gaussian.log_determinant[0] = log_determinant
     return True
-
-
-@helper
-def _log_scale_prior(data: Data, which: int, scale: float) -> float:
-    """The density of the log of a scale that is not given."""
-    return -0.5 * ((np.log(scale) - data.log_medians[which]) / data.log_sds[which]) ** 2
-
-
-@helper
-def log_scale_terms(data: Data, gaussian: Gaussian) -> float:
-    """The log priors of the two log scales, and the log likelihood of the rows that compression removed."""
-    total = -0.5 * (data.left_over / gaussian.scales[NOISE] + data.left_over_count * np.log(gaussian.scales[NOISE]))
-    for which in range(len(gaussian.scales)):
-        if data.log_sds[which] > 0:
-            total += _log_scale_prior(data, which, gaussian.scales[which])
-    return total
-
-
-@helper
-def update_scales(data: Data, gaussian: Gaussian, rng: np.random.Generator) -> None:
-    """A Metropolis step on the log of each scale that is not given. It also factors afresh, shedding rounding error."""
-    scales, accepted = gaussian.scales, True
-    current = factorise(data, gaussian) + log_scale_terms(data, gaussian)
-    for which in range(len(scales)):
-        if data.log_sds[which] > 0:
-            before = scales[which]
-            scales[which] *= np.exp(rng.standard_normal() * np.exp(0.5 - 2 * rng.random()))
-            proposed = factorise(data, gaussian) + log_scale_terms(data, gaussian)
-            accepted = accepts(proposed - current, rng)
-            if accepted:
-                current = proposed
-            else:
-                scales[which] = before
-    if not accepted:
-        factorise(data, gaussian)
-    _adopt_factor(gaussian)
-
-
-@helper
-def draw_noise(data: Data, gaussian: Gaussian, residual: Floats, rng: np.random.Generator) -> None:
-    """Propose the noise variance from its inverse gamma likelihood given β, and accept by its prior.
-
-    Many rows fix the noise far more tightly than a random walk could find it. The factorisation is left out of date.
-    """
-    n_free = len(residual) + data.left_over_count
-    if data.log_sds[NOISE] > 0 and n_free > 0:
-        noise = (dot(residual, residual) + data.left_over) / (2 * rng.standard_gamma(n_free / 2))
-        if accepts(_log_scale_prior(data, NOISE, noise) - _log_scale_prior(data, NOISE, gaussian.scales[NOISE]), rng):
-            gaussian.scales[NOISE] = noise
 
 
 @helper

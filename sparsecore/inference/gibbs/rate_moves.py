@@ -12,8 +12,9 @@ import numpy as np
 
 from sparsecore.compiling import helper
 from sparsecore.inference.gibbs.linear_model import SLAB, Data
-from sparsecore.inference.gibbs.marginal_likelihood import factorise, log_scale_terms, rebuild
+from sparsecore.inference.gibbs.marginal_likelihood import factorise, rebuild
 from sparsecore.inference.gibbs.metropolis import accepts
+from sparsecore.inference.gibbs.scale_moves import log_scale_terms
 from sparsecore.inference.gibbs.support_state import FlatGraph, SupportState
 from sparsecore.inference.gibbs.transaction import (
     N_NODES,

@@ -3,7 +3,7 @@
 1. Under a leak, each group given the variables. The rates (``rate_moves`` or ``exchange``), and then the slab and
    the noise.
 2. Births, deaths and swaps of variables and groups, and turning over single members or whole groups
-   (``support_moves``).
+   (``support_moves``). The two scales follow these (``scale_moves``).
 3. Slots that choose among all the candidate variables (``slot_moves``).
 4. β, and given it each candidate in turn, and then the noise or the probit's hidden responses.
 
@@ -22,12 +22,10 @@ from sparsecore.inference.gibbs.exchange import exchange
 from sparsecore.inference.gibbs.linear_model import Data
 from sparsecore.inference.gibbs.marginal_likelihood import (
     draw_coefficients,
-    draw_noise,
     factorise,
     find_residual,
     rebuild,
     try_switching,
-    update_scales,
 )
 from sparsecore.inference.gibbs.metropolis import random_index
 from sparsecore.inference.gibbs.probit import (
@@ -41,6 +39,7 @@ from sparsecore.inference.gibbs.probit import (
 from sparsecore.inference.gibbs.rate_moves import centre_singleton_rate, draw_rate, move_with_states
 from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
+from sparsecore.inference.gibbs.scale_moves import draw_noise, hold_misfit, release_misfit, update_scales
 from sparsecore.inference.gibbs.slot_moves import Candidates, redraw_singly, refill_slots
 from sparsecore.inference.gibbs.support_moves import (
     Lottery,
@@ -155,6 +154,7 @@ def _sweep(
                 log_density = move_with_states(graph, data, state, move, which, log_density, rng)
     rebuild(data, gaussian)
     update_scales(data, gaussian, rng)
+    hold_misfit(data, gaussian)
     _draw_lottery(graph, data, state, move, group_lottery, most_moves, rng)
     if is_held:
         release_quantiles(data, gaussian)
@@ -177,6 +177,7 @@ def _sweep(
         nodes = data.optional[random_index(len(data.optional), rng) :][:1]
         _accept_or_undo(graph, data, state, move, turn_over(graph, state, move, nodes, rng), rng)
 
+    release_misfit(data, gaussian)
     redraw_length(data, gaussian, rng)
     if count > 2 * len(pool.shortlist) and rng.random() >= pool.share_for_all:
         refill_slots(data, gaussian, pool, _list_candidates(graph, state, pool.shortlist, pool), rng)

@@ -17,16 +17,15 @@ from sparsecore.inference.gibbs.algebra import add_scaled, clear, dot, span
 from sparsecore.inference.gibbs.linear_model import NOISE, SLAB, Data, Gaussian
 from sparsecore.inference.gibbs.marginal_likelihood import (
     draw_coefficients,
-    draw_noise,
     find_residual,
     log_likelihood_change,
     rebuild,
-    update_scales,
 )
 from sparsecore.inference.gibbs.metropolis import accepts, random_step
 from sparsecore.inference.gibbs.probit import draw_hidden, redraw_length, update_hidden
 from sparsecore.inference.gibbs.references import by_reference
 from sparsecore.inference.gibbs.sampler import Statistics
+from sparsecore.inference.gibbs.scale_moves import draw_noise, update_scales
 from sparsecore.inference.gibbs.variance_state import TabulatedPrior, VarianceState, interpolated
 from sparsecore.priors.variances.terms import Coupling
 
