@@ -21,6 +21,9 @@ from sparsecore.inference.gibbs.marginal_likelihood import (
 )
 from sparsecore.inference.gibbs.metropolis import accepts
 
+# Among more rows, one move changes the noise too little to repay the factorisation that ends a hold.
+_MOST_HELD_ROWS = 150
+
 
 @helper
 def log_scale_terms(data: Data, gaussian: Gaussian) -> float:
@@ -68,7 +71,8 @@ def draw_noise(data: Data, gaussian: Gaussian, residual: Floats, rng: np.random.
 @helper
 def hold_misfit(data: Data, gaussian: Gaussian) -> None:
     """All of K must stretch, so nothing is held if a scale or a variance is given."""
-    if data.log_sds[SLAB] > 0 and data.log_sds[NOISE] > 0 and len(data.always_on) == 0:
+    can_stretch = data.log_sds[SLAB] > 0 and data.log_sds[NOISE] > 0 and len(data.always_on) == 0
+    if can_stretch and len(gaussian.y) + data.left_over_count <= _MOST_HELD_ROWS:
         gaussian.held_misfit[0] = determinant_and_misfit(gaussian)[1] + data.left_over / gaussian.scales[NOISE]
 
 
