@@ -2,7 +2,7 @@
 
 const sliders = new Map();
 const PLAY_MILLISECONDS = 6000;
-const [FEWEST_STOPS, FEWEST_STOPS_IN_A_ROOM] = [120, 24];
+const [FEWEST_STOPS, FEWEST_STOPS_IN_A_ROOM] = [180, 24];
 
 class Slider {
     // ``commit`` is told of each value that the hand leaves it at.
