@@ -156,7 +156,7 @@ def started(*sources):
 
 
 def compare_first_crossings(browser, names, commit):
-    """Each round has new apps, which have kept no pictures."""
+    """Each round has new apps, which have kept no pictures. A median leaves out the round that compiles."""
     rates = {name: ([], []) for name in names if name in CASES and CASES[name][1]}
     with checked_out(commit) as earlier:
         for _ in range(ROUNDS):
