@@ -21,7 +21,7 @@ export function slider({ parentElement, data, setStateValue }) {
 }
 
 export function began({ data }) {
-    Object.assign(drag, { route: data.route, isShared: data.is_shared });
+    Object.assign(drag, { route: data.route, isShared: data.is_shared, lanes: data.is_shared ? 1 : data.workers });
 }
 
 let hasUpload = false;

@@ -2,7 +2,6 @@
 // that is not needed for that works ahead along the slider. None is ever queued.
 
 const RETRY_MILLISECONDS = 150;
-const WORKERS = 2; // of an app that is not shared
 const NEAR = 0.04; // of a slider's length
 const nextPaint = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
 const slidersOnPage = () => [...sliders.values()].filter(each => each.root.isConnected);
@@ -45,17 +44,18 @@ const drag = {
         this.warmUp();
     },
 
-    // A worker's first draft of a page loads its code and data, so that is asked for before any hand moves.
-    warmUp() {
-        const charts = chartsOnPage().filter(each => each.description && each.shareInSight > 0.6);
-        if (this.isShared || this.warmed === this.route || !charts.length) return;
-        if (!slidersOnPage().some(each => each.description.is_live)) return;
-        this.warmed = this.route;
-        // Links that were the same would all wait for one worker.
-        for (let worker = 0; worker < WORKERS; worker++) {
-            const query = this.queryFor(`${location.search.slice(1)}&worker=${worker}`, charts);
-            fetch(new URL(`frame?${query}`, import.meta.url)).catch(() => null);
-        }
+    // The workers get ready for this page only once it is drawn, since they would slow that down.
+    async warmUp() {
+        await plotlyLoaded;
+        await nextPaint();
+        await Promise.allSettled(chartsOnPage().map(each => each.plot.drawing));
+        const isLive = slidersOnPage().some(each => each.description.is_live);
+        const charts = chartsOnPage().filter(each => isLive && each.description && each.shareInSight > 0.6);
+        const warmed = charts.length ? this.route : null;
+        if (this.isShared || this.warmed === warmed) return;
+        this.warmed = warmed;
+        const query = this.queryFor(location.search.slice(1), charts);
+        fetch(new URL(`warm-up?${query}`, import.meta.url), { method: "POST" }).catch(() => null);
     },
 
     queryFor(link, charts) {
@@ -81,8 +81,7 @@ const drag = {
         // After the hand lets go, the page's own run comes first. A room's server has no time to spare then.
         if (this.isMoving) this.followed = this.track;
         else if (this.isShared || slidersOnPage().some(each => each.isAhead) || this.followed !== this.track) return;
-        const lanes = this.isShared ? 1 : WORKERS;
-        for (let values; this.asking.size < lanes && (values = this.next(this.followed)); ) {
+        for (let values; this.asking.size < this.lanes && (values = this.next(this.followed)); ) {
             this.ask(this.followed, values);
         }
         this.painting ??= this.paint().finally(() => (this.painting = null));

@@ -10,6 +10,7 @@ from pages.controls import linked, sliders, structures
 from pages.shell import belief, exports, layout, lesson, links, memory, pins, room
 from pages.shell.components import joined, mount
 from pages.shell.state import PageState, page_state
+from pages.shell.workers import N_WORKERS
 from sparsecore.views.course import Topic
 from sparsecore.views.host import BadInput, NothingToShow
 from sparsecore.views.parts import View
@@ -26,7 +27,7 @@ def around(run_page: Callable[[], None], topic: Topic) -> None:
         buttons = st.container(horizontal=True, vertical_alignment="center", gap="small", width="content")
         state.large = st.toggle("Present", key="present", bind="query-params")
     with st.container(key="began"):
-        mount("began", "run_began", {"route": topic.route, "is_shared": room.IS_SHARED})
+        mount("began", "run_began", {"route": topic.route, "is_shared": room.IS_SHARED, "workers": N_WORKERS})
     # A stopped run can draw nothing more, so this is drawn first and taken away last. It shows only between runs.
     unfinished = st.empty()
     unfinished.button("Stopped before the end. What was finished is kept: go on", key="go_on", type="primary")

@@ -33,17 +33,32 @@ _APP_SCRIPTS = (
 )  # fmt: skip
 
 
-async def _frame(request: Request) -> Response:
+def _draft_asked_for(request: Request) -> tuple[str, str, list[str]] | None:
+    """Its route, link and charts, or None if no page offers it."""
     asked = request.query_params
     route, query, charts = asked.get("route"), asked.get("link", ""), asked.getlist("chart")
     is_offered = any(each.route == route and each.follows_drag for each in TOPICS)
     if route is None or not is_offered or len(query) > LONGEST_LINK or not 0 < len(charts) <= MOST_CHARTS:
-        return Response("There is no such draft.", 400)
+        return None
     # Students at one step of a lesson differ only in their answers, and in the order of their settings.
     settings = sorted((each for each in parse_qsl(query, True) if each[0] not in _NOT_DRAWN), key=itemgetter(0))
-    key = route, urlencode(settings), *sorted(charts)
+    return route, urlencode(settings), sorted(charts)
+
+
+def _warm_up(request: Request) -> Response:
+    workers.start()
+    if draft := _draft_asked_for(request):
+        workers.warm_up(*draft)
+    return Response(status_code=204)
+
+
+async def _frame(request: Request) -> Response:
+    if not (draft := _draft_asked_for(request)):
+        return Response("There is no such draft.", 400)
+    route, query, charts = draft
+    key = route, query, *charts
     if (found := store.get(key)) is None:
-        if not (coming := workers.draft(key, route, key[1], charts)):
+        if not (coming := workers.draft(key, route, query, charts)):
             return Response(status_code=503)
         found = await asyncio.shield(asyncio.wrap_future(coming))
     # Compressing a draft would take longer than sending it. And without uvloop, as on Windows, Streamlit's socket keeps
@@ -71,6 +86,7 @@ def live_routes() -> Mount:
     base, hosts = st.get_option("server.baseUrlPath").strip("/"), st.get_option("server.allowedHosts")
     routes = [
         Route("/frame", _frame),
+        Route("/warm-up", _warm_up, methods=["POST"]),
         Route("/app.js", partial(_script, partial(joined, *_APP_SCRIPTS))),
         Route("/plotly.js", partial(_script, get_plotlyjs)),
     ]

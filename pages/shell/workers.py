@@ -19,8 +19,8 @@ from sparsecore.views.parts import Section
 
 PATIENCE = 0.5 if room.IS_SHARED else 1.0  # seconds, after which a draft gives up at its next step
 _GRACE = 4.0  # and after this many more, its process is ended
-_N_WORKERS = min(os.cpu_count() or 1, 4 if room.IS_SHARED else 2)
-_MOST_SECTIONS = 4 * _N_WORKERS  # under way or waiting; any more are computed by the server itself
+N_WORKERS = min(os.cpu_count() or 1, 4 if room.IS_SHARED else 2)
+_MOST_SECTIONS = 4 * N_WORKERS  # under way or waiting; any more are computed by the server itself
 # glibc would hand back a draft's arrays to the system and fetch them again, which can take longer than filling them.
 _KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**23)}
 _COMPILE = "import sparsecore as sc; sc.SparseRegressor(method='gibbs').fit([[0.0], [1.0], [2.0]], [0.0, 1.0, 3.0])"
@@ -67,11 +67,11 @@ class Workers:
         self._all: list[_Worker] = []
         self._idle: list[_Worker] = []
         self._coming: dict[Hashable, Future[bytes]] = {}
-        self._threads, self._lock = ThreadPoolExecutor(_N_WORKERS), threading.RLock()
+        self._threads, self._lock = ThreadPoolExecutor(N_WORKERS), threading.RLock()
 
     def start(self) -> None:
         with self._lock:
-            while len(self._all) < _N_WORKERS:
+            while len(self._all) < N_WORKERS:
                 self._all.append(worker := _Worker())
                 self._idle.insert(0, worker)
 
@@ -83,7 +83,12 @@ class Workers:
 
     def draft(self, key: Hashable, route: str, query: str, charts: list[str]) -> Future[bytes] | None:
         """Its figures as JSON, or nothing if there are none. None if every worker is busy."""
-        return self._submit(key, _N_WORKERS, PATIENCE, "draft", route, query, charts)
+        return self._submit(key, N_WORKERS, PATIENCE, "draft", route, query, charts)
+
+    def warm_up(self, route: str, query: str, charts: list[str]) -> None:
+        """A worker's first draft of a page loads its code and data, so each draws one before any hand moves."""
+        for each in range(N_WORKERS):
+            self.draft(("warm-up", each), route, query, charts)
 
     def section(self, key: Hashable, section: Section, settings: Any) -> Future[bytes] | None:
         """Its parts, packed, or nothing if it is slow or fails. None if too many are waiting."""
@@ -125,7 +130,9 @@ workers = Workers()
 @asynccontextmanager
 async def running(app: object) -> AsyncIterator[None]:
     """For as long as the server does."""
-    workers.start()
+    # A room's pages need the workers. A lone visitor's first page does not, and comes a second sooner without them.
+    if room.IS_SHARED:
+        workers.start()
     compiler = _started(["-c", _COMPILE], 19, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     threading.Thread(target=compiler.wait, daemon=True).start()
     try:

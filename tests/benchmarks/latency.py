@@ -134,7 +134,7 @@ def measure_loops(browser, url):
 
 
 def measure_new_install(browser):
-    """With nothing compiled, and while the app's other processes are still starting."""
+    """With nothing compiled, and while the app's compiler is at work."""
     with tempfile.TemporaryDirectory() as folder, serving(APP, folder, NUMBA_CACHE_DIR=folder) as address:
         page, began = browser.new_page(viewport={"width": 1280, "height": 720}), time.monotonic()
         page.goto(f"{address}/your-data")
@@ -146,12 +146,15 @@ def measure_new_install(browser):
 
 
 @contextmanager
-def started(*sources):
+def started(browser, *sources):
     """The address of an app for each folder of source."""
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         addresses = [stack.enter_context(serving(APP, folder, PYTHONPATH=str(each))) for each in sources]
-        time.sleep(15)  # for the workers to start
+        with browser.new_page() as page:
+            for address in addresses:
+                page.goto(address)
+                page.wait_for_timeout(8000)  # for the workers, which a first page starts
         yield addresses
 
 
@@ -160,7 +163,7 @@ def compare_first_crossings(browser, names, commit):
     rates = {name: ([], []) for name in names if name in CASES and CASES[name][1]}
     with checked_out(commit) as earlier:
         for _ in range(ROUNDS):
-            with started(earlier, ROOT) as addresses:
+            with started(browser, earlier, ROOT) as addresses:
                 for name, of_apps in rates.items():
                     route, key = CASES[name]
                     for address, found in zip(addresses, of_apps, strict=True):
@@ -173,7 +176,7 @@ def report(browser, names):
     if "new-install" in names:
         seconds = [f"{measure_new_install(browser):.1f}" for _ in range(3)]
         print(f"new-install: Your data is drawn after {', '.join(seconds)} s", flush=True)
-    with started(ROOT) as [address]:
+    with started(browser, ROOT) as [address]:
         for name in names:
             if name in CASES:
                 rates, finishes = measure(browser, f"{address}/{CASES[name][0]}", CASES[name][1])

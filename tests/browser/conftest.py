@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
@@ -41,6 +42,10 @@ def serving(command, folder, port=None, **environment):
                     time.sleep(0.2)
             yield f"http://127.0.0.1:{port}"
         finally:
+            # A compiler that was left running would slow whatever is measured next.
+            with suppress(psutil.Error):
+                for child in psutil.Process(process.pid).children():
+                    child.kill()
             process.kill()
 
 

@@ -19,13 +19,17 @@ from tests.links import charts_of, drawn, move, press, sent_charts, view_of
 from tests.pages.test_travelling import LINKS
 
 
-def asking(route, link="", *charts):
+def request_for(route, link="", *charts):
     query = urlencode([("route", route), ("link", link), *(("chart", each) for each in charts)])
-    return routes._frame(Request({"type": "http", "query_string": query.encode(), "headers": []}))
+    return Request({"type": "http", "query_string": query.encode(), "headers": []})
 
 
-def frame(*request):
-    return asyncio.run(asking(*request))
+def asking(*draft):
+    return routes._frame(request_for(*draft))
+
+
+def frame(*draft):
+    return asyncio.run(asking(*draft))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -83,6 +87,16 @@ def test_a_draft_is_computed_once_for_a_class_and_dropped_if_every_worker_is_bus
     assert len({each.body for each in same if each.status_code == 200}) == 1 == len({each.status_code for each in same})
     statuses = [each.status_code for each in asyncio.run(at_once([f"y={n}" for n in range(6)] + ["y=2&horseshoe.d=2"]))]
     assert (statuses[0], *statuses[-2:]) == (200, 503, 200)
+
+
+def test_any_page_starts_the_workers_and_each_then_draws_one_that_follows_a_drag():
+    routes.workers.stop()
+    routes._warm_up(request_for("learning"))
+    assert [each._is_ready for each in routes.workers._all] == [False] * workers.N_WORKERS
+    routes._warm_up(request_for("gallery", "", "belief:card"))
+    drafts = {each.result() for each in [*routes.workers._coming.values()]}
+    assert [each._is_ready for each in routes.workers._all] == [True] * workers.N_WORKERS
+    assert drafts == {frame("gallery", "", "belief:card").body}
 
 
 def test_slow_work_gives_up_and_a_worker_that_does_not_is_replaced(monkeypatch):
