@@ -39,7 +39,7 @@ def public_members(owner: Any) -> dict[str, Any]:
 
     A prior's members mostly serve the engines, so of those only the ones with a Returns section count as public.
     """
-    bases = [base for base in getattr(owner, "__mro__", ()) if base.__module__.startswith("sparsecore.")]
+    bases = [base for base in getattr(owner, "__mro__", ())[::-1] if base.__module__.startswith("sparsecore.")]
     members = {name: getattr(owner, name, None) for base in bases for name in vars(base) if not name.startswith("_")}
     members = {name: each for name, each in members.items() if is_property(each) or _is_our_function(each)}
     return {name: each for name, each in members.items() if Prior not in bases or parsed(each)["Returns"]}
