@@ -61,9 +61,15 @@ def log_scale_prior(data: Data, which: int, scale: float) -> float:
 
 
 @helper
+def whole_misfit(data: Data, gaussian: Gaussian, misfit: float) -> float:
+    """With that of the rows that compression removed."""
+    return misfit + data.left_over / gaussian.scales[NOISE]
+
+
+@helper
 def stretch_for(data: Data, gaussian: Gaussian, misfit: float) -> float:
     """The factor on both scales that would turn this misfit into the one that is held."""
-    return (misfit + data.left_over / gaussian.scales[NOISE]) / gaussian.held_misfit[0]
+    return whole_misfit(data, gaussian, misfit) / gaussian.held_misfit[0]
 
 
 @helper

@@ -18,6 +18,7 @@ from sparsecore.inference.gibbs.marginal_likelihood import (
     factorise,
     log_scale_prior,
     stretch_for,
+    whole_misfit,
 )
 from sparsecore.inference.gibbs.metropolis import accepts
 
@@ -73,7 +74,7 @@ def hold_misfit(data: Data, gaussian: Gaussian) -> None:
     """All of K must stretch, so nothing is held if a scale or a variance is given."""
     can_stretch = data.log_sds[SLAB] > 0 and data.log_sds[NOISE] > 0 and len(data.always_on) == 0
     if can_stretch and len(gaussian.y) + data.left_over_count <= _MOST_HELD_ROWS:
-        gaussian.held_misfit[0] = determinant_and_misfit(gaussian)[1] + data.left_over / gaussian.scales[NOISE]
+        gaussian.held_misfit[0] = whole_misfit(data, gaussian, determinant_and_misfit(gaussian)[1])
 
 
 @helper

@@ -54,7 +54,7 @@ from sparsecore.inference.gibbs.transaction import N_NODES, Move, finish, p_targ
 
 _MOST_MOVES = 60  # of each kind in a sweep
 # While a probit's quantiles are held, each move costs the cube of the number of rows.
-_MOST_HELD_ROWS, _MOST_HELD_MOVES = 150, 16
+_MOST_PROBIT_ROWS, _MOST_PROBIT_MOVES = 150, 16
 
 
 class Ends(NamedTuple):
@@ -132,8 +132,8 @@ def _sweep(
     rng: np.random.Generator,
 ) -> None:
     gaussian = state.gaussian
-    is_held = 0 < len(data.signs) <= _MOST_HELD_ROWS and len(data.basis) == 0
-    most_moves = _MOST_HELD_MOVES if is_held else _MOST_MOVES
+    is_held = 0 < len(data.signs) <= _MOST_PROBIT_ROWS and len(data.basis) == 0
+    most_moves = _MOST_PROBIT_MOVES if is_held else _MOST_MOVES
     if graph.has_leak:
         redraw_groups(graph, state, rng)
     if is_held:
