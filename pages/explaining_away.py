@@ -51,7 +51,7 @@ if not (fitting := tuple(each for each in chosen if structures.fits(each.card, s
 settings = view.Settings(structure, tuple(y.get(i, rest) for i in range(structure.size)), fitting, seed, growing)
 has_groups = any(each.card.takes_groups for each in fitting)
 layout.lead_with("competition" if has_groups else "probabilities", beside=("groups_picture",))
-page_state().grips["competition"] = Grip(f"y{growing + 1}.{structure.code}", panels=(0, 1))
+page_state().grips["competition"] = Grip(f"y{growing + 1}.{structure.code}", panels=(0, 1), height=0.06)
 show(view.probabilities, settings)
 show(view.competition, settings)
 show(view.notes, settings)

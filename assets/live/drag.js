@@ -112,6 +112,7 @@ const drag = {
         const response = await fetch(new URL(`frame?${query}`, import.meta.url)).catch(() => null);
         const text = response?.status === 200 && (await response.text().catch(() => ""));
         if (response?.status === 503) {
+            if (this.isMoving && !this.shown) this.watched.forEach(each => each.root.classList.add("behind"));
             await new Promise(resolve => setTimeout(resolve, RETRY_MILLISECONDS * (1 + Math.random())));
         } else if (text) {
             const picture = { track, place, figures: JSON.parse(text), size: text.length };

@@ -35,7 +35,7 @@ class Grips {
             ring.root.hidden = !directions.length;
             if (ring.root.hidden) continue;
             const [across, up] = axesOf(this.chart.plot, ring.panel);
-            ring.at = [across._offset + across.l2p(ring.across ?? 0), up._offset + up._length / 2];
+            ring.at = [across._offset + across.l2p(ring.across ?? 0), up._offset + up._length * (1 - this.chart.description.grip.height)];
             for (const [slider, axis, index] of directions) ring.at[index] = axis._offset + axis.d2p(slider.value);
             ring.root.style.translate = `${ring.at[0]}px ${ring.at[1]}px`;
         }

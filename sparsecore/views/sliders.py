@@ -57,9 +57,11 @@ class Grip:
     """A point that can be dragged on a chart. ``x`` and ``y`` are the keys of the sliders that it moves.
 
     ``uprights`` are points that move only up and down instead, each with its place across and its slider's key.
+    A point that moves only across stays at ``height``, as a share of its panel's.
     """
 
     x: str | None = None
     y: str | None = None
     panels: tuple[int, ...] = (0,)
     uprights: tuple[tuple[float, str], ...] = ()
+    height: float = 0.5

@@ -141,7 +141,9 @@ def test_a_slider_that_was_crossed_is_followed_with_no_server(visitor, address):
     box = page.get_by_role("slider", name="Scale, d").bounding_box()
     with page.expect_response(re.compile(r"frame.*horseshoe\.d%3D0\.1(&|$)"), timeout=60_000):  # by working ahead
         drag_until_a_draft(page, "card", box, 0.8)
+        expect(answer := page.locator(".st-key-page_answer > *").first).to_have_css("opacity", "0")
         page.mouse.up()
     expect(page.locator(".drafting, .behind")).to_have_count(0)
+    expect(answer).to_have_css("opacity", "1")
     page.route("**/live/frame*", lambda route: None)  # never answered
     drag_until_a_draft(page, "card", box, 0.12)
