@@ -100,16 +100,21 @@ def held_out():
 
 
 def fine_mapping():
-    arrays = np.load(DATA / "finemapping" / "N3.npz")
+    """Each takes a third of a second, so they are timed by turns, five times over."""
+    arrays = dict(np.load(DATA / "finemapping" / "N3.npz"))
     for y, effects in zip(arrays["Y"].T, arrays["B"].T, strict=True):
+        ratios = []
         with tempfile.TemporaryDirectory() as folder:
             np.savetxt(path := Path(folder, "data"), np.column_stack([y, arrays["X"]]))
-            peer, n_sets = subprocess.check_output(["Rscript", "-e", SUSIE.strip().replace("\n", ";"), path]).split()
-        fits = [timed(sc.SparseRegressor(random_state=seed), arrays["X"], y) for seed in range(5)]
+            for _ in range(5):
+                peer, n_sets = subprocess.check_output(
+                    ["Rscript", "-e", SUSIE.strip().replace("\n", ";"), path]
+                ).split()
+                fits = [timed(sc.SparseRegressor(random_state=seed), arrays["X"], y) for seed in range(5)]
+                ratios.append(np.median([seconds for _, seconds in fits]) / float(peer))
         sets = [[bool(effects[list(each.members)].any()) for each in model.credible_sets()] for model, _ in fits]
-        seconds = np.median([seconds for _, seconds in fits])
         print(
-            f"N3: {seconds:.2f} s, {seconds / float(peer):.1f}× susieR's, which finds {int(n_sets)} sets; "
+            f"N3: {np.median(ratios):.2f}× susieR's time, by round {np.round(ratios, 2)}; it finds {int(n_sets)} sets; "
             f"{sum(model.converged_ for model, _ in fits)} of 5 converge; sets that hold a true variable: {sets}"
         )
 
