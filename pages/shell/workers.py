@@ -19,7 +19,8 @@ from sparsecore.views.parts import Section
 
 PATIENCE = 0.5 if room.IS_SHARED else 1.0  # seconds, after which a draft gives up at its next step
 _GRACE = 4.0  # and after this many more, its process is ended
-N_WORKERS = min(os.cpu_count() or 1, 4 if room.IS_SHARED else 2)
+_N_CORES = os.cpu_count() or 1
+N_WORKERS = min(_N_CORES, 4 if room.IS_SHARED else 2)
 _MOST_SECTIONS = 4 * N_WORKERS  # under way or waiting; any more are computed by the server itself
 # glibc would hand back a draft's arrays to the system and fetch them again, which can take longer than filling them.
 _KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**23)}
@@ -69,9 +70,9 @@ class Workers:
         self._coming: dict[Hashable, Future[bytes]] = {}
         self._threads, self._lock = ThreadPoolExecutor(N_WORKERS), threading.RLock()
 
-    def start(self) -> None:
+    def start(self, most: int = _N_CORES) -> None:
         with self._lock:
-            while len(self._all) < N_WORKERS:
+            while len(self._all) < min(most, N_WORKERS):
                 self._all.append(worker := _Worker())
                 self._idle.insert(0, worker)
 
@@ -130,9 +131,8 @@ workers = Workers()
 @asynccontextmanager
 async def running(app: object) -> AsyncIterator[None]:
     """For as long as the server does."""
-    # A room's pages need the workers. A lone visitor's first page does not, and comes a second sooner without them.
-    if room.IS_SHARED:
-        workers.start()
+    # A lone visitor's first page needs two cores, for the server and the browser. Workers without a core come after it.
+    workers.start(N_WORKERS if room.IS_SHARED else _N_CORES - 2)
     compiler = _started(["-c", _COMPILE], 19, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     threading.Thread(target=compiler.wait, daemon=True).start()
     try:

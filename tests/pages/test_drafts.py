@@ -99,6 +99,22 @@ def test_any_page_starts_the_workers_and_each_then_draws_one_that_follows_a_drag
     assert drafts == {frame("gallery", "", "belief:card").body}
 
 
+@pytest.mark.parametrize(
+    ("cores", "is_shared", "expected"), [(1, False, 0), (2, False, 0), (3, False, 1), (8, False, 2), (2, True, 2)]
+)
+def test_at_launch_workers_take_only_the_cores_that_a_first_page_leaves(monkeypatch, cores, is_shared, expected):
+    monkeypatch.setattr(workers, "workers", pool := workers.Workers())
+    for name, value in {"N_WORKERS": 2, "_N_CORES": cores, "_COMPILE": "pass"}.items():
+        monkeypatch.setattr(workers, name, value)
+    monkeypatch.setattr(room, "IS_SHARED", is_shared)
+
+    async def launched():
+        async with workers.running(None):
+            return len(pool._all)
+
+    assert asyncio.run(launched()) == expected
+
+
 def test_slow_work_gives_up_and_a_worker_that_does_not_is_replaced(monkeypatch):
     monkeypatch.setattr(workers, "PATIENCE", -1)
     assert frame("signal", "view=Run+many", "results:many").status_code == 204
