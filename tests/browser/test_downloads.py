@@ -59,7 +59,9 @@ def test_every_download_holds_data(visitor, address, link):
     visitor.settle()
     buttons = page.locator("button[data-format], [data-testid=stDownloadButton] button").filter(visible=True).all()
     assert len(buttons) >= 4
-    for button in buttons:
+    page.on("pageerror", print)
+    for number, button in enumerate(buttons):
+        print(number, button.inner_text())  # a timeout does not say which it was
         with page.expect_download() as download:
             button.click()
         assert holds_data(download.value.suggested_filename, download.value.path().read_bytes()), download.value
