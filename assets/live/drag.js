@@ -46,13 +46,14 @@ const drag = {
 
     // The workers get ready for this page only once it is drawn, since they would slow that down.
     async warmUp() {
+        if (this.isShared) return;
         await plotlyLoaded;
         await nextPaint();
         await Promise.allSettled(chartsOnPage().map(each => each.plot.drawing));
         const isLive = slidersOnPage().some(each => each.description.is_live);
         const charts = chartsOnPage().filter(each => isLive && each.description && each.shareInSight > 0.6);
         const warmed = charts.length ? this.route : null;
-        if (this.isShared || this.warmed === warmed) return;
+        if (this.warmed === warmed) return;
         this.warmed = warmed;
         const query = this.queryFor(location.search.slice(1), charts);
         fetch(new URL(`warm-up?${query}`, import.meta.url), { method: "POST" }).catch(() => null);

@@ -70,7 +70,7 @@ class Workers:
         self._coming: dict[Hashable, Future[bytes]] = {}
         self._threads, self._lock = ThreadPoolExecutor(N_WORKERS), threading.RLock()
 
-    def start(self, most: int = _N_CORES) -> None:
+    def start(self, most: int = N_WORKERS) -> None:
         with self._lock:
             while len(self._all) < min(most, N_WORKERS):
                 self._all.append(worker := _Worker())
